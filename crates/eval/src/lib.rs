@@ -1,0 +1,1 @@
+//! SVMs, equal error rates and cross-validation, and the setkern command.

@@ -1,0 +1,1 @@
+//! SIFT, shape context, self-similarity and colour features as constellations.

@@ -1,0 +1,84 @@
+//! The kd-tree search that sorts each point's neighbours into cells.
+
+use kiddo::{ImmutableKdTree, SquaredEuclidean};
+
+use crate::partition::DELTA;
+use crate::{Constellation, Partition};
+
+/// Every point's neighbours in one cell: the pattern of the adjacency matrix P_c, in CSR form.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Neighbours {
+    offsets: Vec<usize>,
+    indices: Vec<u32>,
+}
+
+impl Neighbours {
+    /// The neighbours of `point`, in increasing order.
+    ///
+    /// # Panics
+    /// If the set has no such point.
+    pub fn of(&self, point: usize) -> &[u32] {
+        &self.indices[self.offsets[point]..self.offsets[point + 1]]
+    }
+
+    /// The CSR row offsets and column indices.
+    pub fn into_csr(self) -> (Vec<usize>, Vec<u32>) {
+        (self.offsets, self.indices)
+    }
+}
+
+impl Partition {
+    /// The neighbours of every point, one entry per [`cell`](Self::cell).
+    ///
+    /// Takes O(n log n + e log n + n · cells) time for n points with e pairs inside the radius.
+    pub fn neighbours_by_cell(&self, set: &Constellation) -> Vec<Neighbours> {
+        let mut cells = vec![Neighbours { offsets: vec![0], indices: Vec::new() }; self.cells()];
+        if set.is_empty() {
+            return cells;
+        }
+        let keypoints = set.keypoints();
+        let positions: Vec<[f64; 2]> = keypoints.iter().map(|k| [k.x, k.y]).collect();
+        // Only the immutable tree copes with many points on one coordinate.
+        let tree = ImmutableKdTree::<f64, 2>::new_from_slice(&positions)
+            .expect("a constellation's coordinates are finite");
+        let radius = self.radius_in(set);
+        let limit = radius * (1.0 + DELTA);
+        // The tree rounds differently, so it is asked for a little more and the answer is filtered.
+        let padded = (limit * (1.0 + DELTA)).powi(2).min(f64::MAX);
+
+        let mut inside = vec![false; set.len()];
+        let mut found = Vec::new();
+        for (centre, position) in keypoints.iter().zip(&positions) {
+            let query = tree.query(position).within::<SquaredEuclidean<f64>>(padded);
+            query.unsorted().visit(|hit| found.push((hit.item, 0.0)));
+            let offset = |other: u32| keypoints[other as usize].position() - centre.position();
+            found.retain_mut(|(other, r)| {
+                *r = offset(*other).norm();
+                *r > 0.0 && *r <= limit
+            });
+            if let Some(k) = self.neighbours().filter(|&k| k < found.len()) {
+                let kth = found.select_nth_unstable_by(k - 1, |a, b| a.1.total_cmp(&b.1)).1.1;
+                found.retain(|&(_, r)| r <= kth * (1.0 + DELTA));
+            }
+            let mut place = |other: u32| {
+                let offset = offset(other);
+                cells[self.locate(centre, offset, offset.norm() / radius)].indices.push(other);
+            };
+            // CSR rows are sorted. When most points were found, a scan orders them faster than a sort.
+            if found.len() * 16 > set.len() {
+                found.drain(..).for_each(|(other, _)| inside[other as usize] = true);
+                for (other, flag) in inside.iter_mut().enumerate() {
+                    if std::mem::take(flag) {
+                        place(other as u32);
+                    }
+                }
+            } else {
+                found.sort_unstable_by_key(|&(other, _)| other);
+                found.drain(..).for_each(|(other, _)| place(other));
+            }
+            cells.iter_mut().for_each(|cell| cell.offsets.push(cell.indices.len()));
+        }
+        cells.iter_mut().for_each(|cell| cell.indices.shrink_to_fit());
+        cells
+    }
+}

@@ -1,0 +1,1 @@
+//! Image data sets, label files, keypoint files and matrices for setkern.

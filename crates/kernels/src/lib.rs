@@ -1,0 +1,1 @@
+//! Context-dependent, nested-histogram and other kernels between sets of located features.

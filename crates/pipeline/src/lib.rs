@@ -1,0 +1,1 @@
+//! From options and images to Gram matrices and embeddings.

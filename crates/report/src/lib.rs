@@ -1,0 +1,1 @@
+//! SVG figures and self-contained HTML reports for setkern.

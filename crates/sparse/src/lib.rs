@@ -1,0 +1,1 @@
+//! Algebra on stacks of CSR adjacency matrices, with a SIMD sandwich product.
