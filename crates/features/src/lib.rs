@@ -39,6 +39,7 @@ mod resize;
 mod self_similarity;
 mod shape;
 mod sift;
+mod simd;
 
 pub use colour::{COLOURS, ColourCount, colour_histograms};
 pub use error::Error;

@@ -7,12 +7,12 @@
 use std::f64::consts::TAU;
 use std::sync::LazyLock;
 
-use pulp::Arch;
 use setkern_geometry::Keypoint;
 
 use crate::gradient::smaller;
 use crate::grid::Grid;
 use crate::plane::{Plane, View};
+use crate::simd::vectorized;
 
 const RINGS: usize = 8;
 const SECTORS: usize = 8;
@@ -50,7 +50,7 @@ pub(crate) fn self_similarity(picture: View<'_>, max_points: usize) -> (Vec<Keyp
     let mut descriptors = Vec::with_capacity(keypoints.len() * DIM);
     for point in &keypoints {
         let [x, y] = [point.x, point.y].map(|t| t.round() as usize + MARGIN);
-        let surface = Arch::new().dispatch(#[inline(always)] || differences(padded.view(), x, y));
+        let surface = vectorized(#[inline(always)] || differences(padded.view(), x, y));
         descriptors.extend(describe(&surface));
     }
     (keypoints, descriptors)

@@ -2,10 +2,10 @@
 
 use std::f64::consts::TAU;
 
-use pulp::Arch;
 use setkern_geometry::{Frame, Keypoint};
 
 use crate::gradient::{larger, polar, smaller, split};
+use crate::simd::vectorized;
 
 const RINGS: usize = 8;
 const SECTORS: usize = 8;
@@ -25,7 +25,7 @@ pub(crate) fn histograms(points: &[Keypoint], frame: Frame) -> Vec<f32> {
     let xs: Vec<_> = points.iter().map(|p| ((p.x - points[0].x) / unit) as f32).collect();
     let ys: Vec<_> = points.iter().map(|p| ((p.y - points[0].y) / unit) as f32).collect();
     let (mut radii, mut turns) = (vec![0.0; count], vec![0.0; count]);
-    Arch::new().dispatch(#[inline(always)] || {
+    vectorized(#[inline(always)] || {
         for (i, descriptor) in descriptors.iter_mut().enumerate() {
             let angle = if frame == Frame::Upright { 0.0 } else { points[i].angle };
             let ahead = (angle / TAU).rem_euclid(1.0) as f32;

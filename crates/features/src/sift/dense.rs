@@ -3,7 +3,6 @@
 //! With no turn, a cell's weights are a product of one factor in x and one in y. So gradients are
 //! binned once for the whole picture, then pooled down the columns and along the rows.
 
-use pulp::Arch;
 use setkern_geometry::Keypoint;
 
 use super::descriptor::{CELL_PER_SIGMA, CELLS, DIM, DIRECTIONS, normalize};
@@ -11,6 +10,7 @@ use crate::blur::blurred;
 use crate::gradient::{decay, polar, split};
 use crate::grid::Grid;
 use crate::plane::View;
+use crate::simd::vectorized;
 
 /// A cell's side as a multiple of the grid's step.
 const CELL_PER_STEP: f64 = 0.5;
@@ -33,7 +33,7 @@ fn describe_grid(plane: View<'_>, grid: &Grid, cell: f64) -> Vec<f32> {
     let across: Vec<_> = grid.xs.iter().map(|&x| Footprint::of_cells(x, cell, plane.width)).collect();
     let down: Vec<_> = grid.ys.iter().map(|&y| Footprint::of_cells(y, cell, plane.height)).collect();
     let mut descriptors = vec![[0.0; DIM]; across.len() * down.len()];
-    Arch::new().dispatch(#[inline(always)] || {
+    vectorized(#[inline(always)] || {
         let pixels = bin_gradients(plane);
         let mut strip = vec![[0.0; DIRECTIONS]; plane.width];
         for (descriptors, rows) in descriptors.chunks_exact_mut(across.len()).zip(&down) {

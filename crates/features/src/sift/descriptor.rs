@@ -6,12 +6,12 @@
 
 use std::f64::consts::TAU;
 
-use pulp::Arch;
 use setkern_geometry::Keypoint;
 
 use super::window::{Samples, Window};
 use crate::gradient::{decay, larger, polar, smaller, split};
 use crate::plane::{LANES, View};
+use crate::simd::vectorized;
 
 /// Cells along each side.
 pub(super) const CELLS: usize = 4;
@@ -37,7 +37,7 @@ pub(super) fn describe(plane: View<'_>, keypoint: Keypoint, samples: &mut Sample
     let cell = (CELL_PER_SIGMA * scale).max(1.0);
     let window = Window { x, y, angle, unit: cell, reach: GAPS as f64 / 2.0 };
     let turn = (angle / TAU).rem_euclid(1.0) as f32;
-    Arch::new().dispatch(#[inline(always)] || {
+    vectorized(#[inline(always)] || {
         samples.gather(plane, &window);
         let mut votes = [[0.0; 8]; 256];
         vote(samples, turn, &mut votes);

@@ -4,13 +4,13 @@
 
 use std::array;
 
-use pulp::Arch;
 use setkern_geometry::Keypoint;
 use setkern_geometry::nalgebra::{Matrix3, Vector3};
 
 use super::pyramid::{self, BORDER, INTERVALS, LAYERS, Pyramid};
 use crate::gradient::{larger, smaller};
 use crate::plane::{LANES, View};
+use crate::simd::vectorized;
 
 /// The least contrast of an extremum after refinement, in grey levels.
 const CONTRAST: f64 = 0.04 * 255.0 / INTERVALS as f64;
@@ -49,7 +49,7 @@ pub(super) fn find(pyramid: &Pyramid) -> Vec<Extremum> {
     for octave in 0..pyramid.octaves() {
         let layers: Layers<'_> = array::from_fn(|layer| pyramid.layer(octave, layer));
         if layers[0].width.min(layers[0].height) > 2 * BORDER {
-            let samples = Arch::new().dispatch(#[inline(always)] || candidates(&layers));
+            let samples = vectorized(#[inline(always)] || candidates(&layers));
             found.extend(samples.into_iter().filter_map(|sample| refine(&layers, octave, sample)));
         }
     }

@@ -3,13 +3,13 @@
 use std::array;
 use std::f64::consts::TAU;
 
-use pulp::Arch;
 
 use super::extrema::Extremum;
 use super::pyramid::Pyramid;
 use super::window::{Samples, Window};
 use crate::gradient::{decay, polar, split};
 use crate::plane::LANES;
+use crate::simd::vectorized;
 
 const BINS: usize = 36;
 /// σ of the votes' Gaussian weight, as a multiple of the extremum's.
@@ -23,7 +23,7 @@ pub(super) fn dominant(pyramid: &Pyramid, extremum: &Extremum, samples: &mut Sam
     let unit = SPREAD * extremum.sigma();
     let reach = ((3.0 * unit).round() + 0.5) / unit;
     let window = Window { x: x as f64, y: y as f64, angle: 0.0, unit, reach };
-    let raw = Arch::new().dispatch(#[inline(always)] || {
+    let raw = vectorized(#[inline(always)] || {
         samples.gather(pyramid.layer(extremum.octave, layer), &window);
         vote(samples)
     });
