@@ -1,1 +1,64 @@
-//! SVMs, equal error rates and cross-validation, and the setkern command.
+//! Support vector machines, equal error rates and cross-validation.
+//!
+//! [`cross_validate`] runs the whole protocol on a Gram matrix: one SVM for each class against
+//! the rest, in each of several stratified folds.
+//!
+//! ```
+//! use setkern_eval::{Folds, Labels, Svm, cross_validate};
+//!
+//! // Three clusters on a line, and their Gaussian kernel.
+//! let ids: Vec<i64> = (0..30).map(|i| i / 10).collect();
+//! let x: Vec<f64> = (0..30).map(|i| f64::from(i / 10 * 3) + f64::from(i % 10) / 10.0).collect();
+//! let gram: Vec<f64> =
+//!     x.iter().flat_map(|a| x.iter().map(move |b| (-(a - b).powi(2)).exp())).collect();
+//!
+//! let labels = Labels::from_ids(&ids);
+//! let outcome = cross_validate(&gram, &labels, Folds::stratified(5), Svm::default())?;
+//! assert_eq!(outcome.eer(), 0.0);
+//! assert_eq!(outcome.accuracy(), 1.0);
+//! # Ok::<(), setkern_eval::Error>(())
+//! ```
+//!
+//! | to | use |
+//! |---|---|
+//! | train on a kernel, stock or your own | [`Svm`], [`Gram`], [`Kernel`] |
+//! | train on vectors, in linear time | [`LinearSvm`], [`Vectors`] |
+//! | divide the items | [`Folds`], [`HoldOut`], [`stratified_sample`] |
+//! | judge decision values | [`Roc`], [`accuracy`], [`Confusion`], [`Outcome`] |
+//! | turn them into probabilities | [`Calibration`] |
+//!
+//! Decision values of several items are always row-major: an item's values for all classes lie
+//! side by side. Parallel work runs on the current rayon pool, and its results have the same bits
+//! for any number of threads.
+
+mod accuracy;
+mod calibration;
+mod error;
+mod folds;
+mod hold_out;
+mod kernel;
+mod labels;
+mod linear;
+mod margin;
+mod outcome;
+mod protocol;
+mod roc;
+mod sample;
+mod smo;
+mod split;
+
+pub use accuracy::{Confusion, accuracy, best_class};
+pub use calibration::Calibration;
+pub use error::Error;
+pub use folds::Folds;
+pub use hold_out::HoldOut;
+pub use kernel::{Gram, Kernel};
+pub use labels::Labels;
+pub use linear::{LinearModel, LinearSvm, Vectors};
+pub use margin::{ClassWeights, Status, Stop};
+pub use outcome::{ClassOutcome, Outcome, ScoredSplit};
+pub use protocol::{cross_validate, cross_validate_linear};
+pub use roc::{Eer, Roc, RocPoint};
+pub use sample::{sample, stratified_sample};
+pub use smo::{Svm, SvmModel};
+pub use split::{Split, Splitter};

@@ -1,0 +1,105 @@
+//! The protocol: in each split, train one-versus-all on one part and score the other.
+
+use rayon::prelude::*;
+
+use crate::error::Error;
+use crate::kernel::{Gram, Kernel};
+use crate::labels::Labels;
+use crate::linear::{LinearSvm, Vectors};
+use crate::margin::Status;
+use crate::outcome::{Outcome, ScoredSplit};
+use crate::smo::Svm;
+use crate::split::{Split, Splitter};
+
+/// Evaluates an SVM on a row-major Gram matrix with a row for each label.
+///
+/// `splits` is [`Folds`](crate::Folds), a [`HoldOut`](crate::HoldOut) or given [`Split`]s. The
+/// matrix is checked by [`Gram::new`], and [rescaled](Gram::rescaled) if its diagonal is tiny or
+/// huge. To check it once for several costs, or to leave its scale alone, use [`Svm::evaluate`].
+pub fn cross_validate(
+    gram: impl AsRef<[f64]>,
+    labels: &Labels,
+    splits: impl Splitter,
+    svm: Svm,
+) -> Result<Outcome, Error> {
+    svm.evaluate(
+        &Gram::new(gram.as_ref(), labels.len())?.rescaled(),
+        labels,
+        splits,
+    )
+}
+
+/// Evaluates a linear SVM on row-major vectors, one for each label. They are not rescaled.
+pub fn cross_validate_linear(
+    vectors: impl AsRef<[f32]>,
+    labels: &Labels,
+    splits: impl Splitter,
+    svm: LinearSvm,
+) -> Result<Outcome, Error> {
+    labels.check_contrast()?;
+    let (values, rows) = (vectors.as_ref(), labels.len());
+    let columns = values.len().div_ceil(rows).max(1);
+    if values.len() != rows * columns {
+        return Err(Error::Shape {
+            what: "the matrix of vectors",
+            rows,
+            columns,
+            found: values.len(),
+        });
+    }
+    svm.evaluate(Vectors::new(values, columns)?, labels, splits)
+}
+
+impl Svm {
+    /// Trains and tests on each split of a kernel's items.
+    pub fn evaluate(
+        &self,
+        kernel: &impl Kernel,
+        labels: &Labels,
+        splits: impl Splitter,
+    ) -> Result<Outcome, Error> {
+        run(labels, splits, |split| {
+            let model = self.train(kernel, labels, &split.train)?;
+            Ok((model.score(kernel, &split.test)?, model.statuses().to_vec()))
+        })
+    }
+}
+
+impl LinearSvm {
+    /// Trains and tests on each split of the vectors.
+    pub fn evaluate(
+        &self,
+        vectors: Vectors<'_>,
+        labels: &Labels,
+        splits: impl Splitter,
+    ) -> Result<Outcome, Error> {
+        run(labels, splits, |split| {
+            let model = self.train(vectors, labels, &split.train)?;
+            Ok((
+                model.score(vectors, &split.test)?,
+                model.statuses().to_vec(),
+            ))
+        })
+    }
+}
+
+fn run(
+    labels: &Labels,
+    splits: impl Splitter,
+    score: impl Fn(&Split) -> Result<(Vec<f64>, Vec<Status>), Error> + Sync,
+) -> Result<Outcome, Error> {
+    let splits = splits.splits(labels)?;
+    for (index, split) in splits.iter().enumerate() {
+        split.check(index, labels.len())?;
+    }
+    let scored = |split| {
+        score(&split).map(|(scores, statuses)| ScoredSplit {
+            split,
+            scores,
+            statuses,
+        })
+    };
+    // Gathering all results first makes the error reported the same for any number of threads.
+    let results: Vec<_> = splits.into_par_iter().map(scored).collect();
+    Outcome::new(labels, results.into_iter().collect::<Result<_, _>>()?)
+}
