@@ -1,0 +1,257 @@
+//! Delimited text as people and spreadsheets save it.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use crate::error::quoted;
+use crate::{Error, read_text};
+
+/// Among equals the last wins, since a comma may also be a decimal mark.
+const DELIMITERS: [u8; 4] = [b'|', b',', b';', b'\t'];
+
+/// Lines that decide the delimiter.
+const SAMPLE: usize = 50;
+
+/// A row that is not blank. Its cells are trimmed, and empty ones at its end are dropped.
+#[derive(Debug, Clone)]
+pub(crate) struct Row {
+    pub(crate) line: usize,
+    pub(crate) cells: Vec<String>,
+}
+
+impl Row {
+    fn new<'a>(line: usize, cells: impl Iterator<Item = &'a str>) -> Option<Self> {
+        let mut cells: Vec<_> = cells.map(|cell| trimmed(cell).to_owned()).collect();
+        cells.truncate(cells.iter().rposition(|cell| !cell.is_empty())? + 1);
+        Some(Self { line, cells })
+    }
+
+    pub(crate) fn cell(&self, column: usize) -> &str {
+        self.cells.get(column).map_or("", String::as_str)
+    }
+
+    pub(crate) fn is_comment(&self) -> bool {
+        self.cell(0).starts_with('#')
+    }
+
+    /// The column headed by the earliest of `words` that the row has.
+    pub(crate) fn column(&self, words: &[&str]) -> Option<usize> {
+        let headings: Vec<_> = self.cells.iter().map(|cell| heading(cell)).collect();
+        words
+            .iter()
+            .find_map(|word| headings.iter().position(|heading| heading == word))
+    }
+
+    /// Whether this is `header` again, as where two files were joined.
+    pub(crate) fn repeats(&self, header: Option<&Row>) -> bool {
+        header.is_some_and(|header| header.cells == self.cells)
+    }
+}
+
+/// A heading without case, spaces or punctuation: `File Name` is `filename`.
+pub(crate) fn heading(cell: &str) -> String {
+    cell.chars()
+        .filter(|c| c.is_alphanumeric())
+        .flat_map(char::to_lowercase)
+        .collect()
+}
+
+/// Without invisible padding, and without quotes that a space before them hid from the parser.
+fn trimmed(cell: &str) -> &str {
+    let cell =
+        cell.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{200b}' | '\u{feff}'));
+    cell.strip_prefix('"')
+        .and_then(|inner| inner.strip_suffix('"'))
+        .unwrap_or(cell)
+}
+
+/// A text file and the delimiter of its cells. Without one, spaces part them.
+pub(crate) struct Delimited<'a> {
+    pub(crate) path: &'a Path,
+    pub(crate) delimiter: Option<u8>,
+    text: String,
+}
+
+impl<'a> Delimited<'a> {
+    pub(crate) fn read(path: &'a Path) -> Result<Self, Error> {
+        let mut text = read_text(path)?;
+        // Excel's `sep=;` line.
+        let first = text.lines().next().unwrap_or("");
+        let delimiter = match *first.trim_matches('"').as_bytes() {
+            [b's', b'e', b'p', b'=', delimiter, ..] if delimiter.is_ascii() => {
+                text.drain(..first.len());
+                Some(delimiter)
+            }
+            _ => sniff(&text),
+        };
+        Ok(Self {
+            path,
+            delimiter,
+            text,
+        })
+    }
+
+    pub(crate) fn rows(&self) -> Box<dyn Iterator<Item = Result<Row, Error>> + '_> {
+        let Some(delimiter) = self.delimiter else {
+            let rows = self
+                .lines()
+                .filter_map(|row| Row::new(row.line, row.cell(0).split_whitespace()));
+            return Box::new(rows.map(Ok));
+        };
+        let records = reader(&self.text, delimiter).into_records();
+        Box::new(records.filter_map(|record| {
+            let record = match record {
+                Ok(record) => record,
+                Err(cause) => return Some(Err(Error::in_file(self.path, cause))),
+            };
+            // The parser's position is that of the blank lines before a record.
+            let position = record.position()?;
+            let blank = self
+                .text
+                .bytes()
+                .skip(position.byte() as usize)
+                .take_while(|&b| b == b'\n');
+            let line = position.line() as usize + blank.count();
+            // An open quote takes in the rest of the file, its last line break included.
+            if record
+                .iter()
+                .next_back()
+                .is_some_and(|cell| cell.matches('\n').count() > 1)
+                && self.text.matches('"').count() % 2 == 1
+            {
+                return Some(Err(Error::at_line(
+                    self.path,
+                    line,
+                    "a quote is never closed",
+                )));
+            }
+            Row::new(line, record.iter()).map(Ok)
+        }))
+    }
+
+    /// Each line as a single cell.
+    pub(crate) fn lines(&self) -> impl Iterator<Item = Row> {
+        (1..).zip(self.text.lines()).filter_map(|(line, text)| {
+            let text = text.trim_matches(|c: char| c.is_whitespace() || matches!(c, ',' | ';'));
+            Row::new(line, [text].into_iter())
+        })
+    }
+}
+
+fn reader(text: &str, delimiter: u8) -> csv::Reader<&[u8]> {
+    let mut builder = csv::ReaderBuilder::new();
+    builder
+        .has_headers(false)
+        .flexible(true)
+        .delimiter(delimiter)
+        .from_reader(text.as_bytes())
+}
+
+/// The delimiter that splits the most lines. One that leaves another in the first cell counts for
+/// less, which settles both `a.jpg,sea;sunset` and `1;0,5`.
+fn sniff(text: &str) -> Option<u8> {
+    let lines = text.lines().filter(|line| !line.trim().is_empty());
+    let mut sample: Vec<_> = lines
+        .clone()
+        .filter(|l| !l.starts_with('#'))
+        .take(SAMPLE)
+        .collect();
+    if sample.is_empty() {
+        sample.extend(lines.take(SAMPLE));
+    }
+    let joined = sample.join("\n");
+    let votes = |delimiter: u8| -> usize {
+        let split = reader(&joined, delimiter)
+            .into_records()
+            .flatten()
+            .filter(|row| row.len() > 1);
+        let is_whole =
+            |cell: &str| !cell.bytes().any(|b| DELIMITERS.contains(&b)) || is_number(cell);
+        split.map(|row| 1 + usize::from(is_whole(&row[0]))).sum()
+    };
+    let best = DELIMITERS
+        .into_iter()
+        .map(|d| (d, votes(d)))
+        .max_by_key(|&(_, votes)| votes)?;
+    (best.1 * 2 > sample.len()).then_some(best.0)
+}
+
+/// With a decimal point and an ASCII minus.
+fn plain_number(cell: &str) -> Cow<'_, str> {
+    match cell.contains([',', '−']) {
+        true => cell.replace(',', ".").replace('−', "-").into(),
+        false => cell.into(),
+    }
+}
+
+pub(crate) fn is_number(cell: &str) -> bool {
+    plain_number(cell.trim()).parse::<f64>().is_ok()
+}
+
+/// A yes or a no, in any of their usual spellings.
+pub(crate) fn flag(cell: &str) -> Option<bool> {
+    match cell.to_lowercase().as_str() {
+        "true" | "t" | "yes" | "y" | "wahr" | "vrai" | "verdadero" | "+" => Some(true),
+        "false" | "f" | "no" | "n" | "falsch" | "faux" | "falso" | "-" => Some(false),
+        number => match plain_number(number).parse::<f64>() {
+            Ok(1.0) => Some(true),
+            Ok(0.0 | -1.0) => Some(false),
+            _ => None,
+        },
+    }
+}
+
+/// Parses the numbers of one file, which may use a decimal point or a decimal comma but not both.
+pub(crate) struct Numbers<'a> {
+    path: &'a Path,
+    /// The first number with a point and the first with a comma, with their lines.
+    point: Option<(usize, String)>,
+    comma: Option<(usize, String)>,
+    comma_is_decimal: bool,
+}
+
+impl<'a> Numbers<'a> {
+    pub(crate) fn new(path: &'a Path) -> Self {
+        Self {
+            path,
+            point: None,
+            comma: None,
+            comma_is_decimal: false,
+        }
+    }
+
+    pub(crate) fn parse(&mut self, cell: &str, line: usize) -> Result<f64, Error> {
+        let value = plain_number(cell).parse().map_err(|_| {
+            let cause = match cell {
+                "" => "a number is missing".to_owned(),
+                _ => format!("{} is not a plain number such as -1234.5", quoted(cell)),
+            };
+            Error::at_line(self.path, line, cause)
+        })?;
+        if let Some((whole, fraction)) = cell.split_once(',') {
+            let whole = whole.trim_start_matches(['+', '-', '−']);
+            self.comma_is_decimal |=
+                fraction.len() != 3 || !(1..=3).contains(&whole.len()) || whole.starts_with('0');
+            self.comma.get_or_insert_with(|| (line, quoted(cell)));
+        } else if self.point.is_none() && cell.contains('.') {
+            self.point = Some((line, quoted(cell)));
+        }
+        Ok(value)
+    }
+
+    /// Fails if a comma could have been a thousands separator.
+    pub(crate) fn finish(self) -> Result<(), Error> {
+        let Some((line, comma)) = self.comma else {
+            return Ok(());
+        };
+        let cause = match self.point {
+            Some((other, point)) => {
+                format!("{comma} has a comma but {point} on line {other} a point")
+            }
+            None if self.comma_is_decimal => return Ok(()),
+            None => format!("the comma in {comma} may mark decimals or thousands"),
+        };
+        let cause = format!("{cause}; write numbers with a decimal point and no separators");
+        Err(Error::at_line(self.path, line, cause))
+    }
+}

@@ -1,0 +1,83 @@
+//! Bytes to text, and text to spreadsheet cells.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use crate::{Error, limits};
+
+/// A whole file, if it is within [`limits::FILE_BYTES`].
+pub(crate) fn read_bytes(path: &Path) -> Result<Vec<u8>, Error> {
+    let file = File::open(path).map_err(Error::reading(path))?;
+    let size = file.metadata().map_err(Error::reading(path))?.len();
+    limits::check(path.display(), "bytes", size, limits::FILE_BYTES)?;
+    let mut bytes = limits::reserve(path.display(), size)?;
+    // A pipe has no size to check beforehand.
+    file.take(limits::FILE_BYTES + 1)
+        .read_to_end(&mut bytes)
+        .map_err(Error::reading(path))?;
+    limits::check(
+        path.display(),
+        "bytes",
+        bytes.len() as u64,
+        limits::FILE_BYTES,
+    )?;
+    Ok(bytes)
+}
+
+/// The first few bytes of a file, which tell its format.
+pub(crate) fn read_magic(path: &Path) -> Result<Vec<u8>, Error> {
+    let mut magic = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(16).read_to_end(&mut magic))
+        .map_err(Error::reading(path))?;
+    Ok(magic)
+}
+
+/// Reads UTF-8, or UTF-16 with a byte-order mark. The mark is dropped and lines end in `\n`.
+pub fn read_text(path: impl AsRef<Path>) -> Result<String, Error> {
+    let path = path.as_ref();
+    let bytes = read_bytes(path)?;
+    if bytes.starts_with(b"PK\x03\x04") {
+        let cause = "is a workbook or a zip archive, not text; save it as CSV UTF-8";
+        return Err(Error::in_file(path, cause));
+    }
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+    // Ctrl-Z ends the files of some Windows tools.
+    let text = text
+        .trim_start_matches('\u{feff}')
+        .trim_end_matches('\u{1a}');
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    if let Some(at) = text.find(|c| c == '\0' || (malformed && c == char::REPLACEMENT_CHARACTER)) {
+        let line = text[..at].matches('\n').count() + 1;
+        let cause = "is not UTF-8 text; save the file as UTF-8 (in Excel, \"CSV UTF-8\")";
+        return Err(Error::at_line(path, line, cause));
+    }
+    Ok(text)
+}
+
+/// Text as one CSV cell, quoted where needed, that a spreadsheet will not run as a formula.
+///
+/// Text that starts like a formula gets a leading apostrophe. Plain numbers stay as they are.
+///
+/// ```
+/// use setkern_io::csv_text_cell;
+///
+/// assert_eq!(csv_text_cell("=1+1"), "'=1+1");
+/// assert_eq!(csv_text_cell("-1"), "-1");
+/// assert_eq!(csv_text_cell("oak, red"), "\"oak, red\"");
+/// ```
+pub fn csv_text_cell(text: &str) -> Cow<'_, str> {
+    let formula = text.starts_with(['\t', '\r'])
+        || text.trim_start().starts_with(['=', '+', '-', '@']) && text.len() > 1;
+    let text = match formula && !text.parse().is_ok_and(f64::is_finite) {
+        true => Cow::Owned(format!("'{text}")),
+        false => Cow::Borrowed(text),
+    };
+    // Spreadsheets in many countries split at semicolons.
+    if text.contains([',', ';', '\t', '"', '\n', '\r']) {
+        return format!("\"{}\"", text.replace('"', "\"\"")).into();
+    }
+    text
+}
