@@ -1,1 +1,48 @@
-//! SVG figures and self-contained HTML reports for setkern.
+//! SVG figures and self-contained HTML reports, drawn from plain numbers.
+//!
+//! | to draw | fill in | and call |
+//! |---|---|---|
+//! | a comparison of classifiers, as one page | [`Report`] | [`Report::to_html`] |
+//! | a picture's keypoints and one point's context | [`KeypointFigure`] | [`KeypointFigure::to_svg`] |
+//! | the correspondences between two sets of points | [`MatchFigure`] | [`MatchFigure::to_svg`] |
+//!
+//! The output runs no script and refers to no other file. Names are always shown as text, whatever
+//! they hold. A number that is NaN or infinite leaves a blank; an index or a length that does not
+//! fit the rest of the input is an [`Error`].
+//!
+//! ```
+//! use setkern_report::{Report, Row};
+//!
+//! let mut report = Report::new("Two leaves", ["oak", "<maple>"]);
+//! for (label, eer) in [("sum", 0.05), ("cdk", 0.02)] {
+//!     let mut row = Row::new(label, eer);
+//!     row.class_eer = vec![eer, eer];
+//!     row.roc = vec![(0.0, 0.0), (eer, 1.0 - eer), (1.0, 1.0)];
+//!     report.rows.push(row);
+//! }
+//! report.command = "setkern eval leaves --kernel sum,cdk".into();
+//!
+//! let page = report.to_html()?;
+//! assert!(page.contains("2.00%") && page.contains("&lt;maple&gt;"));
+//! # Ok::<(), setkern_report::Error>(())
+//! ```
+
+mod chart;
+mod colour;
+mod error;
+mod evaluation;
+mod heat_map;
+mod keypoints;
+mod markup;
+mod matches;
+mod partition;
+mod picture;
+mod scene;
+
+pub use error::Error;
+pub use evaluation::{GramMatrix, Mistake, Report, Row};
+pub use keypoints::KeypointFigure;
+pub use matches::{Link, MatchFigure, MatchPanel, PointKernel};
+pub use partition::Partition;
+pub use picture::Picture;
+pub use scene::{Point, Scene};
