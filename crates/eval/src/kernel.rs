@@ -43,10 +43,31 @@ pub trait Kernel: Sync {
         }
     }
 
+    /// Sets `out[k]` to the sum of `weight` × `value(i, columns[k])` over the `(i, weight)` in `rows`.
+    fn weighted_rows(&self, rows: &[(usize, f64)], columns: &[usize], out: &mut [f64]) {
+        row_by_row(self, rows, columns, out);
+    }
+
     /// The SVM is trained as if every value were multiplied by this. The model's coefficients
     /// absorb the factor, so prediction takes the values as they are.
     fn scale(&self) -> f64 {
         1.0
+    }
+}
+
+fn row_by_row<K: Kernel + ?Sized>(
+    kernel: &K,
+    rows: &[(usize, f64)],
+    columns: &[usize],
+    out: &mut [f64],
+) {
+    let mut row = vec![0.0; columns.len()];
+    out.fill(0.0);
+    for &(i, weight) in rows {
+        kernel.row(i, columns, &mut row);
+        for (out, value) in out.iter_mut().zip(&row) {
+            *out += weight * value;
+        }
     }
 }
 
@@ -157,6 +178,32 @@ impl Kernel for Gram<'_> {
             .unwrap_or_default();
         for (out, &j) in out.iter_mut().zip(columns) {
             *out = row.get(j).copied().unwrap_or(f64::NAN);
+        }
+    }
+
+    /// Sums whole rows, four at a time, and picks the columns once: memory then streams. The
+    /// additions are those of the plain method, in its order.
+    fn weighted_rows(&self, rows: &[(usize, f64)], columns: &[usize], out: &mut [f64]) {
+        let n = self.items;
+        if 8 * columns.len() < n || rows.iter().any(|&(i, _)| i >= n) {
+            return row_by_row(self, rows, columns, out);
+        }
+        let mut sums = vec![0.0; n];
+        let (fours, rest) = rows.as_chunks::<4>();
+        for four in fours {
+            let [(a, wa), (b, wb), (c, wc), (d, wd)] =
+                four.map(|(i, weight)| (&self.values[i * n..][..n], weight));
+            for ((((sum, a), b), c), d) in sums.iter_mut().zip(a).zip(b).zip(c).zip(d) {
+                *sum = *sum + wa * a + wb * b + wc * c + wd * d;
+            }
+        }
+        for &(i, weight) in rest {
+            for (sum, value) in sums.iter_mut().zip(&self.values[i * n..]) {
+                *sum += weight * value;
+            }
+        }
+        for (out, &j) in out.iter_mut().zip(columns) {
+            *out = sums.get(j).copied().unwrap_or(f64::NAN);
         }
     }
 

@@ -23,23 +23,36 @@ pub(super) struct Active {
 }
 
 impl Active {
-    /// Packs `members`, none of which can move until [`Active::set_freedom`] says so.
-    pub fn new(members: Vec<usize>, train: &[usize], residuals: &[f64], diagonal: &[f64]) -> Self {
-        let width = members.len().next_multiple_of(PADDING);
-        let pack = |values: &[f64]| {
-            let packed = members.iter().map(|&t| values[t]);
-            packed
-                .chain(std::iter::repeat_n(0.0, width - members.len()))
-                .collect()
-        };
+    /// All training items, none of which can move until [`Active::set_freedom`] says so.
+    pub fn new(train: &[usize], residuals: &[f64], diagonal: &[f64]) -> Self {
+        let width = train.len().next_multiple_of(PADDING);
+        let padded = |values: &[f64]| [values, &[0.0; PADDING][..width - train.len()]].concat();
         Self {
-            items: members.iter().map(|&t| train[t]).collect(),
-            residuals: pack(residuals),
-            diagonal: pack(diagonal),
+            members: (0..train.len()).collect(),
+            items: train.to_vec(),
+            residuals: padded(residuals),
+            diagonal: padded(diagonal),
             rise: vec![f64::NEG_INFINITY; width],
             fall: vec![f64::INFINITY; width],
-            members,
         }
+    }
+
+    /// Keeps the active items at these ascending places.
+    pub fn retain(&mut self, kept: &[usize]) {
+        fn pack<T: Copy>(values: &mut Vec<T>, kept: &[usize], width: usize, padding: T) {
+            for (to, &from) in kept.iter().enumerate() {
+                values[to] = values[from];
+            }
+            values.truncate(kept.len());
+            values.resize(width, padding);
+        }
+        let width = kept.len().next_multiple_of(PADDING);
+        pack(&mut self.members, kept, kept.len(), 0);
+        pack(&mut self.items, kept, kept.len(), 0);
+        pack(&mut self.residuals, kept, width, 0.0);
+        pack(&mut self.diagonal, kept, width, 0.0);
+        pack(&mut self.rise, kept, width, f64::NEG_INFINITY);
+        pack(&mut self.fall, kept, width, f64::INFINITY);
     }
 
     #[inline]
@@ -48,15 +61,12 @@ impl Active {
         self.fall[k] = if can_fall { 0.0 } else { f64::INFINITY };
     }
 
-    /// The members that form a violating pair with some other, given the ends of the KKT gap.
+    /// The places of those that form a violating pair with some other, given the ends of the KKT gap.
     pub fn unsettled(&self, top: f64, bottom: f64) -> Vec<usize> {
         let in_play = |k: usize| {
             self.residuals[k] + self.rise[k] >= bottom || self.residuals[k] + self.fall[k] <= top
         };
-        (0..self.members.len())
-            .filter(|&k| in_play(k))
-            .map(|k| self.members[k])
-            .collect()
+        (0..self.members.len()).filter(|&k| in_play(k)).collect()
     }
 }
 
@@ -79,6 +89,25 @@ impl Rows {
         }
         self.used = 0;
         self.width = len.next_multiple_of(PADDING);
+    }
+
+    /// Follows [`Active::retain`], packing the rows of the items that stay in place.
+    pub fn retain(&mut self, kept: &[usize]) {
+        let held = |(k, &old): (usize, &usize)| Some(((*self.slots.get(old)?)?, k));
+        let mut held: Vec<(usize, usize)> = kept.iter().enumerate().filter_map(held).collect();
+        // In the order of their slots, no row is written over before it is read.
+        held.sort_unstable();
+        let old_width = self.width;
+        self.reset(kept.len());
+        for (old_slot, k) in held {
+            let (from, to) = (old_slot * old_width, self.used * self.width);
+            for (column, &old_column) in kept.iter().enumerate() {
+                self.values[to + column] = self.values[from + old_column];
+            }
+            self.values[to + kept.len()..to + self.width].fill(0.0);
+            self.slots[k] = Some(self.used);
+            self.used += 1;
+        }
     }
 
     /// Makes the row of active item `k` available and returns its slot. `side` is 0 for the first

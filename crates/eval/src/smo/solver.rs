@@ -75,7 +75,7 @@ impl<K: Kernel> WithSimd for Solver<'_, K> {
             if self.iterations >= self.svm.max_iterations {
                 break Stop::IterationCap;
             }
-            self.activate((0..self.train.len()).collect(), None);
+            self.activate_all();
             self.shrink(top, bottom);
             self.descend(simd, self.svm.tolerance.max(REVIEW_AT * (top - bottom)));
             self.review();
@@ -93,12 +93,10 @@ impl<K: Kernel> WithSimd for Solver<'_, K> {
 }
 
 impl<K: Kernel> Solver<'_, K> {
-    /// Makes `members` the active items, with the given residuals or those of the last review.
-    fn activate(&mut self, members: Vec<usize>, residuals: Option<&[f64]>) {
-        self.rows.reset(members.len());
-        let residuals = residuals.unwrap_or(&self.residuals);
-        self.active = Active::new(members, self.train, residuals, self.diagonal);
-        for k in 0..self.active.members.len() {
+    fn activate_all(&mut self) {
+        self.rows.reset(self.train.len());
+        self.active = Active::new(self.train, &self.residuals, self.diagonal);
+        for k in 0..self.train.len() {
             self.note_freedom(k);
         }
     }
@@ -114,18 +112,15 @@ impl<K: Kernel> Solver<'_, K> {
         );
     }
 
-    /// Sets the settled items aside if they are enough to pay for losing the cached rows.
+    /// Sets the settled items aside if they are enough to pay for repacking.
     fn shrink(&mut self, top: f64, bottom: f64) {
         if !self.svm.shrinking {
             return;
         }
-        let members = self.active.unsettled(top, bottom);
-        if !members.is_empty() && 4 * members.len() <= 3 * self.active.members.len() {
-            let mut residuals = vec![0.0; self.train.len()];
-            for (&t, &residual) in self.active.members.iter().zip(&self.active.residuals) {
-                residuals[t] = residual;
-            }
-            self.activate(members, Some(&residuals));
+        let kept = self.active.unsettled(top, bottom);
+        if !kept.is_empty() && 4 * kept.len() <= 3 * self.active.members.len() {
+            self.active.retain(&kept);
+            self.rows.retain(&kept);
         }
     }
 
@@ -209,7 +204,6 @@ impl<K: Kernel> Solver<'_, K> {
     }
 
     /// Brings all residuals up to date, at one kernel row for each coefficient that has changed.
-    #[inline(always)]
     fn review(&mut self) {
         let mut is_active = vec![false; self.train.len()];
         for (&t, &residual) in self.active.members.iter().zip(&self.active.residuals) {
@@ -218,17 +212,21 @@ impl<K: Kernel> Solver<'_, K> {
         }
         let idle: Vec<usize> = (0..self.train.len()).filter(|&t| !is_active[t]).collect();
         let items: Vec<usize> = idle.iter().map(|&t| self.train[t]).collect();
-        let (mut row, mut drop) = (vec![0.0; idle.len()], vec![0.0; idle.len()]);
-        for ((&item, &beta), reviewed) in self.train.iter().zip(&self.beta).zip(&mut self.reviewed)
-        {
-            let change = beta - std::mem::replace(reviewed, beta);
-            if change != 0.0 {
-                self.kernel.row(item, &items, &mut row);
-                for (drop, value) in drop.iter_mut().zip(&row) {
-                    *drop += change * value;
-                }
-            }
-        }
+        let changes = self
+            .beta
+            .iter()
+            .zip(&self.reviewed)
+            .map(|(now, then)| now - then);
+        let changed: Vec<(usize, f64)> = self
+            .train
+            .iter()
+            .copied()
+            .zip(changes)
+            .filter(|row| row.1 != 0.0)
+            .collect();
+        self.reviewed.copy_from_slice(&self.beta);
+        let mut drop = vec![0.0; idle.len()];
+        self.kernel.weighted_rows(&changed, &items, &mut drop);
         for (&t, drop) in idle.iter().zip(drop) {
             self.residuals[t] -= drop;
         }
