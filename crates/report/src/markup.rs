@@ -45,7 +45,8 @@ impl Display for Text<'_> {
 /// A name for running HTML text: shortened if absurdly long, and isolated from its neighbours in
 /// case it reads from right to left.
 pub(crate) fn name(text: &str) -> String {
-    format!("<bdi>{}</bdi>", fitted(text, 1.0, 110.0))
+    let text = fitted(text, 1.0, 110.0).replace('/', "/<wbr/>");
+    format!("<bdi>{text}</bdi>")
 }
 
 /// The advance of a character in ems, for the widest of the usual sans-serif fonts.

@@ -285,7 +285,7 @@ impl MatchFigure {
             .enumerate()
         {
             let ((x, y), room) = layout.names[i];
-            scene.backdrop(out, &layout.views[i], 0.3);
+            scene.backdrop(out, &layout.views[i], 0.55);
             put!(
                 out,
                 r#"<text x="{0}" y="{1}" font-weight="bold">{letter}</text><text x="{2}" y="{1}">{3}</text>"#,
@@ -315,13 +315,13 @@ impl MatchFigure {
         let (low, high) = quantile_range(first.iter().map(across), 0.0, 1.0);
         let colour = |point: &Point| {
             let place = (across(point) - low) / (high - low);
-            point.colour.map_or_else(|| hue(0.83 * place, 0.47), Rgb)
+            point.colour.map_or_else(|| hue(0.83 * place, 0.42), Rgb)
         };
         let strength = |link: &Link| link.strength.max(f64::NEG_INFINITY);
         let mut ranked: Vec<&Link> = links.iter().collect();
         ranked.sort_by(|a, b| strength(b).total_cmp(&strength(a)));
 
-        let faint = (40.0 / links.len().min(MOST_LINKS) as f64).clamp(0.16, 0.4);
+        let faint = (110.0 / links.len().min(MOST_LINKS) as f64).min(0.55);
         let mut fills = [vec![None; first.len()], vec![None; second.len()]];
         // From the weakest up, so that the strongest lies on top and colours a shared end.
         for (rank, link) in ranked.iter().enumerate().rev() {
@@ -337,7 +337,7 @@ impl MatchFigure {
                 let (width, opacity) = if rank < BOLD_LINKS {
                     (1.3, 0.9)
                 } else {
-                    (0.7, faint)
+                    (0.8, faint)
                 };
                 let [x1, y1, x2, y2] = [x1, y1, x2, y2].map(Px);
                 put!(

@@ -112,15 +112,13 @@ impl Partition {
             let (x, y) = polar(r, a);
             format!("{x} {y}")
         };
-        // Two halves, since one SVG arc cannot close on itself.
+        // In short steps, since rounding the ends of a long SVG arc moves its centre visibly.
         let arc = |r: f64, from: f64, to: f64| {
             let turn = format!("A{0} {0} 0 0 {1} ", Px(r), u8::from(to > from));
-            format!(
-                "{}{turn}{}{turn}{}",
-                at(r, from),
-                at(r, (from + to) / 2.0),
-                at(r, to)
-            )
+            let steps = ((to - from).abs().ceil() as u32).max(1);
+            let ends =
+                (0..=steps).map(|k| at(r, from + (to - from) * f64::from(k) / f64::from(steps)));
+            ends.collect::<Vec<_>>().join(&turn)
         };
         for &cell in self.counts().keys() {
             let (inner, outer) = (ring(cell % self.bands), ring(cell % self.bands + 1));

@@ -16,8 +16,10 @@ pub(super) fn write(out: &mut String, classes: &[String], ranked: &[Series]) -> 
         return Ok(());
     };
     let order = easiest_first(classes.len(), ranked);
-    let rates = ranked
+    let in_colour = ranked
         .iter()
+        .filter(|s| s.rank == lead.rank || s.colour() != GREY);
+    let rates = in_colour
         .flat_map(|s| &s.row.class_eer)
         .filter_map(|&eer| rate(eer));
     let highest = rates.fold(0.001, f64::max);
@@ -26,12 +28,11 @@ pub(super) fn write(out: &mut String, classes: &[String], ranked: &[Series]) -> 
 
     let columns = classes.len().div_ceil(COLUMN_LENGTH);
     let (width, room) = match columns {
-        1 => (560.0, 190.0),
-        2 => (540.0, 190.0),
+        1 | 2 => (470.0, 190.0),
         _ => (366.0, 160.0),
     };
     let left = widest(classes, 11.0, room) + 12.0;
-    out.push_str(r#"<div class="figures classes">"#);
+    out.push_str(r#"<div class="figures">"#);
     for part in order.chunks(classes.len().div_ceil(columns)) {
         let plot = Rect::new(left, 4.0, width - left - 20.0, LINE * part.len() as f64);
         let y = Axis {
@@ -53,6 +54,9 @@ pub(super) fn write(out: &mut String, classes: &[String], ranked: &[Series]) -> 
                 let Some(eer) = rate(series.row.class_eer[class]) else {
                     continue;
                 };
+                if eer > x.range.end + 1e-9 {
+                    continue;
+                }
                 let colour = series.colour();
                 // Rows sit at slightly different heights, so that equal rates do not hide each other.
                 let (lift, radius) = match series.rank {
@@ -125,7 +129,7 @@ fn write_table(
                 Some(eer) => put!(
                     out,
                     r#"<td style="background:{}">{}</td>"#,
-                    magnitude(0.5 * eer / highest),
+                    magnitude(0.5 * (eer / highest).min(1.0)),
                     percent(eer)
                 ),
                 None => out.push_str("<td>–</td>"),

@@ -100,7 +100,7 @@ pub(super) fn write(
     let summary = if commonest.is_empty() {
         "No item was misclassified".into()
     } else {
-        format!("Most often: {}", commonest.join(", "))
+        format!("Commonest mistakes: {}", commonest.join(", "))
     };
     let caption =
         format!("Colour is the share of the true class, on a square-root scale. {summary}.");

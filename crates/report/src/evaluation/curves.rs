@@ -11,6 +11,9 @@ use crate::markup::{Rect, svg};
 
 type Path = Vec<(f64, f64)>;
 
+/// Takes a path of error rates to a plot's own coordinates.
+type Placement<'a> = &'a dyn Fn(&[(f64, f64)]) -> Path;
+
 const PLOT: Rect = Rect {
     x: 54.0,
     y: 10.0,
@@ -32,7 +35,7 @@ pub(super) fn write(out: &mut String, ranked: &[Series]) -> Result<(), Error> {
         .iter()
         .map(|(_, path)| crossing(path))
         .fold(0.0, f64::max);
-    let marks = |limit: f64, place: &dyn Fn(&[(f64, f64)]) -> Path| {
+    let marks = |limit: f64, place: Placement| {
         let diagonal = place(&[(0.0, 0.0), (limit, limit)]);
         let mut marks = vec![Mark::Line {
             points: diagonal,

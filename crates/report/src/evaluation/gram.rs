@@ -3,7 +3,7 @@
 use super::figure;
 use crate::error::Error;
 use crate::heat_map::{BAR_WIDTH, HeatMap, Pooling, bar_labels, colour_bar, quantile_range};
-use crate::markup::{INK, Px, Rect, counted, fitted, put, svg, widest};
+use crate::markup::{INK, Px, Rect, counted, fitted, put, significant, svg, widest};
 
 /// The most values a side that are kept.
 pub(super) const MOST_SIDE: usize = 1000;
@@ -53,12 +53,19 @@ impl GramMatrix {
         if items == 0 {
             return Ok(());
         }
-        let map = HeatMap::pooled((side, side), resolution, Pooling::Mean, |i, j| {
+        let mut map = HeatMap::pooled((side, side), resolution, Pooling::Mean, |i, j| {
             self.map.values[i * side + j]
         })?;
-        let entries = map.values.iter().enumerate();
-        let off_diagonal = entries.filter(|(index, _)| index % (map.rows + 1) != 0);
-        let range = quantile_range(off_diagonal.map(|(_, &value)| value), 0.02, 0.995);
+        let (mut range, logarithmic) = colour_range(&map);
+        let mut labels = bar_labels(range);
+        if logarithmic {
+            let (low, high) = range;
+            labels[1] = significant(low.sqrt() * high.sqrt());
+            map.values
+                .iter_mut()
+                .for_each(|value| *value = value.clamp(low, high).ln());
+            range = (low.ln(), high.ln());
+        }
 
         let axes = ClassAxes::new(names, 0.0);
         let mut body = String::new();
@@ -68,7 +75,8 @@ impl GramMatrix {
             .chunk_by(|a, b| a == b)
             .map(|run| (run[0], run.len()));
         axes.draw(&mut body, &runs.collect::<Vec<_>>(), 0.3);
-        colour_bar(&mut body, axes.area, bar_labels(range))?;
+        colour_bar(&mut body, axes.area, labels)?;
+        let scale = if logarithmic { "logarithmic" } else { "linear" };
 
         let pooled = if map.rows < items {
             ", averaged in blocks"
@@ -76,11 +84,27 @@ impl GramMatrix {
             ""
         };
         let caption = format!(
-            "{} sorted by class{pooled}. A good kernel is dark in the squares along the diagonal. Colours span the 2nd to the 99.5th percentile of the entries off the diagonal.",
+            "{} sorted by class{pooled}. A good kernel is dark in the squares along the diagonal. The colour scale is {scale}, and ends at the 99.5th percentile of the entries off the diagonal.",
             counted(items, "item")
         );
         out.push_str(&axes.figure("Gram matrix", &body, &caption));
         Ok(())
+    }
+}
+
+/// The range of most entries off the diagonal, and whether it needs a logarithmic scale because a
+/// linear one would leave half of them blank.
+fn colour_range(map: &HeatMap) -> ((f64, f64), bool) {
+    let entries = map.values.iter().enumerate();
+    let off_diagonal = entries
+        .filter(|(index, _)| index % (map.rows + 1) != 0)
+        .map(|(_, &value)| value);
+    let (low, high) = quantile_range(off_diagonal.clone(), 0.02, 0.995);
+    let (median, _) = quantile_range(off_diagonal, 0.5, 0.995);
+    if low >= 0.0 && median > 0.0 && median < 0.03 * high {
+        ((median.max(1e-6 * high), high), true)
+    } else {
+        ((low, high), false)
     }
 }
 
@@ -175,5 +199,34 @@ impl<'a> ClassAxes<'a> {
     pub fn figure(&self, title: &str, body: &str, caption: &str) -> String {
         let width = self.area.right() + BAR_WIDTH;
         figure(title, &svg(width, self.height, title, body), width, caption)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn range_of(entry: fn(f64) -> f64) -> ((f64, f64), bool) {
+        let value = |i: usize, j| {
+            if i == j {
+                1e3
+            } else {
+                entry(i.abs_diff(j) as f64)
+            }
+        };
+        colour_range(&GramMatrix::from_fn(0..20, value).unwrap().map)
+    }
+
+    #[test]
+    fn the_diagonal_does_not_set_the_colours() {
+        assert_eq!(range_of(|gap| 20.0 - gap), ((3.0, 19.0), false));
+    }
+
+    #[test]
+    fn a_peaked_kernel_gets_a_logarithmic_scale() {
+        assert_eq!(
+            range_of(|gap| 1.0 / gap.powi(4)),
+            ((1.0 / 1296.0, 1.0), true)
+        );
     }
 }

@@ -29,11 +29,20 @@ pub(super) fn write(report: &Report, ranked: &[Series]) -> Result<String, Error>
         .filter(|s| !s.row.class_eer.is_empty())
         .collect();
     if let Some(lead) = by_class.first() {
-        put!(
-            out,
-            r#"<h2>EER per class</h2><p class="aside">From the easiest class to the hardest for configuration {}, which has the bars.</p>"#,
-            lead.number
+        out.push_str(
+            r#"<h2>EER per class</h2><p class="aside">From the easiest class to the hardest"#,
         );
+        if by_class.len() > 1 {
+            put!(
+                out,
+                " for configuration {}, which has the bars",
+                lead.number
+            );
+        }
+        if by_class.len() > SERIES.len() {
+            out.push_str(". Grey dots beyond the axis are left to the table");
+        }
+        out.push_str(".</p>");
         write_legend(&mut out, &by_class);
         classes::write(&mut out, &report.classes, &by_class)?;
     }
@@ -48,7 +57,11 @@ pub(super) fn write(report: &Report, ranked: &[Series]) -> Result<String, Error>
     }
 
     if !rows.is_empty() {
-        out.push_str("<h2>Each configuration</h2>");
+        out.push_str(if rows.len() > 1 {
+            "<h2>Details, best first</h2>"
+        } else {
+            "<h2>Details</h2>"
+        });
         let thumbnails = Thumbnails::define(&mut out, ranked);
         let grams = rows
             .iter()
@@ -58,7 +71,7 @@ pub(super) fn write(report: &Report, ranked: &[Series]) -> Result<String, Error>
         let shared = (GRAM_PIXELS / grams.max(1))
             .isqrt()
             .clamp(1, gram::MOST_SIDE);
-        for series in &rows {
+        for series in ranked {
             let resolution = if series.rank == 0 {
                 gram::MOST_SIDE
             } else {
