@@ -154,8 +154,10 @@ mod tests {
             let source = ripples([width, height]);
             let fast = blurred(source.view(), 1.5);
             for (x, y) in (0..width * height).map(|i| (i % width, i / width)) {
-                let at = |i, j| source.at(bounce(x as isize + i, width), bounce(y as isize + j, height));
-                let slow: f32 = taps().flat_map(|(i, v)| taps().map(move |(j, w)| v * w * at(i, j))).sum();
+                let at =
+                    |i, j| source.at(bounce(x as isize + i, width), bounce(y as isize + j, height));
+                let slow: f32 =
+                    taps().flat_map(|(i, v)| taps().map(move |(j, w)| v * w * at(i, j))).sum();
                 assert!((fast.at(x, y) - slow).abs() < 1e-3, "({x}, {y}) of {width} × {height}");
             }
         }

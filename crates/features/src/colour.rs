@@ -44,7 +44,8 @@ pub fn colour_histograms(image: &Image, side: usize) -> Result<Vec<ColourCount>,
         return Err(Error::GridSide { side });
     }
     let [columns, rows] = image.size().map(|len| {
-        let first = |cell: u64| ((2 * cell * len as u64 + side as u64 - 1) / (2 * side as u64)) as usize;
+        let first =
+            |cell: u64| ((2 * cell * len as u64 + side as u64 - 1) / (2 * side as u64)) as usize;
         (0..side as u64).map(|cell| first(cell)..first(cell + 1)).collect::<Vec<_>>()
     });
     let (bytes, channels) = (image.bytes(), image.channels());
@@ -52,7 +53,8 @@ pub fn colour_histograms(image: &Image, side: usize) -> Result<Vec<ColourCount>,
     for (r, ys) in rows.iter().enumerate() {
         for (c, xs) in columns.iter().enumerate() {
             for y in ys.clone() {
-                let span = &bytes[(y * image.width() + xs.start) * channels..][..xs.len() * channels];
+                let span =
+                    &bytes[(y * image.width() + xs.start) * channels..][..xs.len() * channels];
                 for pixel in span.chunks_exact(channels) {
                     let [red, green, blue] = rgb(pixel).map(|level| u16::from(level >> 5));
                     let colour = red << 6 | green << 3 | blue;

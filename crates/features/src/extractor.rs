@@ -35,7 +35,8 @@ pub enum Features {
 
 impl Features {
     /// Every kind.
-    pub const ALL: &[Self] = &[Self::Sift, Self::DenseSift, Self::ShapeContext, Self::SelfSimilarity, Self::Colour];
+    pub const ALL: &[Self] =
+        &[Self::Sift, Self::DenseSift, Self::ShapeContext, Self::SelfSimilarity, Self::Colour];
 
     /// The name in options and files, such as `dense-sift`.
     pub fn name(self) -> &'static str {
@@ -156,7 +157,9 @@ impl Extractor {
                 let descriptors = shape::histograms(&points, frame);
                 (points, descriptors)
             }
-            Features::SelfSimilarity => self_similarity::self_similarity(image.plane(size).view(), max_points),
+            Features::SelfSimilarity => {
+                self_similarity::self_similarity(image.plane(size).view(), max_points)
+            }
             Features::Colour => colour::colour_points(image, max_points),
         }
     }

@@ -9,7 +9,9 @@ pub(crate) fn polar(x: f32, y: f32) -> (f32, f32) {
     let t = smaller(a, b) / (larger(a, b) + 1e-20);
     let s = t * t;
     // The arctangent on [0, 1] as an odd polynomial, good to about 1e-5 radians.
-    let octant = t * (1.0 / TAU) * (0.999_866 + s * (-0.330_299_5 + s * (0.180_141 + s * (-0.085_133 + s * 0.020_835_1))));
+    let octant = t
+        * (1.0 / TAU)
+        * (0.999_866 + s * (-0.330_299_5 + s * (0.180_141 + s * (-0.085_133 + s * 0.020_835_1))));
     let quadrant = if b > a { 0.25 - octant } else { octant };
     let half = if x < 0.0 { 0.5 - quadrant } else { quadrant };
     ((x * x + y * y).sqrt(), if y < 0.0 { 1.0 - half } else { half })

@@ -33,7 +33,12 @@ impl Grid {
 
 /// Widens `step` until the steps that fit along the two axes, less `spare` on each, multiply to at
 /// most `max_points`. Returns the step and those two counts, which are at least 1.
-pub(crate) fn fit(size: [usize; 2], mut step: f64, spare: usize, max_points: usize) -> (f64, [usize; 2]) {
+pub(crate) fn fit(
+    size: [usize; 2],
+    mut step: f64,
+    spare: usize,
+    max_points: usize,
+) -> (f64, [usize; 2]) {
     loop {
         let counts = size.map(|len| ((len as f64 / step) as usize).saturating_sub(spare).max(1));
         if counts[0] * counts[1] <= max_points.max(1) {

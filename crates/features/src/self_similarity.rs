@@ -50,7 +50,10 @@ pub(crate) fn self_similarity(picture: View<'_>, max_points: usize) -> (Vec<Keyp
     let mut descriptors = Vec::with_capacity(keypoints.len() * DIM);
     for point in &keypoints {
         let [x, y] = [point.x, point.y].map(|t| t.round() as usize + MARGIN);
-        let surface = vectorized(#[inline(always)] || differences(padded.view(), x, y));
+        let surface = vectorized(
+            #[inline(always)]
+            || differences(padded.view(), x, y),
+        );
         descriptors.extend(describe(&surface));
     }
     (keypoints, descriptors)

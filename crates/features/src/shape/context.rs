@@ -25,21 +25,26 @@ pub(crate) fn histograms(points: &[Keypoint], frame: Frame) -> Vec<f32> {
     let xs: Vec<_> = points.iter().map(|p| ((p.x - points[0].x) / unit) as f32).collect();
     let ys: Vec<_> = points.iter().map(|p| ((p.y - points[0].y) / unit) as f32).collect();
     let (mut radii, mut turns) = (vec![0.0; count], vec![0.0; count]);
-    vectorized(#[inline(always)] || {
-        for (i, descriptor) in descriptors.iter_mut().enumerate() {
-            let angle = if frame == Frame::Upright { 0.0 } else { points[i].angle };
-            let ahead = (angle / TAU).rem_euclid(1.0) as f32;
-            let (x0, y0) = (xs[i], ys[i]);
-            for ((radius, turn), (x, y)) in radii.iter_mut().zip(&mut turns).zip(xs.iter().zip(&ys)) {
-                (*radius, *turn) = polar(x - x0, y - y0);
-            }
-            for (&radius, &turn) in radii.iter().zip(&turns) {
-                if radius > 0.0 {
-                    count_point(descriptor, radius, turn - ahead + 1.0);
+    vectorized(
+        #[inline(always)]
+        || {
+            for (i, descriptor) in descriptors.iter_mut().enumerate() {
+                let angle = if frame == Frame::Upright { 0.0 } else { points[i].angle };
+                let ahead = (angle / TAU).rem_euclid(1.0) as f32;
+                let (x0, y0) = (xs[i], ys[i]);
+                for ((radius, turn), (x, y)) in
+                    radii.iter_mut().zip(&mut turns).zip(xs.iter().zip(&ys))
+                {
+                    (*radius, *turn) = polar(x - x0, y - y0);
+                }
+                for (&radius, &turn) in radii.iter().zip(&turns) {
+                    if radius > 0.0 {
+                        count_point(descriptor, radius, turn - ahead + 1.0);
+                    }
                 }
             }
-        }
-    });
+        },
+    );
     descriptors.into_flattened()
 }
 

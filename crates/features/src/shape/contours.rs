@@ -16,7 +16,11 @@ const SMOOTHING: f64 = 0.7;
 const SPECK: f64 = 0.03;
 
 /// Up to `max_points` points on the figure's contours, which share them out by length.
-pub(super) fn sample(picture: View<'_>, silhouette: &Silhouette, max_points: usize) -> Vec<Keypoint> {
+pub(super) fn sample(
+    picture: View<'_>,
+    silhouette: &Silhouette,
+    max_points: usize,
+) -> Vec<Keypoint> {
     let mut contours = trace(&signed_field(picture, silhouette));
     contours.sort_by(|a, b| b.length().total_cmp(&a.length()));
     let longest = contours.first().map_or(0.0, Contour::length);
@@ -132,7 +136,8 @@ impl Contour {
         let half_chord = (spacing / 2.0).max(FINEST_SPACING).min(self.length() / 8.0);
         (0..count).map(move |i| {
             let arc = i as f64 * spacing;
-            let (place, chord) = (self.at(arc), self.at(arc + half_chord) - self.at(arc - half_chord));
+            let (place, chord) =
+                (self.at(arc), self.at(arc + half_chord) - self.at(arc - half_chord));
             let angle = (chord.y.atan2(chord.x) + TAU) % TAU;
             Keypoint::new(place.x, place.y).with_angle(angle).with_scale(spacing)
         })

@@ -59,7 +59,8 @@ fn ridges(smooth: &Plane) -> Vec<Edge> {
         for x in inner(2, smooth.width).filter(|&x| lengths.at(x, y) >= least) {
             let (gradient, strength) = (gradient(x, y), lengths.at(x, y));
             let (x, y, [nx, ny]) = (x as f32, y as f32, gradient.map(|g| g / strength));
-            let [rise, fall] = [-1.0, 1.0].map(|t| strength - bilinear(&lengths, x + t * nx, y + t * ny));
+            let [rise, fall] =
+                [-1.0, 1.0].map(|t| strength - bilinear(&lengths, x + t * nx, y + t * ny));
             if rise >= 0.0 && fall >= 0.0 && rise + fall > 1e-3 * strength {
                 let summit = 0.5 * (rise - fall) / (rise + fall);
                 edges.push(Edge { x: x + summit * nx, y: y + summit * ny, gradient, strength });

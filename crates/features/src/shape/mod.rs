@@ -60,7 +60,9 @@ pub fn shape_context(points: &[Keypoint], frame: Frame) -> Result<Constellation,
 /// Contour points of a figure on a plain ground, and edge points of any other picture.
 pub(crate) fn outline_points(picture: View<'_>, max_points: usize) -> Vec<Keypoint> {
     let contour = match Silhouette::of(picture) {
-        Some(silhouette) if silhouette.is_plain => contours::sample(picture, &silhouette, max_points),
+        Some(silhouette) if silhouette.is_plain => {
+            contours::sample(picture, &silhouette, max_points)
+        }
         _ => Vec::new(),
     };
     if contour.is_empty() { edges::sample(picture, max_points) } else { contour }

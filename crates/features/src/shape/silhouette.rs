@@ -58,7 +58,8 @@ impl Silhouette {
             balance => balance < 0,
         };
         let ground = if ground_is_dark { darker } else { brighter };
-        let is_plain = between >= SEPARATION * variance && evenness(ground, CLOSE * (high - low)) >= EVENNESS;
+        let is_plain =
+            between >= SEPARATION * variance && evenness(ground, CLOSE * (high - low)) >= EVENNESS;
         Some(Self { level, polarity: if ground_is_dark { 1.0 } else { -1.0 }, is_plain })
     }
 }
@@ -79,6 +80,7 @@ fn evenness(histogram: &[f64], close: f64) -> f64 {
         2.0 * below < total
     });
     let median = median.count();
-    let near = histogram.iter().enumerate().filter(|(grey, _)| grey.abs_diff(median) as f64 <= close);
+    let near =
+        histogram.iter().enumerate().filter(|(grey, _)| grey.abs_diff(median) as f64 <= close);
     near.map(|(_, pixels)| pixels).sum::<f64>() / total
 }

@@ -12,45 +12,46 @@ use crate::grid::Grid;
 use crate::plane::View;
 use crate::simd::vectorized;
 
-/// A cell's side as a multiple of the grid's step.
-const CELL_PER_STEP: f64 = 0.5;
-/// The least side of a cell, in working pixels.
-const SMALLEST_CELL: f64 = 7.0;
-/// σ of the smoothing as a multiple of a cell's side.
-const SMOOTHING: f64 = 1.0 / 6.0;
+/// σ of the smoothing, in working pixels.
+const SMOOTHING: f64 = 1.0;
 
 type Histogram = [f32; DIRECTIONS];
 
-/// At most `max_points` grid points and their descriptors.
+/// At most `max_points` grid points and their descriptors, whose cells are one step wide.
 pub(crate) fn dense_sift(picture: View<'_>, max_points: usize) -> (Vec<Keypoint>, Vec<f32>) {
     let grid = Grid::of_patches(picture.size(), max_points);
-    let cell = (CELL_PER_STEP * grid.step).max(SMALLEST_CELL);
-    let smooth = blurred(picture, SMOOTHING * cell);
+    let cell = grid.step;
+    let smooth = blurred(picture, SMOOTHING);
     (grid.keypoints(cell / CELL_PER_SIGMA), describe_grid(smooth.view(), &grid, cell))
 }
 
 fn describe_grid(plane: View<'_>, grid: &Grid, cell: f64) -> Vec<f32> {
-    let across: Vec<_> = grid.xs.iter().map(|&x| Footprint::of_cells(x, cell, plane.width)).collect();
-    let down: Vec<_> = grid.ys.iter().map(|&y| Footprint::of_cells(y, cell, plane.height)).collect();
+    let across: Vec<_> =
+        grid.xs.iter().map(|&x| Footprint::of_cells(x, cell, plane.width)).collect();
+    let down: Vec<_> =
+        grid.ys.iter().map(|&y| Footprint::of_cells(y, cell, plane.height)).collect();
     let mut descriptors = vec![[0.0; DIM]; across.len() * down.len()];
-    vectorized(#[inline(always)] || {
-        let pixels = bin_gradients(plane);
-        let mut strip = vec![[0.0; DIRECTIONS]; plane.width];
-        for (descriptors, rows) in descriptors.chunks_exact_mut(across.len()).zip(&down) {
-            for (r, row) in rows.iter().enumerate() {
-                row.pool_rows(pixels.as_flattened(), strip.as_flattened_mut());
-                for (descriptor, columns) in descriptors.iter_mut().zip(&across) {
-                    let cells = &mut descriptor.as_chunks_mut().0[r * CELLS..];
-                    for (histogram, column) in cells.iter_mut().zip(columns) {
-                        *histogram = column.pool(&strip);
+    vectorized(
+        #[inline(always)]
+        || {
+            let pixels = bin_gradients(plane);
+            let mut strip = vec![[0.0; DIRECTIONS]; plane.width];
+            for (descriptors, rows) in descriptors.chunks_exact_mut(across.len()).zip(&down) {
+                for (r, row) in rows.iter().enumerate() {
+                    row.pool_rows(pixels.as_flattened(), strip.as_flattened_mut());
+                    for (descriptor, columns) in descriptors.iter_mut().zip(&across) {
+                        let cells = &mut descriptor.as_chunks_mut().0[r * CELLS..];
+                        for (histogram, column) in cells.iter_mut().zip(columns) {
+                            *histogram = column.pool(&strip);
+                        }
                     }
                 }
+                for descriptor in descriptors {
+                    normalize(descriptor, cell);
+                }
             }
-            for descriptor in descriptors {
-                normalize(descriptor, cell);
-            }
-        }
-    });
+        },
+    );
     descriptors.into_flattened()
 }
 
@@ -99,7 +100,9 @@ impl Footprint {
     #[inline(always)]
     fn pool_rows(&self, rows: &[f32], sum: &mut [f32]) {
         sum.fill(0.0);
-        for (row, weight) in rows[self.first * sum.len()..].chunks_exact(sum.len()).zip(&self.weights) {
+        for (row, weight) in
+            rows[self.first * sum.len()..].chunks_exact(sum.len()).zip(&self.weights)
+        {
             for (sum, value) in sum.iter_mut().zip(row) {
                 *sum += weight * value;
             }
@@ -133,7 +136,9 @@ mod tests {
         }
         let (grid, cell) = (Grid::of_patches(plane.size(), 12), 5.3);
         let pooled = describe_grid(plane.view(), &grid, cell);
-        for (point, pooled) in grid.keypoints(cell / CELL_PER_SIGMA).into_iter().zip(pooled.chunks(DIM)) {
+        for (point, pooled) in
+            grid.keypoints(cell / CELL_PER_SIGMA).into_iter().zip(pooled.chunks(DIM))
+        {
             let single = describe(plane.view(), point, &mut Samples::default());
             assert!(single.iter().zip(pooled).all(|(a, b)| (a - b).abs() < 1e-4), "{point:?}");
         }

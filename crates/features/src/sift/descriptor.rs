@@ -31,25 +31,32 @@ type Corners = [f32; 8];
 /// Gaps between the centres of cells along a side, with one before the first and after the last.
 const GAPS: usize = CELLS + 1;
 
+/// Entry (gap row · 5 + gap column) · 8 + direction, none of which straddles a cache line.
+#[repr(align(64))]
+struct Votes([Corners; 256]);
+
 /// Describes a keypoint given in the plane's pixels.
 pub(super) fn describe(plane: View<'_>, keypoint: Keypoint, samples: &mut Samples) -> [f32; DIM] {
     let Keypoint { x, y, angle, scale, .. } = keypoint;
     let cell = (CELL_PER_SIGMA * scale).max(1.0);
     let window = Window { x, y, angle, unit: cell, reach: GAPS as f64 / 2.0 };
     let turn = (angle / TAU).rem_euclid(1.0) as f32;
-    vectorized(#[inline(always)] || {
-        samples.gather(plane, &window);
-        let mut votes = [[0.0; 8]; 256];
-        vote(samples, turn, &mut votes);
-        let mut descriptor = collect(&votes);
-        normalize(&mut descriptor, cell);
-        descriptor
-    })
+    vectorized(
+        #[inline(always)]
+        || {
+            samples.gather(plane, &window);
+            let mut votes = Votes([[0.0; 8]; 256]);
+            vote(samples, turn, &mut votes);
+            let mut descriptor = collect(&votes);
+            normalize(&mut descriptor, cell);
+            descriptor
+        },
+    )
 }
 
-/// Makes each pixel a single eight-wide addition, to entry (gap row · 5 + gap column) · 8 + direction.
+/// Makes each pixel a single eight-wide addition.
 #[inline(always)]
-fn vote(samples: &Samples, keypoint_turn: f32, votes: &mut [Corners; 256]) {
+fn vote(samples: &Samples, keypoint_turn: f32, Votes(votes): &mut Votes) {
     const ROW: Corners = [0., 0., 0., 0., 1., 1., 1., 1.];
     const COLUMN: Corners = [0., 0., 1., 1., 0., 0., 1., 1.];
     const DIRECTION: Corners = [0., 1., 0., 1., 0., 1., 0., 1.];
@@ -82,7 +89,7 @@ fn vote(samples: &Samples, keypoint_turn: f32, votes: &mut [Corners; 256]) {
 }
 
 #[inline(always)]
-fn collect(votes: &[Corners; 256]) -> [f32; DIM] {
+fn collect(Votes(votes): &Votes) -> [f32; DIM] {
     let mut descriptor = [0.0; DIM];
     for (cell, histogram) in descriptor.as_chunks_mut::<DIRECTIONS>().0.iter_mut().enumerate() {
         for (r, c) in [(0, 0), (0, 1), (1, 0), (1, 1)] {

@@ -49,7 +49,10 @@ pub(super) fn find(pyramid: &Pyramid) -> Vec<Extremum> {
     for octave in 0..pyramid.octaves() {
         let layers: Layers<'_> = array::from_fn(|layer| pyramid.layer(octave, layer));
         if layers[0].width.min(layers[0].height) > 2 * BORDER {
-            let samples = vectorized(#[inline(always)] || candidates(&layers));
+            let samples = vectorized(
+                #[inline(always)]
+                || candidates(&layers),
+            );
             found.extend(samples.into_iter().filter_map(|sample| refine(&layers, octave, sample)));
         }
     }
@@ -137,14 +140,16 @@ fn flag_extrema(centre: &[f32], highest: &[f32], lowest: &[f32], flags: &mut [u8
         let value = centre[x];
         let peak = value >= larger(larger(high[0][x], high[1][x]), high[2][x]);
         let pit = value <= smaller(smaller(low[0][x], low[1][x]), low[2][x]);
-        flags[x] = u8::from(peak & (value > CANDIDATE_CONTRAST) | pit & (value < -CANDIDATE_CONTRAST));
+        flags[x] =
+            u8::from(peak & (value > CANDIDATE_CONTRAST) | pit & (value < -CANDIDATE_CONTRAST));
     }
 }
 
 /// Follows the summit of a fitted quadratic until it lies within half a sample, then drops it if
 /// it is faint or on an edge.
 fn refine(layers: &Layers<'_>, octave: usize, mut sample: [usize; 3]) -> Option<Extremum> {
-    let allowed = [BORDER..layers[0].width - BORDER, BORDER..layers[0].height - BORDER, 1..INTERVALS + 1];
+    let allowed =
+        [BORDER..layers[0].width - BORDER, BORDER..layers[0].height - BORDER, 1..INTERVALS + 1];
     for _ in 0..REFINEMENTS {
         let (value, gradient, hessian) = quadratic(layers, sample);
         let offset = -(hessian.try_inverse()? * gradient);
@@ -153,7 +158,12 @@ fn refine(layers: &Layers<'_>, octave: usize, mut sample: [usize; 3]) -> Option<
             let trace = hessian.m11 + hessian.m22;
             let determinant = hessian.m11 * hessian.m22 - hessian.m12 * hessian.m12;
             let round = trace * trace * EDGE_RATIO < (EDGE_RATIO + 1.0).powi(2) * determinant;
-            return (round && contrast >= CONTRAST).then_some(Extremum { octave, sample, offset, contrast });
+            return (round && contrast >= CONTRAST).then_some(Extremum {
+                octave,
+                sample,
+                offset,
+                contrast,
+            });
         }
         for axis in 0..3 {
             sample[axis] = (sample[axis] as f64 + offset[axis] + 0.5) as usize;
@@ -171,7 +181,8 @@ fn quadratic(layers: &Layers<'_>, [x, y, layer]: [usize; 3]) -> (f64, Vector3<f6
     let mut cube = [0.0; 27];
     for (i, line) in cube.as_chunks_mut::<3>().0.iter_mut().enumerate() {
         let (layer, y) = (layer + i / 3 - 1, y + i % 3 - 1);
-        let (below, above) = (&layers[layer].row(y)[x - 1..x + 2], &layers[layer + 1].row(y)[x - 1..x + 2]);
+        let (below, above) =
+            (&layers[layer].row(y)[x - 1..x + 2], &layers[layer + 1].row(y)[x - 1..x + 2]);
         *line = [above[0] - below[0], above[1] - below[1], above[2] - below[2]];
     }
     let at = |offset: isize| f64::from(cube[(13 + offset) as usize]);

@@ -86,14 +86,19 @@ impl ScaleSpace {
     }
 
     pub(crate) fn descriptors(&self, keypoints: &[Keypoint], frame: Frame) -> Vec<f32> {
+        let locate = |k: &Keypoint| match frame {
+            Frame::Upright => self.pyramid.locate(k.with_angle(0.0)),
+            _ => self.pyramid.locate(*k),
+        };
+        let mut values = vec![[0.0; DIM]; keypoints.len()];
+        let mut jobs: Vec<_> = keypoints.iter().map(locate).zip(&mut values).collect();
+        // Going down one layer after another finds most pixels already in the cache.
+        jobs.sort_by_key(|((layer, k), _)| (layer.values.as_ptr(), k.y as u32));
         let mut samples = Samples::default();
-        let mut values = Vec::with_capacity(keypoints.len() * DIM);
-        for keypoint in keypoints {
-            let angle = if frame == Frame::Upright { 0.0 } else { keypoint.angle };
-            let (layer, local) = self.pyramid.locate(keypoint.with_angle(angle));
-            values.extend(descriptor::describe(layer, local, &mut samples));
+        for ((layer, keypoint), out) in jobs {
+            *out = descriptor::describe(layer, keypoint, &mut samples);
         }
-        values
+        values.into_flattened()
     }
 }
 

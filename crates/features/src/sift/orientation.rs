@@ -3,7 +3,6 @@
 use std::array;
 use std::f64::consts::TAU;
 
-
 use super::extrema::Extremum;
 use super::pyramid::Pyramid;
 use super::window::{Samples, Window};
@@ -23,12 +22,17 @@ pub(super) fn dominant(pyramid: &Pyramid, extremum: &Extremum, samples: &mut Sam
     let unit = SPREAD * extremum.sigma();
     let reach = ((3.0 * unit).round() + 0.5) / unit;
     let window = Window { x: x as f64, y: y as f64, angle: 0.0, unit, reach };
-    let raw = vectorized(#[inline(always)] || {
-        samples.gather(pyramid.layer(extremum.octave, layer), &window);
-        vote(samples)
-    });
+    let raw = vectorized(
+        #[inline(always)]
+        || {
+            samples.gather(pyramid.layer(extremum.octave, layer), &window);
+            vote(samples)
+        },
+    );
 
-    let beside = |bins: &[f32; BINS], i: usize, k: usize| (bins[(i + BINS - k) % BINS], bins[(i + k) % BINS]);
+    let beside = |bins: &[f32; BINS], i: usize, k: usize| {
+        (bins[(i + BINS - k) % BINS], bins[(i + k) % BINS])
+    };
     let smooth: [f32; BINS] = array::from_fn(|i| {
         let (near, far) = (beside(&raw, i, 1), beside(&raw, i, 2));
         6.0 * raw[i] + 4.0 * (near.0 + near.1) + (far.0 + far.1)

@@ -92,7 +92,8 @@ impl Pyramid {
 
     /// The layer whose σ is nearest to the keypoint's scale, and the keypoint in its pixels.
     pub fn locate(&self, k: Keypoint) -> (View<'_>, Keypoint) {
-        let level = (INTERVALS as f64 * (k.scale / pixel_size(0) / BASE_SIGMA).log2()).round() as usize;
+        let level =
+            (INTERVALS as f64 * (k.scale / pixel_size(0) / BASE_SIGMA).log2()).round() as usize;
         let octave = (level.saturating_sub(1) / INTERVALS).min(self.octaves() - 1);
         let layer = (level - octave * INTERVALS).min(LAYERS - 1);
         let pixel = pixel_size(octave);
@@ -104,7 +105,10 @@ impl Pyramid {
     fn pair(&mut self, from: [usize; 2], to: [usize; 2]) -> (View<'_>, Plane<&mut [f32]>) {
         let (source, target) = (&self.octaves[from[0]], &self.octaves[to[0]]);
         let (before, after) = self.values.split_at_mut(target.offset(to[1]));
-        (Plane::over(&before[source.offset(from[1])..], source.size), Plane::over(after, target.size))
+        (
+            Plane::over(&before[source.offset(from[1])..], source.size),
+            Plane::over(after, target.size),
+        )
     }
 
     fn start_from(&mut self, picture: View<'_>) {
@@ -133,13 +137,16 @@ fn double(source: View<'_>, target: &mut Plane<&mut [f32]>) {
     let width = source.width;
     let mut line = vec![0.0; width + 2];
     for y in 0..target.height {
-        let far = if y % 2 == 0 { (y / 2).saturating_sub(1) } else { (y / 2 + 1).min(source.height - 1) };
+        let far =
+            if y % 2 == 0 { (y / 2).saturating_sub(1) } else { (y / 2 + 1).min(source.height - 1) };
         for ((value, &a), &b) in line[1..].iter_mut().zip(source.row(y / 2)).zip(source.row(far)) {
             *value = mix(a, b);
         }
         (line[0], line[width + 1]) = (line[1], line[width]);
         let around = line.iter().zip(&line[1..]).zip(&line[2..]);
-        for (couple, ((&left, &centre), &right)) in target.row_mut(y).as_chunks_mut().0.iter_mut().zip(around) {
+        for (couple, ((&left, &centre), &right)) in
+            target.row_mut(y).as_chunks_mut().0.iter_mut().zip(around)
+        {
             *couple = [mix(centre, left), mix(centre, right)];
         }
     }

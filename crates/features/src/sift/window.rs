@@ -61,7 +61,8 @@ impl Samples {
             for first in span.clone().step_by(LANES) {
                 let at = row * plane.stride + first;
                 let (left, right) = (load(plane.values, at - 1), load(plane.values, at + 1));
-                let (up, down) = (load(plane.values, at - plane.stride), load(plane.values, at + plane.stride));
+                let (up, down) =
+                    (load(plane.values, at - plane.stride), load(plane.values, at + plane.stride));
                 let t = first as f64 - x;
                 let (u_first, v_first) = ((u0 + t * cos) as f32, (v0 - t * sin) as f32);
                 let mut new = [[0.0; LANES]; 4];
