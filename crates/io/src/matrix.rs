@@ -105,7 +105,12 @@ fn read_csv(path: &Path) -> Result<Matrix, Error> {
     let mut row_names = 0;
     for row in text.rows() {
         let row = row?;
-        if matrix.rows == 0 && row.cell(0).is_empty() {
+        let are_names = |cells: &[String]| {
+            cells
+                .iter()
+                .all(|c| !is_number(c) || c.parse::<u64>().is_ok())
+        };
+        if matrix.rows == 0 && row.cell(0).is_empty() && are_names(&row.cells) {
             // pandas and R head a column of row names with an empty cell.
             row_names = 1;
         } else if !row.is_comment() && (matrix.rows > 0 || row.cells.iter().any(|c| is_number(c))) {
@@ -122,6 +127,12 @@ fn read_csv(path: &Path) -> Result<Matrix, Error> {
         }
     }
     numbers.finish()?;
+    // Without row names, pandas still heads the columns of a square matrix 0, 1, 2 and so on.
+    let counts_up = (0..matrix.columns).all(|column| matrix.values[column] == column as f64);
+    if matrix.rows == matrix.columns + 1 && matrix.columns > 1 && counts_up {
+        matrix.values.drain(..matrix.columns);
+        matrix.rows -= 1;
+    }
     Ok(matrix)
 }
 

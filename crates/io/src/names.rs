@@ -36,6 +36,16 @@ pub(crate) fn composed(name: &str) -> String {
     }
 }
 
+/// With ordinary spaces for no-break ones, and ordinary letters and digits for full-width ones.
+pub(crate) fn as_typed(text: &str) -> String {
+    let narrow = |c: char| match c {
+        '\u{a0}' | '\u{202f}' | '\u{3000}' => ' ',
+        '０'..='９' | 'Ａ'..='Ｚ' | 'ａ'..='ｚ' => char::from((u32::from(c) - 0xFEE0) as u8),
+        _ => c,
+    };
+    text.chars().map(narrow).collect()
+}
+
 pub(crate) enum Lookup {
     Found(usize),
     Missing,
@@ -115,7 +125,7 @@ impl<'a> NameIndex<'a> {
 }
 
 fn portable(name: &str) -> String {
-    let name = composed(name);
+    let name = composed(&as_typed(name));
     let parts: Vec<_> = name
         .split(['/', '\\'])
         .filter(|p| !matches!(*p, "" | "." | ".."))

@@ -52,47 +52,19 @@ pub fn read_scores(path: impl AsRef<Path>) -> Result<Scores, Error> {
     let rows = Delimited::read(path)?
         .rows()
         .collect::<Result<Vec<_>, _>>()?;
-    let named = rows.iter().take(20).enumerate().find_map(|(at, row)| {
-        Some((
-            at,
-            row.column(&LABEL_HEADINGS)?,
-            row.column(&SCORE_HEADINGS)?,
-        ))
-    });
-    let is_trial = |row: &Row| !row.is_comment() && row.cells.iter().any(|cell| is_number(cell));
-    let first_trial = rows.iter().position(is_trial).unwrap_or(rows.len());
-    let (start, label_column, score_column, width) = match named {
-        // numpy.savetxt puts `#` before the header, where spaces make it a cell of its own.
-        Some((at, label, score)) if rows[at].cell(0) == "#" => {
-            (at + 1, label - 1, score - 1, rows[at].cells.len() - 1)
-        }
-        Some((at, label, score)) => (at + 1, label, score, rows[at].cells.len()),
-        None => (first_trial, 0, 1, 2),
-    };
-    let header = start.checked_sub(1).map(|at| &rows[at]);
-    // A trial that lost its score is no header, and a table's header is not among its trials.
-    let start = match named {
-        None if header
-            .is_some_and(|row| polarity(row.cell(0)).is_some() && row.cells.len() == 1) =>
-        {
-            start - 1
-        }
-        Some(_)
-            if first_trial < start && polarity(rows[first_trial].cell(label_column)).is_some() =>
-        {
-            first_trial
-        }
-        _ => start,
-    };
-
+    let Layout {
+        start,
+        label_column,
+        score_column,
+        width,
+    } = Layout::of(&rows);
     let mut trials = Scores::default();
     let mut numbers = Numbers::new(path);
     let mut first_negative: Option<&Row> = None;
-    for row in &rows[start..] {
-        let is_header = row.repeats(header) && row.cells.len() > 1;
-        if is_header || row.is_comment() && row.cell(0) != "#N/A" {
-            continue;
-        }
+    for row in rows[start..]
+        .iter()
+        .filter(|row| !row.is_comment() && headed(row).is_none())
+    {
         let fail = |cause: String| Err(Error::at_line(path, row.line, cause));
         if row.cells.len() > width {
             return fail(format!(
@@ -137,6 +109,54 @@ pub fn read_scores(path: impl AsRef<Path>) -> Result<Scores, Error> {
         ));
     }
     Ok(trials)
+}
+
+struct Layout {
+    /// The first row below any title and header.
+    start: usize,
+    label_column: usize,
+    score_column: usize,
+    width: usize,
+}
+
+impl Layout {
+    fn of(rows: &[Row]) -> Self {
+        let is_whole_trial = |row: &Row| polarity(row.cell(0)).is_some() && is_number(row.cell(1));
+        let mut above = rows
+            .iter()
+            .take(20)
+            .take_while(|row| !is_whole_trial(row))
+            .enumerate();
+        if let Some((at, (label, score))) = above.find_map(|(at, row)| Some((at, headed(row)?))) {
+            // numpy.savetxt puts `#` before the header, where spaces make it a cell of its own.
+            let shift = usize::from(rows[at].cell(0) == "#");
+            let width = rows[at].cells.len() - shift;
+            return Self {
+                start: at + 1,
+                label_column: label - shift,
+                score_column: score - shift,
+                width,
+            };
+        }
+        // A first trial with a faulty label or score must not pass for a header.
+        let is_trial = |row: &Row| {
+            let has_label =
+                polarity(row.cell(0)).is_some() && row.column(&LABEL_HEADINGS).is_none();
+            !row.is_comment() && (has_label || row.cells.iter().any(|cell| is_number(cell)))
+        };
+        let start = rows.iter().position(is_trial).unwrap_or(rows.len());
+        Self {
+            start,
+            label_column: 0,
+            score_column: 1,
+            width: 2,
+        }
+    }
+}
+
+/// The columns of the label and the score, if the row is a header that names both.
+fn headed(row: &Row) -> Option<(usize, usize)> {
+    Some((row.column(&LABEL_HEADINGS)?, row.column(&SCORE_HEADINGS)?))
 }
 
 fn polarity(label: &str) -> Option<bool> {

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::path::Path;
 
 use crate::error::quoted;
+use crate::names::as_typed;
 use crate::{Error, read_text};
 
 /// Among equals the last wins, since a comma may also be a decimal mark.
@@ -21,7 +22,7 @@ pub(crate) struct Row {
 
 impl Row {
     fn new<'a>(line: usize, cells: impl Iterator<Item = &'a str>) -> Option<Self> {
-        let mut cells: Vec<_> = cells.map(|cell| trimmed(cell).to_owned()).collect();
+        let mut cells: Vec<_> = cells.map(|cell| as_typed(trimmed(cell))).collect();
         cells.truncate(cells.iter().rposition(|cell| !cell.is_empty())? + 1);
         Some(Self { line, cells })
     }
@@ -31,7 +32,7 @@ impl Row {
     }
 
     pub(crate) fn is_comment(&self) -> bool {
-        self.cell(0).starts_with('#')
+        self.cell(0).starts_with('#') && !is_spreadsheet_error(self.cell(0))
     }
 
     /// The column headed by the earliest of `words` that the row has.
@@ -46,6 +47,13 @@ impl Row {
     pub(crate) fn repeats(&self, header: Option<&Row>) -> bool {
         header.is_some_and(|header| header.cells == self.cells)
     }
+}
+
+pub(crate) fn is_spreadsheet_error(cell: &str) -> bool {
+    [
+        "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!",
+    ]
+    .contains(&cell)
 }
 
 /// A heading without case, spaces or punctuation: `File Name` is `filename`.
@@ -112,7 +120,7 @@ impl<'a> Delimited<'a> {
                 .skip(position.byte() as usize)
                 .take_while(|&b| b == b'\n');
             let line = position.line() as usize + blank.count();
-            // An open quote takes in the rest of the file, its last line break included.
+            // A quote left open takes the lines below it into one cell.
             if record
                 .iter()
                 .next_back()

@@ -90,7 +90,9 @@ pub(crate) fn read_npz(path: &Path) -> Result<Npz, Error> {
         let dim = match *array.shape() {
             [rows, dim] if rows == points && (dim > 0 || points == 0) => dim,
             _ => {
-                return Err(array.wrong_shape(format_args!("a row for each of the {points} points")));
+                return Err(
+                    array.wrong_shape(format_args!("a row for each of the {points} points"))
+                );
             }
         };
         let what = "values in a descriptor";

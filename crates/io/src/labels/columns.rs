@@ -222,10 +222,20 @@ fn read_flag_columns(
         let cause = format!("column {} needs a class name of its own", classes[at] + 1);
         return Err(Error::at_line(path, header.line, cause));
     }
+    // A blank means 0 only in a table that has no other way to say it.
+    let mut cells = rows
+        .iter()
+        .flat_map(|row| classes.iter().map(|&column| row.cell(column)));
+    let spells_zero = cells.any(|cell| flag(cell) == Some(false));
+    let read = if spells_zero {
+        |cell: &str| mark(cell).filter(|_| !cell.is_empty())
+    } else {
+        mark
+    };
     let mut tags = vec![Vec::new(); rows.len()];
     for (row, own) in rows.iter().zip(&mut tags) {
         for (&column, name) in classes.iter().zip(&declared) {
-            let Some(is_set) = mark(row.cell(column)) else {
+            let Some(is_set) = read(row.cell(column)) else {
                 let cause = format!(
                     "{} under {} is not 0 or 1; use a 0/1 column for each class, or head one \
                      column `label`",

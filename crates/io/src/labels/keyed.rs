@@ -46,13 +46,14 @@ impl<'a> Keyed<'a> {
             return Ok(None);
         };
 
-        let is_entry = |row: &Row| {
-            let cell = row.cell(file_column);
-            is_known(cell) || has_picture_extension(cell) && !row.is_comment()
-        };
-        let above = &rows[..rows.iter().position(is_entry).unwrap_or(0)];
         let heads_files =
             |row: &Row| FILE_HEADINGS.contains(&heading(row.cell(file_column)).as_str());
+        let is_entry = |row: &Row| {
+            let cell = row.cell(file_column);
+            // The heading `image` does not mean the file image.jpg.
+            is_known(cell) && !heads_files(row) || has_picture_extension(cell) && !row.is_comment()
+        };
+        let above = &rows[..rows.iter().position(is_entry).unwrap_or(0)];
         let named = above
             .iter()
             .rposition(|row| row.cells.len() > 1 && heads_files(row));

@@ -1,5 +1,6 @@
 //! Labels in the order of their items, one a line.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use super::Labels;
@@ -135,7 +136,7 @@ fn are_distinct(lines: &[Row]) -> bool {
     lines
         .iter()
         .map(|row| row.cell(0))
-        .collect::<std::collections::HashSet<_>>()
+        .collect::<HashSet<_>>()
         .len()
         == lines.len()
 }
@@ -146,7 +147,7 @@ fn check_count(path: &Path, found: usize, items: usize, what: &str) -> Result<()
     }
     let cause = format!(
         "has {found} {what}s for {items} items; give one {what} a line, in the order of the items \
-         (a header must read `{what}`)"
+         (a header must read `{what}`), or a `file,{what}` table with both columns filled"
     );
     Err(Error::in_file(path, cause))
 }

@@ -18,6 +18,7 @@ pub(crate) use table::{Assignment, assign_labels};
 
 use crate::Error;
 use crate::names::natural_order;
+use crate::table::{is_number, is_spreadsheet_error};
 
 /// The classes of each item of a data set.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -129,18 +130,29 @@ impl Labels {
         }
     }
 
-    /// Warnings about class names that are probably slips.
-    pub(crate) fn doubts(&self) -> Vec<String> {
+    /// Warnings about class names that are probably slips, such as `Sea` beside `sea`, or `N/A`.
+    /// [`Dataset::warnings`](crate::Dataset::warnings) includes them.
+    pub fn doubts(&self) -> Vec<String> {
+        let words: Vec<_> = self
+            .classes
+            .iter()
+            .filter(|name| !is_number(name))
+            .collect();
         let mut seen = HashMap::new();
         let mut doubts = Vec::new();
         for name in &self.classes {
-            let lower = name.to_lowercase();
-            if ["na", "n/a", "#n/a", "nan", "null", "?"].contains(&lower.as_str()) {
+            let plain = name.trim_end_matches(['.', ' ']).to_lowercase();
+            let is_blank = ["na", "n/a", "nan", "inf", "null", "?"].contains(&plain.as_str());
+            if is_blank || is_spreadsheet_error(name) {
                 doubts.push(format!(
                     "{name:?} is read as a class, not as a missing label"
                 ));
+            } else if words == [name] && self.classes.len() > 2 {
+                doubts.push(format!(
+                    "{name:?} is read as a class, though all others are numbers"
+                ));
             }
-            if let Some(other) = seen.insert(lower, name) {
+            if let Some(other) = seen.insert(plain, name) {
                 doubts.push(format!(
                     "{other:?} and {name:?} are read as different classes"
                 ));

@@ -101,7 +101,8 @@ fn check_pnm_length(bytes: &[u8]) -> Result<(), String> {
         ));
     };
     let header_ends_in_cr = bytes[..bytes.len() - raster.len()].ends_with(b"\r");
-    let harmless = extra == b"\n" || extra.starts_with(&bytes[..2]);
+    // Some writers end the file with a line break, or go on with a second image.
+    let harmless = extra == b"\n" && !raster.ends_with(b"\r\n") || extra.starts_with(&bytes[..2]);
     if extra.is_empty() || harmless && !header_ends_in_cr {
         return Ok(());
     }

@@ -1,0 +1,149 @@
+//! Sample files, written byte by byte so that the readers are not tested against their own writers.
+
+use std::fmt::Debug;
+use std::io::{Cursor, Write};
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+
+use flate2::{Compression, write::GzEncoder};
+use image::{DynamicImage, ImageFormat, RgbImage};
+use setkern_geometry::Constellation;
+use setkern_io::{Dataset, Error, Item, Items, OpenOptions, Picture, Scan};
+use zip::{CompressionMethod, ZipWriter, write::SimpleFileOptions};
+
+pub struct Folder(tempfile::TempDir);
+
+impl Folder {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    /// A folder with a different small picture under each name.
+    pub fn with_pictures(names: &[&str]) -> Self {
+        let folder = Self::new();
+        for (shade, name) in (0..).zip(names) {
+            folder.put(
+                name,
+                Picture::grey(2, 2, vec![shade; 4])
+                    .unwrap()
+                    .to_png()
+                    .unwrap(),
+            );
+        }
+        folder
+    }
+
+    pub fn path(&self) -> &Path {
+        self.0.path()
+    }
+
+    pub fn put(&self, name: &str, content: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.path().join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(&path, content).unwrap();
+        path
+    }
+
+    pub fn open(&self) -> Result<Dataset, Error> {
+        open(self.path())
+    }
+}
+
+pub fn open(path: impl AsRef<Path>) -> Result<Dataset, Error> {
+    Dataset::open(path, &OpenOptions::default())
+}
+
+pub fn scan(items: &Items) -> Scan {
+    items.scan(|_| ControlFlow::Continue(())).unwrap()
+}
+
+pub fn points(items: &Items, index: usize) -> Constellation {
+    match items.load(index).unwrap() {
+        Item::Points(set) => set,
+        Item::Picture(_) => panic!("item {index} is a picture"),
+    }
+}
+
+#[track_caller]
+pub fn assert_refused<T: Debug>(result: Result<T, Error>, phrases: &[&str]) {
+    let message = result.unwrap_err().to_string();
+    for phrase in phrases {
+        assert!(message.contains(phrase), "{phrase:?} is not in {message:?}");
+    }
+}
+
+pub fn photo() -> RgbImage {
+    RgbImage::from_fn(40, 24, |x, y| {
+        [x * 6, y * 10, x * y % 64 + 90].map(|v| v as u8).into()
+    })
+}
+
+pub fn encoded(image: impl Into<DynamicImage>, format: ImageFormat) -> Vec<u8> {
+    let mut bytes = Cursor::new(Vec::new());
+    image.into().write_to(&mut bytes, format).unwrap();
+    bytes.into_inner()
+}
+
+pub fn utf16(text: &str) -> Vec<u8> {
+    [0xFEFF]
+        .into_iter()
+        .chain(text.encode_utf16())
+        .flat_map(u16::to_le_bytes)
+        .collect()
+}
+
+pub fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
+}
+
+pub fn idx(shape: &[u32], values: &[u8]) -> Vec<u8> {
+    let sizes: Vec<_> = shape.iter().flat_map(|size| size.to_be_bytes()).collect();
+    [&[0, 0, 8, shape.len() as u8], &sizes[..], values].concat()
+}
+
+pub fn npy(dtype: &str, fortran: bool, shape: &str, data: impl IntoIterator<Item = u8>) -> Vec<u8> {
+    let order = if fortran { "True" } else { "False" };
+    let header =
+        format!("{{'descr': '{dtype}', 'fortran_order': {order}, 'shape': ({shape}), }}\n");
+    let length = (header.len() as u16).to_le_bytes();
+    b"\x93NUMPY\x01\x00"
+        .iter()
+        .copied()
+        .chain(length)
+        .chain(header.bytes())
+        .chain(data)
+        .collect()
+}
+
+pub fn floats(shape: &str, values: &[f64]) -> Vec<u8> {
+    npy(
+        "<f8",
+        false,
+        shape,
+        values.iter().flat_map(|value| value.to_le_bytes()),
+    )
+}
+
+/// Three sets of 2, 0 and 1 points, with the given arrays added or put in place of the usual ones.
+pub fn npz(method: CompressionMethod, arrays: &[(&str, Vec<u8>)]) -> Vec<u8> {
+    let usual = [
+        ("offsets", npy("|u1", false, "4,", [0, 2, 2, 3])),
+        ("xy", floats("3, 2", &[1.0, 2.0, 3.0, 4.0, 5.0, 6.0])),
+        (
+            "descriptors",
+            npy("|u1", true, "3, 2", [10, 20, 0, 11, 21, 0]),
+        ),
+    ];
+    let usual = usual
+        .iter()
+        .filter(|(name, _)| arrays.iter().all(|(other, _)| other != name));
+    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, bytes) in usual.chain(arrays).filter(|(_, bytes)| !bytes.is_empty()) {
+        let options = SimpleFileOptions::default().compression_method(method);
+        zip.start_file(format!("{name}.npy"), options).unwrap();
+        zip.write_all(bytes).unwrap();
+    }
+    zip.finish().unwrap().into_inner()
+}
