@@ -58,7 +58,7 @@ pub fn write_keypoints(
         Some(*end)
     });
     write_atomically(path, |out| {
-        let mut file = Archive(ZipWriter::new_stream(out));
+        let mut file = Archive(ZipWriter::new_stream(FailsOnce { out, failed: false }));
         npy::write(
             file.entry("offsets")?,
             "<i8",
@@ -145,5 +145,28 @@ impl<W: Write> Archive<W> {
         self.0
             .start_file(format!("{name}.npy"), options.large_file(true))?;
         Ok(&mut self.0)
+    }
+}
+
+/// Discards what is written after a failure. A dropped `ZipWriter` tries to end its archive, and
+/// prints to standard error if that fails too.
+struct FailsOnce<'a> {
+    out: &'a mut dyn Write,
+    failed: bool,
+}
+
+impl Write for FailsOnce<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if !self.failed {
+            self.out
+                .write_all(bytes)
+                .inspect_err(|_| self.failed = true)?;
+        }
+        Ok(bytes.len())
+    }
+
+    /// [`write_atomically`] flushes once the archive is whole.
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }

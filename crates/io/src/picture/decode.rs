@@ -8,6 +8,7 @@ use image::codecs::pnm::{PnmDecoder, PnmSubtype, SampleEncoding};
 use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits};
 
+use super::tiff::Palette;
 use super::{Picture, jpeg};
 use crate::text::read_bytes;
 use crate::{Error, limits};
@@ -22,13 +23,14 @@ const BACKGROUND: u32 = 255;
 /// truncated or damaged file is an error.
 pub fn read_picture(path: impl AsRef<Path>) -> Result<Picture, Error> {
     let path = path.as_ref();
-    let bytes = read_bytes(path)?;
+    let mut bytes = read_bytes(path)?;
+    let palette = Palette::take(&mut bytes);
     // A fault in a decoder should cost one file, not the whole run.
-    catch_unwind(|| decode(path, &bytes))
+    catch_unwind(|| decode(path, &bytes, palette))
         .unwrap_or_else(|_| Err(Error::in_file(path, "is damaged: the image decoder failed")))
 }
 
-fn decode(path: &Path, bytes: &[u8]) -> Result<Picture, Error> {
+fn decode(path: &Path, bytes: &[u8], palette: Option<Palette>) -> Result<Picture, Error> {
     use ImageFormat::{Bmp, Gif, Jpeg, Png, Pnm, Tiff, WebP};
 
     let format = match image::guess_format(bytes) {
@@ -76,6 +78,9 @@ fn decode(path: &Path, bytes: &[u8]) -> Result<Picture, Error> {
             DynamicImage::from_decoder(decoder).map_err(failed)?
         }
     };
+    if let Some(palette) = palette {
+        image = palette.paint(image);
+    }
     image.apply_orientation(orientation);
     flatten(image)
 }

@@ -2,6 +2,7 @@
 
 mod decode;
 mod jpeg;
+mod tiff;
 
 use image::codecs::{jpeg::JpegEncoder, png::PngEncoder};
 use image::{ExtendedColorType, ImageBuffer, ImageEncoder, Luma, Pixel, Rgb, imageops};

@@ -11,7 +11,9 @@ use setkern_io::{
 };
 use zip::CompressionMethod::{Deflated, Stored};
 
-use crate::samples::{Folder, encoded, floats, gzip, idx, npy, npz, open, photo, scan, utf16};
+use crate::samples::{
+    Folder, encoded, floats, gzip, idx, npy, npz, open, palette_tiff, photo, scan, utf16,
+};
 
 const ROUNDS: u64 = 300;
 const INSERTS: [&str; 14] = [
@@ -86,6 +88,7 @@ fn pictures() {
     for format in [Bmp, Gif, Jpeg, Png, Pnm, Tiff, WebP] {
         survives("a.png", encoded(photo(), format), |path| read_picture(path));
     }
+    survives("a.tif", palette_tiff(), |path| read_picture(path));
     survives("a.pgm", b"P5\n3 2\n255\nabcdef", |path| read_picture(path));
 }
 

@@ -2,7 +2,7 @@ use image::{DynamicImage, ImageFormat, RgbaImage, imageops};
 use jpeg_encoder::{ColorType, Encoder};
 use setkern_io::{Error, Picture, limits, read_picture};
 
-use crate::samples::{Folder, assert_refused, encoded, photo};
+use crate::samples::{Folder, assert_refused, encoded, palette_tiff, photo};
 
 fn read(bytes: impl AsRef<[u8]>) -> Result<Picture, Error> {
     read_picture(Folder::new().put("picture.jpg", bytes))
@@ -80,6 +80,11 @@ fn sixteen_bit_palette_and_cmyk_give_the_plain_picture() {
     assert_eq!(
         read(indexed).unwrap(),
         Picture::grey(2, 1, vec![200, 9]).unwrap()
+    );
+
+    assert_eq!(
+        read(palette_tiff()).unwrap().pixels(),
+        [5, 250, 0, 200, 55, 0]
     );
 
     let inks: Vec<_> = photo()

@@ -84,6 +84,42 @@ pub fn encoded(image: impl Into<DynamicImage>, format: ImageFormat) -> Vec<u8> {
     bytes.into_inner()
 }
 
+/// Two pixels, coloured (5, 250, 0) and (200, 55, 0).
+pub fn palette_tiff() -> Vec<u8> {
+    let (pixels, colours) = (8, 10);
+    let mut bytes = [b"II*\0", &(colours + 1536u32).to_le_bytes()[..], &[5, 200]].concat();
+    bytes.extend(
+        (0..=255)
+            .chain((0..=255).rev())
+            .chain([0; 256])
+            .flat_map(|level| [level; 2]),
+    );
+    let tags = [
+        (256u16, 2),
+        (257, 1),
+        (258, 8),
+        (262, 3),
+        (273, pixels),
+        (279, 2),
+        (320, colours),
+    ];
+    bytes.extend([tags.len() as u8, 0]);
+    for (tag, value) in tags {
+        let count: u32 = if tag == 320 { 768 } else { 1 };
+        bytes.extend(
+            [
+                &tag.to_le_bytes()[..],
+                &[3, 0],
+                &count.to_le_bytes(),
+                &value.to_le_bytes(),
+            ]
+            .concat(),
+        );
+    }
+    bytes.extend([0; 4]);
+    bytes
+}
+
 pub fn utf16(text: &str) -> Vec<u8> {
     [0xFEFF]
         .into_iter()
