@@ -9,13 +9,7 @@ use crate::labels::Labels;
 /// The index of an item's highest decision value, the first of equals. NaN never wins.
 pub fn best_class(scores: &[f64]) -> Option<usize> {
     let candidates = (0..scores.len()).filter(|&class| !scores[class].is_nan());
-    candidates.reduce(|best, class| {
-        if scores[class] > scores[best] {
-            class
-        } else {
-            best
-        }
-    })
+    candidates.reduce(|best, class| if scores[class] > scores[best] { class } else { best })
 }
 
 /// The accuracy of row-major items × classes decision values.
@@ -23,9 +17,8 @@ pub fn best_class(scores: &[f64]) -> Option<usize> {
 /// For single-label data it is the share of items whose best class is theirs. For multi-label data
 /// it is the share of (item, class) pairs decided rightly: one minus the Hamming loss.
 pub fn accuracy(scores: &[f64], labels: &Labels) -> Result<f64, Error> {
-    let (right, all) = tally(scores, labels)?
-        .iter()
-        .fold((0, 0), |sum, t| (sum.0 + t.0, sum.1 + t.1));
+    let (right, all) =
+        tally(scores, labels)?.iter().fold((0, 0), |sum, t| (sum.0 + t.0, sum.1 + t.1));
     Ok(right as f64 / all as f64)
 }
 
@@ -51,12 +44,7 @@ pub(crate) fn rows<'a>(
     scores: &'a [f64],
     labels: &Labels,
 ) -> Result<std::slice::Chunks<'a, f64>, Error> {
-    finite_matrix(
-        "the decision values",
-        scores,
-        labels.len(),
-        labels.classes().len(),
-    )?;
+    finite_matrix("the decision values", scores, labels.len(), labels.classes().len())?;
     if scores.is_empty() {
         return Err(Error::Empty("decision values"));
     }

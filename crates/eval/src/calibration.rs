@@ -67,19 +67,14 @@ impl Calibration {
         let rows: Vec<&[f64]> = rows(scores, labels)?.collect();
         let classes = labels.classes().len();
         let sigmoid = |class: usize| {
-            let pairs = rows
-                .iter()
-                .enumerate()
-                .map(|(item, row)| (row[class], labels.has(item, class)));
+            let pairs =
+                rows.iter().enumerate().map(|(item, row)| (row[class], labels.has(item, class)));
             fit_sigmoid(&Vec::from_iter(pairs))
         };
         Self::try_from(if labels.is_multi_label() {
             Map::Sigmoids((0..classes).map(sigmoid).collect())
         } else {
-            Map::Softmax {
-                classes,
-                slope: fit_softmax(&rows, labels),
-            }
+            Map::Softmax { classes, slope: fit_softmax(&rows, labels) }
         })
     }
 
@@ -103,11 +98,9 @@ impl Calibration {
         finite_matrix("the decision values", scores, 1, scores.len())?;
         Ok(match &self.0 {
             Map::Softmax { slope, .. } => softmax(scores, *slope),
-            Map::Sigmoids(lines) => lines
-                .iter()
-                .zip(scores)
-                .map(|([a, b], f)| logistic(a * f + b))
-                .collect(),
+            Map::Sigmoids(lines) => {
+                lines.iter().zip(scores).map(|([a, b], f)| logistic(a * f + b)).collect()
+            }
         })
     }
 }
@@ -118,10 +111,7 @@ fn logistic(z: f64) -> f64 {
 
 fn softmax(scores: &[f64], slope: f64) -> Vec<f64> {
     let top = scores.iter().copied().fold(f64::NEG_INFINITY, f64::max);
-    let mut weights: Vec<f64> = scores
-        .iter()
-        .map(|score| (slope * (score - top)).exp())
-        .collect();
+    let mut weights: Vec<f64> = scores.iter().map(|score| (slope * (score - top)).exp()).collect();
     let total: f64 = weights.iter().sum();
     weights.iter_mut().for_each(|weight| *weight /= total);
     weights
@@ -129,10 +119,8 @@ fn softmax(scores: &[f64], slope: f64) -> Vec<f64> {
 
 /// The loss is convex in the slope, so bisection finds where its derivative changes sign.
 fn fit_softmax(rows: &[&[f64]], labels: &Labels) -> f64 {
-    let spread = rows
-        .iter()
-        .flat_map(|row| row.iter().map(|f| (f - row[0]).abs()))
-        .fold(0.0, f64::max);
+    let spread =
+        rows.iter().flat_map(|row| row.iter().map(|f| (f - row[0]).abs())).fold(0.0, f64::max);
     if !spread.is_normal() {
         return 1.0;
     }
@@ -142,11 +130,7 @@ fn fit_softmax(rows: &[&[f64]], labels: &Labels) -> f64 {
         let mut sum = 0.0;
         for (item, row) in rows.iter().enumerate() {
             for (class, p) in softmax(row, slope).into_iter().enumerate() {
-                let target = if labels.has(item, class) {
-                    1.0 - doubt
-                } else {
-                    wrong
-                };
+                let target = if labels.has(item, class) { 1.0 - doubt } else { wrong };
                 sum += (p - target) * (row[class] - row[0]);
             }
         }
@@ -155,11 +139,7 @@ fn fit_softmax(rows: &[&[f64]], labels: &Labels) -> f64 {
     let (mut low, mut high) = (1e-6_f64, 1e6);
     for _ in 0..32 {
         let middle = (low * high).sqrt();
-        if derivative(middle / spread) < 0.0 {
-            low = middle
-        } else {
-            high = middle
-        }
+        if derivative(middle / spread) < 0.0 { low = middle } else { high = middle }
     }
     low / spread
 }
@@ -171,31 +151,19 @@ fn fit_sigmoid(items: &[(f64, bool)]) -> [f64; 2] {
 
     let count = items.len() as f64;
     let positives = items.iter().filter(|item| item.1).count() as f64;
-    let (yes, no) = (
-        (positives + 1.0) / (positives + 2.0),
-        1.0 / (count - positives + 2.0),
-    );
+    let (yes, no) = ((positives + 1.0) / (positives + 2.0), 1.0 / (count - positives + 2.0));
     let (low, high) = items
         .iter()
-        .fold((f64::MAX, f64::MIN), |(low, high), item| {
-            (item.0.min(low), item.0.max(high))
-        });
+        .fold((f64::MAX, f64::MIN), |(low, high), item| (item.0.min(low), item.0.max(high)));
     let centre = low.midpoint(high);
-    let radius = if (high - centre).is_normal() {
-        high - centre
-    } else {
-        1.0
-    };
+    let radius = if (high - centre).is_normal() { high - centre } else { 1.0 };
     let points: Vec<(f64, f64)> = items
         .iter()
         .map(|&(f, positive)| ((f - centre) / radius, if positive { yes } else { no }))
         .collect();
     let loss = |a: f64, b: f64| -> f64 {
         let term = |z: f64, target: f64| z.max(0.0) + (-z.abs()).exp().ln_1p() - target * z;
-        points
-            .iter()
-            .map(|&(x, target)| term(a * x + b, target))
-            .sum()
+        points.iter().map(|&(x, target)| term(a * x + b, target)).sum()
     };
 
     let (mut a, mut b) = (0.0, ((positives + 1.0) / (count - positives + 1.0)).ln());
@@ -208,10 +176,7 @@ fn fit_sigmoid(items: &[(f64, bool)]) -> [f64; 2] {
             (haa, hab, hbb) = (haa + weight * x * x, hab + weight * x, hbb + weight);
         }
         let determinant = haa * hbb - hab * hab;
-        let (da, db) = (
-            (hab * gb - hbb * ga) / determinant,
-            (hab * ga - haa * gb) / determinant,
-        );
+        let (da, db) = ((hab * gb - hbb * ga) / determinant, (hab * ga - haa * gb) / determinant);
         let (before, promised) = (loss(a, b), -(ga * da + gb * db));
         let pays =
             |step: &f64| loss(a + step * da, b + step * db) < before - 1e-4 * step * promised;

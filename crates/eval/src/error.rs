@@ -152,24 +152,12 @@ pub(crate) fn positive(name: &'static str, value: f64) -> Result<f64, Error> {
     if value > 0.0 && value.is_finite() {
         Ok(value)
     } else {
-        Err(Error::Parameter {
-            name,
-            expected: "positive and finite",
-            value,
-        })
+        Err(Error::Parameter { name, expected: "positive and finite", value })
     }
 }
 
 pub(crate) fn length(what: &'static str, expected: usize, found: usize) -> Result<(), Error> {
-    if expected == found {
-        Ok(())
-    } else {
-        Err(Error::Length {
-            what,
-            expected,
-            found,
-        })
-    }
+    if expected == found { Ok(()) } else { Err(Error::Length { what, expected, found }) }
 }
 
 pub(crate) fn in_range(what: &'static str, indices: &[usize], len: usize) -> Result<(), Error> {
@@ -187,26 +175,14 @@ pub(crate) fn finite_matrix<T: Copy + Into<f64>>(
     columns: usize,
 ) -> Result<(), Error> {
     if rows.checked_mul(columns) != Some(values.len()) {
-        return Err(Error::Shape {
-            what,
-            rows,
-            columns,
-            found: values.len(),
-        });
+        return Err(Error::Shape { what, rows, columns, found: values.len() });
     }
     for (row, values) in values.chunks(columns.max(1)).enumerate() {
         // The fold has no early exit, so it is vectorised.
-        if !values
-            .iter()
-            .fold(true, |all, &v| all & v.into().is_finite())
+        if !values.iter().fold(true, |all, &v| all & v.into().is_finite())
             && let Some(column) = values.iter().position(|&v| !v.into().is_finite())
         {
-            return Err(Error::NotFinite {
-                what,
-                row,
-                column,
-                value: values[column].into(),
-            });
+            return Err(Error::NotFinite { what, row, column, value: values[column].into() });
         }
     }
     Ok(())

@@ -40,11 +40,7 @@ pub struct Folds {
 impl Folds {
     /// `count` folds, with seed 0. Splitting refuses fewer than two.
     pub fn stratified(count: usize) -> Self {
-        Self {
-            count,
-            seed: 0,
-            groups: None,
-        }
+        Self { count, seed: 0, groups: None }
     }
 
     /// Sets the seed.
@@ -56,10 +52,7 @@ impl Folds {
     /// Keeps items with equal keys in one fold. There is one key for each item.
     #[must_use]
     pub fn with_groups<G: Ord>(self, keys: impl IntoIterator<Item = G>) -> Self {
-        Self {
-            groups: Some(group_numbers(keys)),
-            ..self
-        }
+        Self { groups: Some(group_numbers(keys)), ..self }
     }
 
     /// The fold of each group.
@@ -68,19 +61,15 @@ impl Folds {
         let mut fold_of = vec![None; groups.sizes.len()];
         let mut held = vec![vec![0; self.count]; unplaced.len()];
         let mut sizes = vec![0; self.count];
-        while let Some(class) = (0..unplaced.len())
-            .filter(|&c| unplaced[c] > 0)
-            .min_by_key(|&c| unplaced[c])
+        while let Some(class) =
+            (0..unplaced.len()).filter(|&c| unplaced[c] > 0).min_by_key(|&c| unplaced[c])
         {
             let mut waiting = groups.shuffled(class, &mut rng);
             waiting.retain(|&group| fold_of[group].is_none());
             waiting.sort_by_cached_key(|&group| Reverse(groups.count(group, class)));
             for group in waiting {
                 let crowding = |fold: usize| {
-                    groups.classes[group]
-                        .iter()
-                        .map(|&c| held[c][fold])
-                        .sum::<usize>()
+                    groups.classes[group].iter().map(|&c| held[c][fold]).sum::<usize>()
                 };
                 let best = (0..self.count)
                     .min_by_key(|&fold| (held[class][fold], crowding(fold), sizes[fold]));
@@ -93,14 +82,11 @@ impl Folds {
                 }
             }
         }
-        let mut unlabelled: Vec<usize> = (0..fold_of.len())
-            .filter(|&group| fold_of[group].is_none())
-            .collect();
+        let mut unlabelled: Vec<usize> =
+            (0..fold_of.len()).filter(|&group| fold_of[group].is_none()).collect();
         unlabelled.shuffle(&mut rng);
         for group in unlabelled {
-            let fold = (0..self.count)
-                .min_by_key(|&fold| sizes[fold])
-                .unwrap_or_default();
+            let fold = (0..self.count).min_by_key(|&fold| sizes[fold]).unwrap_or_default();
             fold_of[group] = Some(fold);
             sizes[fold] += groups.sizes[group];
         }
@@ -121,11 +107,7 @@ impl Splitter for Folds {
         let groups = Groups::new(labels, self.groups.as_deref())?;
         for (class, members) in labels.classes().iter().zip(&groups.of_class) {
             if (1..folds).contains(&members.len()) {
-                let unit = if self.groups.is_some() {
-                    "group"
-                } else {
-                    "item"
-                };
+                let unit = if self.groups.is_some() { "group" } else { "item" };
                 return Err(Error::ClassSmallerThanFolds {
                     class: class.clone(),
                     size: members.len(),
@@ -135,11 +117,8 @@ impl Splitter for Folds {
             }
         }
         let fold_of = self.place(&groups, labels.counts());
-        let split = |fold| {
-            Split::by(labels.len(), |item| {
-                fold_of[groups.of_item[item]] == Some(fold)
-            })
-        };
+        let split =
+            |fold| Split::by(labels.len(), |item| fold_of[groups.of_item[item]] == Some(fold));
         Ok((0..folds).map(split).collect())
     }
 }

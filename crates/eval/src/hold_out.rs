@@ -24,12 +24,7 @@ pub struct HoldOut {
 impl HoldOut {
     /// One draw of `per_class` training items from each class, with seed 0.
     pub fn train_per_class(per_class: usize) -> Self {
-        Self {
-            per_class,
-            repeats: 1,
-            seed: 0,
-            groups: None,
-        }
+        Self { per_class, repeats: 1, seed: 0, groups: None }
     }
 
     /// Sets the number of independent draws.
@@ -47,10 +42,7 @@ impl HoldOut {
     /// Keeps items with equal keys on one side. There is one key for each item.
     #[must_use]
     pub fn with_groups<G: Ord>(self, keys: impl IntoIterator<Item = G>) -> Self {
-        Self {
-            groups: Some(group_numbers(keys)),
-            ..self
-        }
+        Self { groups: Some(group_numbers(keys)), ..self }
     }
 
     /// One split, or the class that it could not fill.
@@ -60,9 +52,7 @@ impl HoldOut {
         counts: &[usize],
         rng: &mut ChaCha8Rng,
     ) -> Result<Split, usize> {
-        let mut order: Vec<usize> = (0..counts.len())
-            .filter(|&class| counts[class] > 0)
-            .collect();
+        let mut order: Vec<usize> = (0..counts.len()).filter(|&class| counts[class] > 0).collect();
         order.sort_by_key(|&class| counts[class]);
         let mut drawn = vec![false; groups.sizes.len()];
         let mut taken = vec![0; counts.len()];
@@ -85,9 +75,7 @@ impl HoldOut {
                 return Err(class);
             }
         }
-        Ok(Split::by(groups.of_item.len(), |item| {
-            !drawn[groups.of_item[item]]
-        }))
+        Ok(Split::by(groups.of_item.len(), |item| !drawn[groups.of_item[item]]))
     }
 }
 
@@ -96,26 +84,18 @@ impl Splitter for HoldOut {
         /// With groups of unequal size, one draw may fail where another would not.
         const ATTEMPTS: usize = 20;
 
-        positive(
-            "the number of training items a class",
-            self.per_class as f64,
-        )?;
+        positive("the number of training items a class", self.per_class as f64)?;
         positive("the number of repeats", self.repeats as f64)?;
-        let (groups, counts) = (
-            Groups::new(labels, self.groups.as_deref())?,
-            labels.counts(),
-        );
+        let (groups, counts) = (Groups::new(labels, self.groups.as_deref())?, labels.counts());
         let mut rng = ChaCha8Rng::seed_from_u64(self.seed);
         let mut draw = || self.draw(&groups, &counts, &mut rng);
         let splits = (0..self.repeats)
             .map(|_| (1..ATTEMPTS).fold(draw(), |split, _| split.or_else(|_| draw())));
-        splits
-            .collect::<Result<_, _>>()
-            .map_err(|class| Error::ClassTooSmallToHoldOut {
-                class: labels.classes()[class].clone(),
-                size: counts[class],
-                groups: groups.of_class[class].len(),
-                train: self.per_class,
-            })
+        splits.collect::<Result<_, _>>().map_err(|class| Error::ClassTooSmallToHoldOut {
+            class: labels.classes()[class].clone(),
+            size: counts[class],
+            groups: groups.of_class[class].len(),
+            train: self.per_class,
+        })
     }
 }

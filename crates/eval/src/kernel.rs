@@ -91,24 +91,15 @@ impl<'a> Gram<'a> {
     /// single-precision rounding pass.
     pub fn new(values: &'a [f64], items: usize) -> Result<Self, Error> {
         finite_matrix("the Gram matrix", values, items, items)?;
-        let gram = Self {
-            values,
-            items,
-            scale: 1.0,
-        };
+        let gram = Self { values, items, scale: 1.0 };
         let lengths: Vec<f64> = (0..items).map(|i| gram.value(i, i).abs().sqrt()).collect();
         let strips = (0..items).into_par_iter().step_by(TILE);
-        strips
-            .find_map_first(|top| gram.asymmetry(top, &lengths))
-            .map_or(Ok(gram), Err)
+        strips.find_map_first(|top| gram.asymmetry(top, &lengths)).map_or(Ok(gram), Err)
     }
 
     /// Trains as if the matrix were multiplied by `scale`; see [`Kernel::scale`].
     pub fn with_scale(self, scale: f64) -> Result<Self, Error> {
-        Ok(Self {
-            scale: positive("the scale", scale)?,
-            ..self
-        })
+        Ok(Self { scale: positive("the scale", scale)?, ..self })
     }
 
     /// Scales the mean absolute diagonal entry to 1 if it is below 0.01 or above 1,000.
@@ -117,14 +108,9 @@ impl<'a> Gram<'a> {
     /// huge one. A diagonal of zeros is left alone.
     #[must_use]
     pub fn rescaled(self) -> Self {
-        let mean: f64 = (0..self.items)
-            .map(|i| self.value(i, i).abs() / self.items as f64)
-            .sum();
+        let mean: f64 = (0..self.items).map(|i| self.value(i, i).abs() / self.items as f64).sum();
         let ordinary = (1e-2..=1e3).contains(&mean) || !mean.is_normal();
-        Self {
-            scale: if ordinary { 1.0 } else { mean.recip() },
-            ..self
-        }
+        Self { scale: if ordinary { 1.0 } else { mean.recip() }, ..self }
     }
 
     /// An asymmetric pair in the strip of rows that starts at `top`.
@@ -134,19 +120,9 @@ impl<'a> Gram<'a> {
             for row in tile(top) {
                 for column in tile(left) {
                     let (upper, lower) = (self.value(row, column), self.value(column, row));
-                    let size = || {
-                        upper
-                            .abs()
-                            .max(lower.abs())
-                            .max(lengths[row] * lengths[column])
-                    };
+                    let size = || upper.abs().max(lower.abs()).max(lengths[row] * lengths[column]);
                     if upper != lower && (upper - lower).abs() > ASYMMETRY * size() {
-                        return Some(Error::Asymmetric {
-                            row,
-                            column,
-                            upper,
-                            lower,
-                        });
+                        return Some(Error::Asymmetric { row, column, upper, lower });
                     }
                 }
             }
@@ -163,19 +139,11 @@ impl Kernel for Gram<'_> {
 
     #[inline]
     fn value(&self, i: usize, j: usize) -> f64 {
-        if i.max(j) < self.items {
-            self.values[i * self.items + j]
-        } else {
-            f64::NAN
-        }
+        if i.max(j) < self.items { self.values[i * self.items + j] } else { f64::NAN }
     }
 
     fn row(&self, i: usize, columns: &[usize], out: &mut [f64]) {
-        let row = self
-            .values
-            .chunks_exact(self.items.max(1))
-            .nth(i)
-            .unwrap_or_default();
+        let row = self.values.chunks_exact(self.items.max(1)).nth(i).unwrap_or_default();
         for (out, &j) in out.iter_mut().zip(columns) {
             *out = row.get(j).copied().unwrap_or(f64::NAN);
         }

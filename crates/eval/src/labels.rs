@@ -24,30 +24,21 @@ impl Labels {
     /// Single-label data from each item's index into `classes`, whose names must differ.
     pub fn single(classes: Vec<String>, items: &[usize]) -> Result<Self, Error> {
         let items = items.iter().map(|&class| vec![class]).collect();
-        Ok(Self {
-            multi_label: false,
-            ..Self::multi(classes, items)?
-        })
+        Ok(Self { multi_label: false, ..Self::multi(classes, items)? })
     }
 
     /// Multi-label data from each item's indices into `classes`. An item may have none.
     pub fn multi(classes: Vec<String>, mut items: Vec<Vec<usize>>) -> Result<Self, Error> {
         let mut seen = BTreeSet::new();
         if let Some(class) = classes.iter().find(|&class| !seen.insert(class)) {
-            return Err(Error::DuplicateClass {
-                class: class.clone(),
-            });
+            return Err(Error::DuplicateClass { class: class.clone() });
         }
         for item in &mut items {
             in_range("class", item, classes.len())?;
             item.sort_unstable();
             item.dedup();
         }
-        Ok(Self {
-            classes,
-            items,
-            multi_label: true,
-        })
+        Ok(Self { classes, items, multi_label: true })
     }
 
     /// Single-label data from any integers. The classes are their distinct values, ascending.
@@ -59,10 +50,7 @@ impl Labels {
     /// value, then other names.
     pub fn from_names<S: AsRef<str>>(names: &[S]) -> Self {
         let lists: Vec<&[S]> = names.iter().map(std::slice::from_ref).collect();
-        Self {
-            multi_label: false,
-            ..Self::from_name_lists::<S, _>(&lists)
-        }
+        Self { multi_label: false, ..Self::from_name_lists::<S, _>(&lists) }
     }
 
     /// Multi-label data from each item's class names, sorted as in [`Labels::from_names`].
@@ -72,11 +60,7 @@ impl Labels {
         names.sort_by_key(|name| name.parse::<i64>().map_err(drop));
         let index: BTreeMap<&str, usize> = names.iter().copied().zip(0..).collect();
         let indices = |list: &L| {
-            let set: BTreeSet<_> = list
-                .as_ref()
-                .iter()
-                .map(|name| index[name.as_ref()])
-                .collect();
+            let set: BTreeSet<_> = list.as_ref().iter().map(|name| index[name.as_ref()]).collect();
             Vec::from_iter(set)
         };
         Self {
@@ -142,9 +126,7 @@ impl Labels {
             return Ok(());
         }
         Err(match counts.iter().position(|&count| count > 0) {
-            Some(class) => Error::OneClass {
-                class: self.classes[class].clone(),
-            },
+            Some(class) => Error::OneClass { class: self.classes[class].clone() },
             None => Error::Empty("labelled items"),
         })
     }

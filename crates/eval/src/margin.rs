@@ -36,11 +36,7 @@ pub enum ClassWeights {
 
 impl ClassWeights {
     pub(crate) fn checked(self) -> Result<Self, Error> {
-        if let Self::Fixed {
-            positive: inside,
-            negative: outside,
-        } = self
-        {
+        if let Self::Fixed { positive: inside, negative: outside } = self {
             positive("a class weight", inside)?;
             positive("a class weight", outside)?;
         }
@@ -95,10 +91,7 @@ pub(crate) struct Solution<T> {
 
 impl Problem {
     fn new(members: &[bool], cost: f64, weights: ClassWeights) -> Self {
-        let (all, inside) = (
-            members.len() as f64,
-            members.iter().filter(|&&m| m).count() as f64,
-        );
+        let (all, inside) = (members.len() as f64, members.iter().filter(|&&m| m).count() as f64);
         let (positive, negative) = match weights {
             ClassWeights::Equal => (1.0, 1.0),
             ClassWeights::Balanced => (0.5 * all / inside, 0.5 * all / (all - inside)),
@@ -139,21 +132,11 @@ impl Problem {
         for (t, (&beta, &residual)) in beta.iter().zip(residuals).enumerate() {
             objective -= 0.5 * beta * (self.targets[t] + residual);
             let excess = residual - bias;
-            duality_gap += excess
-                * (if excess > 0.0 {
-                    self.upper[t]
-                } else {
-                    self.lower[t]
-                } - beta);
+            duality_gap +=
+                excess * (if excess > 0.0 { self.upper[t] } else { self.lower[t] } - beta);
         }
         let (top, bottom) = self.extremes(beta, residuals);
-        Status {
-            stop,
-            iterations,
-            objective,
-            kkt_gap: (top - bottom).max(0.0),
-            duality_gap,
-        }
+        Status { stop, iterations, objective, kkt_gap: (top - bottom).max(0.0), duality_gap }
     }
 }
 
@@ -189,11 +172,7 @@ pub(crate) fn one_versus_all<T: Clone + Default + Send>(
             duality_gap: 0.0,
         };
         let bias = if members.contains(&true) { 1.0 } else { -1.0 };
-        Solution {
-            weights: vec![T::default(); width],
-            bias,
-            status,
-        }
+        Solution { weights: vec![T::default(); width], bias, status }
     };
     let classes = (0..labels.classes().len()).into_par_iter().with_max_len(1);
     let solutions: Vec<_> = classes.map(solve_class).collect();
@@ -201,9 +180,7 @@ pub(crate) fn one_versus_all<T: Clone + Default + Send>(
         .iter()
         .position(|s| !(s.bias + s.status.objective + s.status.duality_gap).is_finite())
     {
-        Some(class) => Err(Error::Overflow {
-            class: labels.classes()[class].clone(),
-        }),
+        Some(class) => Err(Error::Overflow { class: labels.classes()[class].clone() }),
         None => Ok(solutions),
     }
 }
@@ -226,9 +203,6 @@ pub(crate) fn dot<T: Copy + Into<f64>>(a: &[T], b: &[T]) -> f64 {
             sums[lane] += a[lane].into() * b[lane].into();
         }
     }
-    let rest = a_rest
-        .iter()
-        .zip(b_rest)
-        .map(|(&a, &b)| a.into() * b.into());
+    let rest = a_rest.iter().zip(b_rest).map(|(&a, &b)| a.into() * b.into());
     sums.into_iter().chain(rest).sum()
 }

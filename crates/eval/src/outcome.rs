@@ -26,20 +26,13 @@ pub struct ScoredSplit {
 impl ScoredSplit {
     /// Pairs a split with its scores. [`Outcome::new`] checks them.
     pub fn new(split: Split, scores: Vec<f64>) -> Self {
-        Self {
-            split,
-            scores,
-            statuses: Vec::new(),
-        }
+        Self { split, scores, statuses: Vec::new() }
     }
 
     /// Records how the solvers ended.
     #[must_use]
     pub fn with_statuses(self, statuses: &[Status]) -> Self {
-        Self {
-            statuses: statuses.to_vec(),
-            ..self
-        }
+        Self { statuses: statuses.to_vec(), ..self }
     }
 }
 
@@ -110,10 +103,7 @@ impl Outcome {
             classes.push(ClassOutcome {
                 class,
                 name: labels.classes()[class].clone(),
-                split_eers: figures
-                    .iter()
-                    .map(|figures| figures.map(|[eer, ..]| eer))
-                    .collect(),
+                split_eers: figures.iter().map(|figures| figures.map(|[eer, ..]| eer)).collect(),
                 eer: mean(measured(0)),
                 eer_sd: deviation(measured(0)),
                 auc: mean(measured(1)),
@@ -122,18 +112,10 @@ impl Outcome {
             });
         }
         if classes.is_empty() {
-            return Err(Error::Empty(
-                "splits that test both positives and negatives of a class",
-            ));
+            return Err(Error::Empty("splits that test both positives and negatives of a class"));
         }
         let confusion = Confusion::new(&scores, &truth).ok();
-        Ok(Self {
-            labels: labels.clone(),
-            splits,
-            classes,
-            accuracies,
-            confusion,
-        })
+        Ok(Self { labels: labels.clone(), splits, classes, accuracies, confusion })
     }
 
     /// The mean equal error rate.
@@ -194,9 +176,7 @@ impl Outcome {
     /// How many solvers, over all classes and splits, stopped at their iteration cap.
     pub fn capped_solvers(&self) -> usize {
         let statuses = self.splits.iter().flat_map(|split| &split.statuses);
-        statuses
-            .filter(|status| status.stop == Stop::IterationCap)
-            .count()
+        statuses.filter(|status| status.stop == Stop::IterationCap).count()
     }
 
     /// One ROC curve for a class, from the scores of all splits together. It suits a plot; its
@@ -218,25 +198,16 @@ fn pool(labels: &Labels, splits: &[ScoredSplit]) -> Result<(Vec<f64>, Labels), E
         return Err(Error::Empty("splits"));
     }
     let items: Vec<usize> = splits.iter().flat_map(|s| &s.split.test).copied().collect();
-    let (scores, truth) = (
-        Vec::from_iter(splits.iter().flat_map(|s| &s.scores).copied()),
-        labels.select(&items)?,
-    );
+    let (scores, truth) =
+        (Vec::from_iter(splits.iter().flat_map(|s| &s.scores).copied()), labels.select(&items)?);
     rows(&scores, &truth).map(drop)?;
     Ok((scores, truth))
 }
 
 fn class_roc(scores: &[f64], truth: &Labels, class: usize) -> Result<Roc, Error> {
-    let column: Vec<f64> = scores
-        .iter()
-        .skip(class)
-        .step_by(truth.classes().len())
-        .copied()
-        .collect();
-    Roc::new(
-        &column,
-        &Vec::from_iter((0..truth.len()).map(|item| truth.has(item, class))),
-    )
+    let column: Vec<f64> =
+        scores.iter().skip(class).step_by(truth.classes().len()).copied().collect();
+    Roc::new(&column, &Vec::from_iter((0..truth.len()).map(|item| truth.has(item, class))))
 }
 
 fn mean(values: impl Iterator<Item = f64> + Clone) -> f64 {

@@ -22,11 +22,7 @@ pub fn cross_validate(
     splits: impl Splitter,
     svm: Svm,
 ) -> Result<Outcome, Error> {
-    svm.evaluate(
-        &Gram::new(gram.as_ref(), labels.len())?.rescaled(),
-        labels,
-        splits,
-    )
+    svm.evaluate(&Gram::new(gram.as_ref(), labels.len())?.rescaled(), labels, splits)
 }
 
 /// Evaluates a linear SVM on row-major vectors, one for each label. They are not rescaled.
@@ -75,10 +71,7 @@ impl LinearSvm {
     ) -> Result<Outcome, Error> {
         run(labels, splits, |split| {
             let model = self.train(vectors, labels, &split.train)?;
-            Ok((
-                model.score(vectors, &split.test)?,
-                model.statuses().to_vec(),
-            ))
+            Ok((model.score(vectors, &split.test)?, model.statuses().to_vec()))
         })
     }
 }
@@ -92,13 +85,8 @@ fn run(
     for (index, split) in splits.iter().enumerate() {
         split.check(index, labels.len())?;
     }
-    let scored = |split| {
-        score(&split).map(|(scores, statuses)| ScoredSplit {
-            split,
-            scores,
-            statuses,
-        })
-    };
+    let scored =
+        |split| score(&split).map(|(scores, statuses)| ScoredSplit { split, scores, statuses });
     // Gathering all results first makes the error reported the same for any number of threads.
     let results: Vec<_> = splits.into_par_iter().map(scored).collect();
     Outcome::new(labels, results.into_iter().collect::<Result<_, _>>()?)

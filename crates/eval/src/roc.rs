@@ -61,22 +61,12 @@ impl Roc {
         let positives = is_positive.iter().filter(|&&positive| positive).count();
         let negatives = scores.len() - positives;
         if positives == 0 || negatives == 0 {
-            return Err(Error::OneSided {
-                positives,
-                negatives,
-            });
+            return Err(Error::OneSided { positives, negatives });
         }
-        let mut ranked: Vec<(f64, bool)> = scores
-            .iter()
-            .copied()
-            .zip(is_positive.iter().copied())
-            .collect();
+        let mut ranked: Vec<(f64, bool)> =
+            scores.iter().copied().zip(is_positive.iter().copied()).collect();
         ranked.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
-        let mut vertex = Vertex {
-            threshold: f64::INFINITY,
-            hits: 0.0,
-            alarms: 0.0,
-        };
+        let mut vertex = Vertex { threshold: f64::INFINITY, hits: 0.0, alarms: 0.0 };
         let mut vertices = vec![vertex];
         for tied in ranked.chunk_by(|a, b| a.0 == b.0) {
             let hits = tied.iter().filter(|item| item.1).count();
@@ -85,11 +75,7 @@ impl Roc {
             vertex.alarms += (tied.len() - hits) as f64;
             vertices.push(vertex);
         }
-        Ok(Self {
-            vertices,
-            positives: positives as f64,
-            negatives: negatives as f64,
-        })
+        Ok(Self { vertices, positives: positives as f64, negatives: negatives as f64 })
     }
 
     /// The vertices, from (0, 0) to (1, 1).
@@ -116,27 +102,19 @@ impl Roc {
             (false, true) => b.threshold,
             (false, false) => 0.0,
         };
-        Eer {
-            rate: (a.alarms + share * (b.alarms - a.alarms)) / self.negatives,
-            threshold,
-        }
+        Eer { rate: (a.alarms + share * (b.alarms - a.alarms)) / self.negatives, threshold }
     }
 
     /// The area under the curve: the chance that a positive outscores a negative, ties counting ½.
     pub fn auc(&self) -> f64 {
-        let area: f64 = self
-            .edges()
-            .map(|(a, b)| (b.alarms - a.alarms) * (a.hits + b.hits))
-            .sum();
+        let area: f64 = self.edges().map(|(a, b)| (b.alarms - a.alarms) * (a.hits + b.hits)).sum();
         area / (2.0 * self.positives * self.negatives)
     }
 
     /// The mean, over positives, of the precision at their score, with no interpolation.
     pub fn average_precision(&self) -> f64 {
-        let sum: f64 = self
-            .edges()
-            .map(|(a, b)| (b.hits - a.hits) * b.hits / (b.hits + b.alarms))
-            .sum();
+        let sum: f64 =
+            self.edges().map(|(a, b)| (b.hits - a.hits) * b.hits / (b.hits + b.alarms)).sum();
         sum / self.positives
     }
 

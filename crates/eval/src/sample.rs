@@ -35,9 +35,8 @@ fn systematic<K: Ord>(
     order.sort_by_key(|&item| stratum(item));
     let (items, size) = (items as u64, size as u64);
     let start = rng.random_range(0..items);
-    let mut chosen: Vec<usize> = (0..size)
-        .map(|k| order[((k * items + start) / size) as usize])
-        .collect();
+    let mut chosen: Vec<usize> =
+        (0..size).map(|k| order[((k * items + start) / size) as usize]).collect();
     chosen.sort_unstable();
     chosen
 }

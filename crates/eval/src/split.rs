@@ -99,11 +99,7 @@ impl Groups {
     pub fn new(labels: &Labels, numbers: Option<&[usize]>) -> Result<Self, Error> {
         labels.check_contrast()?;
         let of_item = numbers.map_or_else(|| (0..labels.len()).collect(), <[usize]>::to_vec);
-        length(
-            "group names, one for each item",
-            labels.len(),
-            of_item.len(),
-        )?;
+        length("group names, one for each item", labels.len(), of_item.len())?;
         let count = of_item.iter().max().map_or(0, |last| last + 1);
         let (mut sizes, mut classes) = (vec![0; count], vec![Vec::new(); count]);
         for (item, &group) in of_item.iter().enumerate() {
@@ -119,20 +115,12 @@ impl Groups {
                 }
             }
         }
-        Ok(Self {
-            of_item,
-            sizes,
-            classes,
-            of_class,
-        })
+        Ok(Self { of_item, sizes, classes, of_class })
     }
 
     /// The number of items of `class` in `group`.
     pub fn count(&self, group: usize, class: usize) -> usize {
-        self.classes[group]
-            .iter()
-            .filter(|&&other| other == class)
-            .count()
+        self.classes[group].iter().filter(|&&other| other == class).count()
     }
 
     /// The groups that hold items of `class`, in a random order.

@@ -88,7 +88,8 @@ impl Constellation {
 
     /// Records the size in pixels of the image that the points came from.
     pub fn with_image_size(mut self, width: f64, height: f64) -> Result<Self, Error> {
-        self.image_size = Some([positive("image width", width)?, positive("image height", height)?]);
+        self.image_size =
+            Some([positive("image width", width)?, positive("image height", height)?]);
         Ok(self)
     }
 

@@ -109,7 +109,11 @@ impl Partition {
     pub fn new(sectors: usize, bands: usize) -> Result<Self, Error> {
         for (name, count) in [("sectors", sectors), ("bands", bands)] {
             if !(1..=64).contains(&count) {
-                return Err(Error::Parameter { name, expected: "from 1 to 64", value: count as f64 });
+                return Err(Error::Parameter {
+                    name,
+                    expected: "from 1 to 64",
+                    value: count as f64,
+                });
             }
         }
         Ok(Self { sectors, bands, ..Self::default() })

@@ -26,7 +26,8 @@ fn by_brute_force(partition: &Partition, set: &Constellation) -> Edges {
     let epsilon = partition.radius_in(set);
     let mut edges = Edges::new();
     for (i, p) in set.keypoints().iter().enumerate() {
-        let distances: Vec<f64> = set.keypoints().iter().map(|q| (q.x - p.x).hypot(q.y - p.y)).collect();
+        let distances: Vec<f64> =
+            set.keypoints().iter().map(|q| (q.x - p.x).hypot(q.y - p.y)).collect();
         let mut sorted: Vec<f64> = distances.iter().copied().filter(|&r| r > 0.0).collect();
         sorted.sort_by(f64::total_cmp);
         let kth = partition.neighbours().and_then(|k| sorted.get(k - 1).copied());
@@ -58,11 +59,13 @@ fn sets() -> impl Strategy<Value = Constellation> {
         .prop_map(|(x, y, angle)| Keypoint::new(x, y).with_angle(angle));
     // Few distinct sites, so that most are taken several times.
     let on_grid = (0..7, 0..5, 0..8).prop_map(|(x, y, eighths)| {
-        Keypoint::new(8.0 * f64::from(x), 8.0 * f64::from(y)).with_angle(f64::from(eighths) * PI / 4.0)
+        Keypoint::new(8.0 * f64::from(x), 8.0 * f64::from(y))
+            .with_angle(f64::from(eighths) * PI / 4.0)
     });
     let on_line = (0..40).prop_map(|y| Keypoint::new(3.0, f64::from(y)));
     let many = |point: BoxedStrategy<Keypoint>| prop::collection::vec(point, 0..150);
-    prop_oneof![many(scattered.boxed()), many(on_grid.boxed()), many(on_line.boxed())].prop_map(located)
+    prop_oneof![many(scattered.boxed()), many(on_grid.boxed()), many(on_line.boxed())]
+        .prop_map(located)
 }
 
 fn partitions() -> impl Strategy<Value = Partition> {

@@ -29,10 +29,7 @@ pub fn write_atomically<T>(
             Ok(value)
         }
     });
-    written.map_err(|cause| Error::Write {
-        path: path.to_owned(),
-        cause,
-    })
+    written.map_err(|cause| Error::Write { path: path.to_owned(), cause })
 }
 
 /// Fails now if [`write_atomically`] could not create `path` later. Leaves nothing behind.
@@ -42,16 +39,11 @@ pub fn check_writable(path: impl AsRef<Path>) -> Result<(), Error> {
         Target::File(target) => Draft::beside(&target).map(drop),
         Target::Stdout | Target::Stream => Ok(()),
     });
-    checked.map_err(|cause| Error::Write {
-        path: path.to_owned(),
-        cause,
-    })
+    checked.map_err(|cause| Error::Write { path: path.to_owned(), cause })
 }
 
 pub(crate) fn is_stdout(path: &Path) -> bool {
-    ["-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"]
-        .iter()
-        .any(|name| path == Path::new(name))
+    ["-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"].iter().any(|name| path == Path::new(name))
 }
 
 fn buffered<T>(
@@ -93,10 +85,7 @@ impl Target {
                 Ok(found) if found.is_symlink() => path = folder_of(&path).join(path.read_link()?),
                 Ok(found) if !found.is_file() => return Ok(Self::Stream),
                 Ok(found) if found.permissions().readonly() => {
-                    return Err(io::Error::new(
-                        ErrorKind::PermissionDenied,
-                        "it is read-only",
-                    ));
+                    return Err(io::Error::new(ErrorKind::PermissionDenied, "it is read-only"));
                 }
                 Err(error) if error.kind() != ErrorKind::NotFound => return Err(error),
                 _ => return Ok(Self::File(path)),
@@ -107,9 +96,7 @@ impl Target {
 }
 
 fn folder_of(path: &Path) -> &Path {
-    path.parent()
-        .filter(|folder| !folder.as_os_str().is_empty())
-        .unwrap_or(Path::new("."))
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
 /// A file being written. It vanishes unless it is published.
@@ -122,23 +109,15 @@ impl Draft {
     fn beside(target: &Path) -> io::Result<Self> {
         let folder = folder_of(target);
         if !folder.is_dir() {
-            let cause = format!(
-                "the folder {} does not exist; create it first",
-                folder.display()
-            );
+            let cause = format!("the folder {} does not exist; create it first", folder.display());
             return Err(io::Error::new(ErrorKind::NotFound, cause));
         }
         if let Some(file) = nameless::create(folder) {
             return Ok(Self { file, name: None });
         }
         // `File::create_new` gives the usual permissions, where tempfile's own are private.
-        let (file, name) = draft_names()
-            .make_in(folder, |p| File::create_new(p))?
-            .into_parts();
-        Ok(Self {
-            file,
-            name: Some(name),
-        })
+        let (file, name) = draft_names().make_in(folder, |p| File::create_new(p))?.into_parts();
+        Ok(Self { file, name: Some(name) })
     }
 
     fn publish(self, target: &Path) -> io::Result<()> {
@@ -150,9 +129,9 @@ impl Draft {
         self.file.sync_all()?;
         let name = match self.name {
             Some(name) => name,
-            None => draft_names()
-                .make_in(folder, |p| nameless::link(&self.file, p))?
-                .into_temp_path(),
+            None => {
+                draft_names().make_in(folder, |p| nameless::link(&self.file, p))?.into_temp_path()
+            }
         };
         name.persist(target).map_err(|failure| failure.error)?;
         // Not every system can sync a folder, and the file is in place either way.
@@ -181,13 +160,7 @@ mod nameless {
     }
 
     pub(super) fn link(file: &File, name: &Path) -> io::Result<()> {
-        Ok(rustix::fs::linkat(
-            CWD,
-            descriptor_path(file),
-            CWD,
-            name,
-            AtFlags::SYMLINK_FOLLOW,
-        )?)
+        Ok(rustix::fs::linkat(CWD, descriptor_path(file), CWD, name, AtFlags::SYMLINK_FOLLOW)?)
     }
 
     fn descriptor_path(file: &File) -> String {

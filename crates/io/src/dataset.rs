@@ -33,18 +33,12 @@ pub struct OpenOptions {
 impl OpenOptions {
     /// Sets [`labels`](Self::labels).
     pub fn with_labels(self, path: impl Into<PathBuf>) -> Self {
-        Self {
-            labels: Some(path.into()),
-            ..self
-        }
+        Self { labels: Some(path.into()), ..self }
     }
 
     /// Sets [`format`](Self::format).
     pub fn with_format(self, format: KeypointFormat) -> Self {
-        Self {
-            format: Some(format),
-            ..self
-        }
+        Self { format: Some(format), ..self }
     }
 
     /// Sets [`skip_bad`](Self::skip_bad).
@@ -54,10 +48,7 @@ impl OpenOptions {
 
     /// Sets [`labels_optional`](Self::labels_optional).
     pub fn with_labels_optional(self, labels_optional: bool) -> Self {
-        Self {
-            labels_optional,
-            ..self
-        }
+        Self { labels_optional, ..self }
     }
 }
 
@@ -89,11 +80,8 @@ impl Dataset {
     /// unreadable ones.
     pub fn open(path: impl AsRef<Path>, options: &OpenOptions) -> Result<Self, Error> {
         let path = path.as_ref();
-        let (items, found) = if path.is_dir() {
-            open_folder(path, options)?
-        } else {
-            open_file(path, options)?
-        };
+        let (items, found) =
+            if path.is_dir() { open_folder(path, options)? } else { open_file(path, options)? };
         let mut warnings = Vec::new();
         let settled = found.and_then(|found| match found {
             Found::Nothing => Ok((items.clone(), None)),
@@ -117,33 +105,21 @@ impl Dataset {
             settled => settled?,
         };
         warnings.extend(labels.iter().flat_map(Labels::doubts));
-        Ok(Self {
-            items,
-            labels,
-            warnings,
-        })
+        Ok(Self { items, labels, warnings })
     }
 
     /// Opens the content of an IDX image file and of its label file, gzipped or not.
     pub fn from_idx_bytes(images: &[u8], labels: Option<&[u8]>) -> Result<Self, Error> {
         let items = idx_items(Path::new("IDX images"), images)?;
         let parse = |bytes| idx::parse_labels(Path::new("IDX labels"), bytes, items.len());
-        Ok(Self {
-            labels: labels.map(parse).transpose()?,
-            items,
-            warnings: Vec::new(),
-        })
+        Ok(Self { labels: labels.map(parse).transpose()?, items, warnings: Vec::new() })
     }
 
     /// The given items with their labels, in the given order.
     pub fn select(&self, indices: &[usize]) -> Result<Self, Error> {
         Ok(Self {
             items: self.items.select(indices)?,
-            labels: self
-                .labels
-                .as_ref()
-                .map(|labels| labels.select(indices))
-                .transpose()?,
+            labels: self.labels.as_ref().map(|labels| labels.select(indices)).transpose()?,
             warnings: self.warnings.clone(),
         })
     }
@@ -155,11 +131,7 @@ type Opened = (Items, Result<Found, Error>);
 fn file_items(files: &[&Entry], format: Option<KeypointFormat>) -> Items {
     let paths = files.iter().map(|file| file.path.clone()).collect();
     let source = match format {
-        Some(format) => Source::KeypointFiles {
-            paths,
-            format,
-            dim: OnceLock::new(),
-        },
+        Some(format) => Source::KeypointFiles { paths, format, dim: OnceLock::new() },
         None => Source::PictureFiles(paths),
     };
     Items::new(source, files.iter().map(|file| file.name.clone()).collect())
@@ -173,11 +145,7 @@ fn idx_items(path: &Path, bytes: &[u8]) -> Result<Items, Error> {
 
 fn open_folder(root: &Path, options: &OpenOptions) -> Result<Opened, Error> {
     let mut listing = Listing::of(root)?;
-    if let Some(labels) = options
-        .labels
-        .as_ref()
-        .and_then(|path| path.canonicalize().ok())
-    {
+    if let Some(labels) = options.labels.as_ref().and_then(|path| path.canonicalize().ok()) {
         listing.files.retain(|file| {
             file.path.file_name() != labels.file_name()
                 || file.path.canonicalize().is_ok_and(|path| path != labels)
@@ -200,19 +168,11 @@ fn open_folder(root: &Path, options: &OpenOptions) -> Result<Opened, Error> {
 
 fn why_empty(listing: &Listing, options: &OpenOptions) -> String {
     let is_bundle = |file: &&Entry| file.name.contains("idx3") || extension(&file.name) == "npz";
-    let bundles: Vec<_> = listing
-        .files
-        .iter()
-        .filter(is_bundle)
-        .map(|file| &file.name)
-        .collect();
+    let bundles: Vec<_> = listing.files.iter().filter(is_bundle).map(|file| &file.name).collect();
     match options.format {
         Some(format) => format!("holds no {format} keypoint files; for images, leave out --format"),
         None if !bundles.is_empty() => {
-            format!(
-                "holds no image files; give one of its data files: {}",
-                listed(&bundles)
-            )
+            format!("holds no image files; give one of its data files: {}", listed(&bundles))
         }
         None if listing.keypoint_files(None).is_empty() => "holds no images".into(),
         None => format!("holds no images; {FORMAT_ADVICE}"),
@@ -222,42 +182,23 @@ fn why_empty(listing: &Listing, options: &OpenOptions) -> String {
 const FORMAT_ADVICE: &str = "for keypoint text, give --format lowe, colmap, vlfeat or oxford";
 
 fn class_folders(root: &Path, names: &[String], folders: &[String]) -> Found {
-    let classes: Vec<_> = names
-        .iter()
-        .map(|name| name.split_once('/').map(|parts| parts.0))
-        .collect();
+    let classes: Vec<_> =
+        names.iter().map(|name| name.split_once('/').map(|parts| parts.0)).collect();
     let used: HashSet<_> = classes.iter().flatten().copied().collect();
     if used.is_empty() {
         return Found::Nothing;
     }
     let mut warnings = Vec::new();
-    let empty: Vec<_> = folders
-        .iter()
-        .filter(|folder| !used.contains(folder.as_str()))
-        .collect();
+    let empty: Vec<_> = folders.iter().filter(|folder| !used.contains(folder.as_str())).collect();
     if !empty.is_empty() {
-        warnings.push(format!(
-            "folders without items are not classes: {}",
-            listed(&empty)
-        ));
+        warnings.push(format!("folders without items are not classes: {}", listed(&empty)));
     }
     if let Some(name) = names.iter().find(|name| name.matches('/').count() > 1) {
-        warnings.push(format!(
-            "the class of {name} and others like it is the outermost folder"
-        ));
+        warnings.push(format!("the class of {name} and others like it is the outermost folder"));
     }
-    let tags = classes
-        .iter()
-        .map(|class| class.map(|class| vec![class.to_owned()]))
-        .collect();
+    let tags = classes.iter().map(|class| class.map(|class| vec![class.to_owned()])).collect();
     let (declared, orphans) = Default::default();
-    Found::ByName(Assignment {
-        origin: root.to_owned(),
-        tags,
-        declared,
-        orphans,
-        warnings,
-    })
+    Found::ByName(Assignment { origin: root.to_owned(), tags, declared, orphans, warnings })
 }
 
 fn labels_by_name(path: &Path, names: &[String]) -> Result<Found, Error> {
@@ -291,10 +232,7 @@ fn open_file(path: &Path, options: &OpenOptions) -> Result<Opened, Error> {
     let in_order = |labels: Option<Labels>| labels.map_or(Found::Nothing, Found::InOrder);
     let (items, own) = if magic.starts_with(b"PK") || extension(&name) == "npz" {
         let file = read_npz(path)?;
-        (
-            Items::new(Source::Npz(file.arrays), file.names),
-            file.labels.map(in_order),
-        )
+        (Items::new(Source::Npz(file.arrays), file.names), file.labels.map(in_order))
     } else if idx::is_idx(&magic) {
         let items = idx_items(path, &read_bytes(path)?)?;
         let read = |file: PathBuf| idx::parse_labels(&file, &read_bytes(&file)?, items.len());
@@ -312,14 +250,8 @@ fn open_file(path: &Path, options: &OpenOptions) -> Result<Opened, Error> {
                 format!("is not a folder, an image, an IDX file or an .npz; {FORMAT_ADVICE}");
             return Err(Error::in_file(path, cause));
         }
-        let file = Entry {
-            name,
-            path: path.to_owned(),
-        };
-        (
-            file_items(&[&file], options.format.filter(|_| !is_picture)),
-            Ok(Found::Nothing),
-        )
+        let file = Entry { name, path: path.to_owned() };
+        (file_items(&[&file], options.format.filter(|_| !is_picture)), Ok(Found::Nothing))
     };
     let found = match &options.labels {
         Some(labels) => labels_by_name_or_order(labels, items.names()),

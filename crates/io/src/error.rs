@@ -66,10 +66,7 @@ pub enum Error {
 
 impl Error {
     pub(crate) fn invalid(place: impl Display, cause: impl Display) -> Self {
-        Self::Invalid {
-            place: place.to_string(),
-            cause: cause.to_string(),
-        }
+        Self::Invalid { place: place.to_string(), cause: cause.to_string() }
     }
 
     pub(crate) fn in_file(path: &Path, cause: impl Display) -> Self {
@@ -81,10 +78,7 @@ impl Error {
     }
 
     pub(crate) fn reading(path: &Path) -> impl Fn(io::Error) -> Self {
-        move |cause| Self::Read {
-            path: path.to_owned(),
-            cause,
-        }
+        move |cause| Self::Read { path: path.to_owned(), cause }
     }
 }
 
@@ -99,12 +93,7 @@ pub(crate) fn quoted(value: &str) -> String {
 /// The first few names, and how many more there are.
 pub(crate) fn listed(names: &[impl AsRef<str>]) -> String {
     const SHOWN: usize = 20;
-    let shown = names
-        .iter()
-        .take(SHOWN)
-        .map(AsRef::as_ref)
-        .collect::<Vec<_>>()
-        .join(", ");
+    let shown = names.iter().take(SHOWN).map(AsRef::as_ref).collect::<Vec<_>>().join(", ");
     match names.len().saturating_sub(SHOWN) {
         0 => shown,
         more => format!("{shown} and {more} more"),

@@ -14,18 +14,11 @@ const PICTURE_EXTENSIONS: [&str; 20] = [
     "jpg", "jpeg", "jpe", "jfif", "png", "pgm", "ppm", "pbm", "pnm", "pam", "bmp", "tif", "tiff",
     "gif", "webp", "heic", "heif", "avif", "jxl", "jp2",
 ];
-const JUNK_NAMES: [&str; 6] = [
-    "__macosx",
-    "@eadir",
-    "__pycache__",
-    "$recycle.bin",
-    "thumbs.db",
-    "desktop.ini",
-];
+const JUNK_NAMES: [&str; 6] =
+    ["__macosx", "@eadir", "__pycache__", "$recycle.bin", "thumbs.db", "desktop.ini"];
 const JUNK_EXTENSIONS: [&str; 7] = ["bak", "tmp", "part", "crdownload", "orig", "thm", "lnk"];
-const DOCUMENT_STEMS: [&str; 7] = [
-    "readme", "license", "licence", "notes", "labels", "groups", "copying",
-];
+const DOCUMENT_STEMS: [&str; 7] =
+    ["readme", "license", "licence", "notes", "labels", "groups", "copying"];
 const DOCUMENT_EXTENSIONS: [&str; 19] = [
     "csv", "tsv", "md", "rst", "json", "toml", "yaml", "yml", "xml", "html", "pdf", "xlsx", "db",
     "log", "py", "sh", "zip", "npy", "npz",
@@ -48,21 +41,11 @@ impl Listing {
     pub(crate) fn of(root: &Path) -> Result<Self, Error> {
         let (mut files, mut folders) = (Vec::new(), Vec::new());
         let entry_at = |path: &Path| {
-            let parts = path
-                .strip_prefix(root)
-                .unwrap_or(path)
-                .iter()
-                .map(|p| p.to_string_lossy());
-            Entry {
-                name: composed(&parts.collect::<Vec<_>>().join("/")),
-                path: path.to_owned(),
-            }
+            let parts = path.strip_prefix(root).unwrap_or(path).iter().map(|p| p.to_string_lossy());
+            Entry { name: composed(&parts.collect::<Vec<_>>().join("/")), path: path.to_owned() }
         };
         let walk = WalkDir::new(root).min_depth(1).follow_links(true);
-        for found in walk
-            .into_iter()
-            .filter_entry(|found| !is_junk(found.path()))
-        {
+        for found in walk.into_iter().filter_entry(|found| !is_junk(found.path())) {
             match found {
                 Ok(found) if found.file_type().is_file() => files.push(entry_at(found.path())),
                 Ok(found) if found.depth() == 1 && found.file_type().is_dir() => {
@@ -74,10 +57,7 @@ impl Listing {
                     // A broken link is an item that fails to load, named with the other bad ones.
                     path if path.is_symlink() && !path.exists() => files.push(entry_at(&path)),
                     path => {
-                        return Err(Error::Read {
-                            path,
-                            cause: error.into(),
-                        });
+                        return Err(Error::Read { path, cause: error.into() });
                     }
                 },
             }
@@ -88,14 +68,8 @@ impl Listing {
     }
 
     pub(crate) fn label_table(&self) -> Option<&Path> {
-        let named = |name| {
-            self.files
-                .iter()
-                .find(|file| file.name.eq_ignore_ascii_case(name))
-        };
-        named("labels.csv")
-            .or_else(|| named("labels.tsv"))
-            .map(|file| file.path.as_path())
+        let named = |name| self.files.iter().find(|file| file.name.eq_ignore_ascii_case(name));
+        named("labels.csv").or_else(|| named("labels.tsv")).map(|file| file.path.as_path())
     }
 
     pub(crate) fn pictures(&self) -> Vec<&Entry> {
@@ -121,11 +95,7 @@ impl Listing {
 }
 
 pub(crate) fn extension(name: &str) -> String {
-    Path::new(name)
-        .extension()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .to_lowercase()
+    Path::new(name).extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
 pub(crate) fn has_picture_extension(name: &str) -> bool {
@@ -140,11 +110,7 @@ fn is_surely_a_picture(magic: &[u8]) -> bool {
 }
 
 fn is_junk(path: &Path) -> bool {
-    let name = path
-        .file_name()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .to_lowercase();
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     name.starts_with('.')
         || name.starts_with("~$")
         || name.ends_with(['~', '\r'])
@@ -154,11 +120,7 @@ fn is_junk(path: &Path) -> bool {
 }
 
 fn is_document(name: &str) -> bool {
-    let stem = Path::new(name)
-        .file_stem()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .to_lowercase();
+    let stem = Path::new(name).file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
     DOCUMENT_STEMS.contains(&stem.as_str())
         || DOCUMENT_EXTENSIONS.contains(&extension(name).as_str())
 }

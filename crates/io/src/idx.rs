@@ -38,19 +38,8 @@ impl IdxImages {
                 return Err(Error::in_file(path, cause));
             }
         };
-        limits::check(
-            path.display(),
-            "pixels",
-            (width * height) as u64,
-            limits::IMAGE_PIXELS,
-        )?;
-        Ok(Self {
-            len,
-            height,
-            width,
-            channels,
-            pixels,
-        })
+        limits::check(path.display(), "pixels", (width * height) as u64, limits::IMAGE_PIXELS)?;
+        Ok(Self { len, height, width, channels, pixels })
     }
 
     pub(crate) fn picture(&self, index: usize) -> Result<Picture, Error> {
@@ -73,40 +62,23 @@ pub(crate) fn parse_labels(path: &Path, bytes: &[u8], items: usize) -> Result<La
 pub(crate) fn labels_beside(images: &Path) -> Option<PathBuf> {
     let name = images.file_name()?.to_str()?;
     let plain = name.strip_suffix(".gz").unwrap_or(name);
-    let labels = plain
-        .replace("images", "labels")
-        .replace("idx3", "idx1")
-        .replace("idx4", "idx1");
+    let labels = plain.replace("images", "labels").replace("idx3", "idx1").replace("idx4", "idx1");
     if labels == plain {
         return None;
     }
-    let spellings = [
-        labels.replace(".idx", "-idx"),
-        labels.replace("-idx", ".idx"),
-    ];
-    let names = [labels]
-        .into_iter()
-        .chain(spellings)
-        .flat_map(|name| [name.clone(), name + ".gz"]);
-    names
-        .map(|name| images.with_file_name(name))
-        .find(|path| path.is_file())
+    let spellings = [labels.replace(".idx", "-idx"), labels.replace("-idx", ".idx")];
+    let names = [labels].into_iter().chain(spellings).flat_map(|name| [name.clone(), name + ".gz"]);
+    names.map(|name| images.with_file_name(name)).find(|path| path.is_file())
 }
 
 fn parse(path: &Path, bytes: &[u8]) -> Result<(Vec<usize>, Vec<u8>), Error> {
     let (mut reader, capacity): (Box<dyn Read>, u64) = match bytes.starts_with(&GZIP_MAGIC) {
-        true => (
-            Box::new(MultiGzDecoder::new(bytes)),
-            bytes.len() as u64 * limits::DEFLATE_RATIO,
-        ),
+        true => (Box::new(MultiGzDecoder::new(bytes)), bytes.len() as u64 * limits::DEFLATE_RATIO),
         false => (Box::new(bytes), bytes.len() as u64),
     };
     let damaged = |error: io::Error| match error.kind() {
         ErrorKind::UnexpectedEof => Error::in_file(path, "is truncated; copy or download it again"),
-        _ => Error::in_file(
-            path,
-            format_args!("is damaged ({error}); copy or download it again"),
-        ),
+        _ => Error::in_file(path, format_args!("is damaged ({error}); copy or download it again")),
     };
     let mut word = || {
         let mut word = [0; 4];
@@ -115,23 +87,15 @@ fn parse(path: &Path, bytes: &[u8]) -> Result<(Vec<usize>, Vec<u8>), Error> {
     let rank = match word()? {
         [0, 0, UNSIGNED_BYTES, rank @ 1..=4] => rank,
         [0, 0, 0x09..=0x0E, 1..=4] => {
-            return Err(Error::in_file(
-                path,
-                "is an IDX file of another type than unsigned bytes",
-            ));
+            return Err(Error::in_file(path, "is an IDX file of another type than unsigned bytes"));
         }
         _ => {
-            return Err(Error::in_file(
-                path,
-                "is not an IDX file; if it is an archive, unpack it",
-            ));
+            return Err(Error::in_file(path, "is not an IDX file; if it is an archive, unpack it"));
         }
     };
     let shape = (0..rank).map(|_| Ok(u32::from_be_bytes(word()?) as usize));
     let shape = shape.collect::<Result<Vec<_>, Error>>()?;
-    let count = shape
-        .iter()
-        .fold(1u64, |count, &n| count.saturating_mul(n as u64));
+    let count = shape.iter().fold(1u64, |count, &n| count.saturating_mul(n as u64));
     let mismatch = |than: &str| {
         let cause = format!(
             "its header promises shape {shape:?}, {count} bytes, which is {than} than the file \
@@ -146,16 +110,9 @@ fn parse(path: &Path, bytes: &[u8]) -> Result<(Vec<usize>, Vec<u8>), Error> {
     }
     let mut values = limits::reserve(path.display(), count + 1)?;
     // Reading to the very end makes gzip verify its checksum.
-    reader
-        .take(count + 1)
-        .read_to_end(&mut values)
-        .map_err(damaged)?;
+    reader.take(count + 1).read_to_end(&mut values).map_err(damaged)?;
     if values.len() as u64 != count {
-        return Err(mismatch(if (values.len() as u64) < count {
-            "more"
-        } else {
-            "less"
-        }));
+        return Err(mismatch(if (values.len() as u64) < count { "more" } else { "less" }));
     }
     Ok((shape, values))
 }

@@ -21,11 +21,7 @@ pub enum Item {
 
 pub(crate) enum Source {
     PictureFiles(Vec<PathBuf>),
-    KeypointFiles {
-        paths: Vec<PathBuf>,
-        format: KeypointFormat,
-        dim: OnceLock<Option<usize>>,
-    },
+    KeypointFiles { paths: Vec<PathBuf>, format: KeypointFormat, dim: OnceLock<Option<usize>> },
     Idx(IdxImages),
     Npz(KeypointArrays),
     Pictures(Vec<Picture>),
@@ -43,11 +39,7 @@ pub struct Items {
 
 impl Items {
     pub(crate) fn new(source: Source, names: Vec<String>) -> Self {
-        Self {
-            source: Arc::new(source),
-            rows: (0..names.len()).collect(),
-            names: names.into(),
-        }
+        Self { source: Arc::new(source), rows: (0..names.len()).collect(), names: names.into() }
     }
 
     pub(crate) fn numbered(source: Source, len: usize) -> Self {
@@ -83,10 +75,7 @@ impl Items {
 
     /// Whether the items are pictures rather than keypoint sets.
     pub fn are_pictures(&self) -> bool {
-        matches!(
-            *self.source,
-            Source::PictureFiles(_) | Source::Idx(_) | Source::Pictures(_)
-        )
+        matches!(*self.source, Source::PictureFiles(_) | Source::Idx(_) | Source::Pictures(_))
     }
 
     /// The item's own file, if it has one.
@@ -111,9 +100,7 @@ impl Items {
                 }
                 // An empty file need not say how long its descriptors would be; its fellows do.
                 let dim = dim.get_or_init(|| {
-                    let mut sets = paths
-                        .iter()
-                        .flat_map(|path| read_keypoint_text(path, *format));
+                    let mut sets = paths.iter().flat_map(|path| read_keypoint_text(path, *format));
                     sets.find(|set| !set.is_empty()).map(|set| set.dim())
                 });
                 Ok(Item::Points(dim.map_or(set, Constellation::empty)))
@@ -127,26 +114,13 @@ impl Items {
 
     /// The given items, in the given order. They keep their names and share their data.
     pub fn select(&self, indices: &[usize]) -> Result<Self, Error> {
-        let rows = indices
-            .iter()
-            .map(|&index| self.row(index))
-            .collect::<Result<_, _>>()?;
-        let names = indices
-            .iter()
-            .map(|&index| self.names[index].clone())
-            .collect();
-        Ok(Self {
-            source: Arc::clone(&self.source),
-            rows,
-            names,
-        })
+        let rows = indices.iter().map(|&index| self.row(index)).collect::<Result<_, _>>()?;
+        let names = indices.iter().map(|&index| self.names[index].clone()).collect();
+        Ok(Self { source: Arc::clone(&self.source), rows, names })
     }
 
     fn row(&self, index: usize) -> Result<usize, Error> {
-        self.rows.get(index).copied().ok_or(Error::NoSuchItem {
-            index,
-            len: self.len(),
-        })
+        self.rows.get(index).copied().ok_or(Error::NoSuchItem { index, len: self.len() })
     }
 }
 

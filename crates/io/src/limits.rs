@@ -33,12 +33,7 @@ pub(crate) fn check(
     limit: u64,
 ) -> Result<(), Error> {
     if found > limit {
-        return Err(Error::TooLarge {
-            place: place.to_string(),
-            what,
-            found,
-            limit,
-        });
+        return Err(Error::TooLarge { place: place.to_string(), what, found, limit });
     }
     Ok(())
 }

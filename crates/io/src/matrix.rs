@@ -44,10 +44,7 @@ impl MatrixFormat {
             "csv" => Ok(Self::Csv),
             "libsvm" => Ok(Self::Libsvm),
             _ if atomic::is_stdout(path) || path == Path::new("/dev/null") => Ok(Self::Csv),
-            _ => Err(Error::in_file(
-                path,
-                "a matrix file must end in .npy, .csv or .libsvm",
-            )),
+            _ => Err(Error::in_file(path, "a matrix file must end in .npy, .csv or .libsvm")),
         }
     }
 }
@@ -62,10 +59,7 @@ pub fn read_matrix(path: impl AsRef<Path>) -> Result<Matrix, Error> {
         _ if is_npy => read_npy(path)?,
         Ok(MatrixFormat::Npy) => read_npy(path)?,
         Ok(MatrixFormat::Libsvm) => {
-            return Err(Error::in_file(
-                path,
-                "LIBSVM files are not read; use .npy or .csv",
-            ));
+            return Err(Error::in_file(path, "LIBSVM files are not read; use .npy or .csv"));
         }
         _ => read_csv(path)?,
     };
@@ -87,29 +81,18 @@ fn read_npy(path: &Path) -> Result<Matrix, Error> {
     let [rows, columns] = *array.shape() else {
         return Err(array.wrong_shape("a matrix of rows × columns"));
     };
-    Ok(Matrix {
-        rows,
-        columns,
-        values: array.numbers(|value| value)?,
-    })
+    Ok(Matrix { rows, columns, values: array.numbers(|value| value)? })
 }
 
 fn read_csv(path: &Path) -> Result<Matrix, Error> {
     let text = Delimited::read(path)?;
-    let mut matrix = Matrix {
-        rows: 0,
-        columns: 0,
-        values: Vec::new(),
-    };
+    let mut matrix = Matrix { rows: 0, columns: 0, values: Vec::new() };
     let mut numbers = Numbers::new(path);
     let mut row_names = 0;
     for row in text.rows() {
         let row = row?;
-        let are_names = |cells: &[String]| {
-            cells
-                .iter()
-                .all(|c| !is_number(c) || c.parse::<u64>().is_ok())
-        };
+        let are_names =
+            |cells: &[String]| cells.iter().all(|c| !is_number(c) || c.parse::<u64>().is_ok());
         if matrix.rows == 0 && row.cell(0).is_empty() && are_names(&row.cells) {
             // pandas and R head a column of row names with an empty cell.
             row_names = 1;
@@ -151,26 +134,18 @@ pub fn write_matrix(
     let path = path.as_ref();
     let format = MatrixFormat::from_path(path)?;
     if rows.checked_mul(columns) != Some(values.len()) {
-        let cause = format!(
-            "{} values do not fill a {rows} × {columns} matrix",
-            values.len()
-        );
+        let cause = format!("{} values do not fill a {rows} × {columns} matrix", values.len());
         return Err(Error::in_file(path, cause));
     }
     if let Some(labels) = labels.filter(|labels| labels.len() != rows) {
-        return Err(Error::in_file(
-            path,
-            format_args!("{} labels for {rows} rows", labels.len()),
-        ));
+        return Err(Error::in_file(path, format_args!("{} labels for {rows} rows", labels.len())));
     }
     let mut each_row = values.chunks_exact(columns.max(1));
     write_atomically(path, |out| match format {
         MatrixFormat::Npy => npy::write(out, "<f8", &[rows, columns], values.iter().copied()),
         MatrixFormat::Csv => each_row.try_for_each(|row| {
             write!(out, "{:?}", row[0])?;
-            row[1..]
-                .iter()
-                .try_for_each(|value| write!(out, ",{value:?}"))?;
+            row[1..].iter().try_for_each(|value| write!(out, ",{value:?}"))?;
             writeln!(out)
         }),
         MatrixFormat::Libsvm => write_libsvm(out, each_row, labels),
@@ -183,33 +158,17 @@ fn write_libsvm<'a>(
     labels: Option<&Labels>,
 ) -> io::Result<()> {
     let classes = labels.map_or(&[][..], Labels::classes);
-    let mut codes: Vec<i32> = classes
-        .iter()
-        .filter_map(|name| name.parse().ok())
-        .collect();
+    let mut codes: Vec<i32> = classes.iter().filter_map(|name| name.parse().ok()).collect();
     if codes.iter().collect::<HashSet<_>>().len() != classes.len() {
         codes = (1..).take(classes.len()).collect();
     }
     for (index, row) in rows.enumerate() {
         let own = labels.map_or(&[][..], |labels| &labels.per_item()[index]);
         let own: Vec<_> = own.iter().map(|&class| codes[class].to_string()).collect();
-        write!(
-            out,
-            "{} 0:{}",
-            if own.is_empty() {
-                "0".into()
-            } else {
-                own.join(",")
-            },
-            index + 1
-        )?;
+        write!(out, "{} 0:{}", if own.is_empty() { "0".into() } else { own.join(",") }, index + 1)?;
         // LIBSVM finds entries by position, so zeros stay; it rejects subnormal numbers.
         for (column, &value) in (1..).zip(row) {
-            write!(
-                out,
-                " {column}:{:?}",
-                if value.is_subnormal() { 0.0 } else { value }
-            )?;
+            write!(out, " {column}:{:?}", if value.is_subnormal() { 0.0 } else { value })?;
         }
         writeln!(out)?;
     }

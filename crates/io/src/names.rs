@@ -10,30 +10,24 @@ use crate::folder::has_picture_extension;
 /// Orders runs of digits by value, so that `s2` comes before `s10`. Only equal names tie.
 pub(crate) fn natural_order(a: &str, b: &str) -> Ordering {
     fn runs(name: &str) -> impl Iterator<Item = (u8, usize, &[u8])> {
-        name.as_bytes()
-            .chunk_by(|x, y| x.is_ascii_digit() && y.is_ascii_digit())
-            .map(|run| {
-                match run[0] {
-                    b'0'..=b'9' => {
-                        let digits = &run[run.iter().take_while(|&&d| d == b'0').count()..];
-                        (b'0', digits.len(), digits)
-                    }
-                    // A folder's files stay together.
-                    b'/' => (0, 0, run),
-                    byte => (byte, 0, run),
+        name.as_bytes().chunk_by(|x, y| x.is_ascii_digit() && y.is_ascii_digit()).map(|run| {
+            match run[0] {
+                b'0'..=b'9' => {
+                    let digits = &run[run.iter().take_while(|&&d| d == b'0').count()..];
+                    (b'0', digits.len(), digits)
                 }
-            })
+                // A folder's files stay together.
+                b'/' => (0, 0, run),
+                byte => (byte, 0, run),
+            }
+        })
     }
     runs(a).cmp(runs(b)).then_with(|| a.cmp(b))
 }
 
 /// One spelling for each accented letter; macOS file names use the other.
 pub(crate) fn composed(name: &str) -> String {
-    if name.is_ascii() {
-        name.to_owned()
-    } else {
-        name.nfc().collect()
-    }
+    if name.is_ascii() { name.to_owned() } else { name.nfc().collect() }
 }
 
 /// With ordinary spaces for no-break ones, and ordinary letters and digits for full-width ones.
@@ -70,30 +64,17 @@ impl<'a> NameIndex<'a> {
         for (item, name) in names.iter().enumerate() {
             let name = portable(name);
             let (file, parents) = split(&name);
-            by_stem
-                .entry(stem(&file).to_owned())
-                .or_default()
-                .push(item);
+            by_stem.entry(stem(&file).to_owned()).or_default().push(item);
             by_file.entry(file).or_default().push(item);
             exact.entry(name).or_default().push(item);
             folders.push(parents);
         }
-        Self {
-            names,
-            exact,
-            folders,
-            by_file,
-            by_stem,
-        }
+        Self { names, exact, folders, by_file, by_stem }
     }
 
     pub(crate) fn find(&self, entry: &str) -> Lookup {
         let entry = portable(entry);
-        let found = self
-            .exact
-            .get(&entry)
-            .cloned()
-            .unwrap_or_else(|| self.alike(&entry));
+        let found = self.exact.get(&entry).cloned().unwrap_or_else(|| self.alike(&entry));
         match found[..] {
             [] => Lookup::Missing,
             [item] => Lookup::Found(item),
@@ -126,10 +107,8 @@ impl<'a> NameIndex<'a> {
 
 fn portable(name: &str) -> String {
     let name = composed(&as_typed(name));
-    let parts: Vec<_> = name
-        .split(['/', '\\'])
-        .filter(|p| !matches!(*p, "" | "." | ".."))
-        .collect();
+    let parts: Vec<_> =
+        name.split(['/', '\\']).filter(|p| !matches!(*p, "" | "." | "..")).collect();
     parts.join("/")
 }
 

@@ -46,9 +46,7 @@ impl<R: Read> Array<R> {
                 | (TypeChar::Float, 2 | 4 | 8)
                 | (TypeChar::ByteStr | TypeChar::UnicodeStr, 1..)
         ) {
-            return Err(invalid(&format!(
-                "has dtype {dtype}; convert it with .astype(float)"
-            )));
+            return Err(invalid(&format!("has dtype {dtype}; convert it with .astype(float)")));
         }
         let shape: Vec<_> = header.shape().iter().map(|&n| n as usize).collect();
         let bytes = header.len().saturating_mul(width as u64);
@@ -60,15 +58,7 @@ impl<R: Read> Array<R> {
         }
         let fortran_order = header.order() == Order::Fortran;
         let big_endian = dtype.endianness() == Endianness::Big;
-        Ok(Self {
-            place,
-            shape,
-            fortran_order,
-            kind,
-            big_endian,
-            width,
-            reader,
-        })
+        Ok(Self { place, shape, fortran_order, kind, big_endian, width, reader })
     }
 
     pub(crate) fn place(&self) -> &str {
@@ -88,10 +78,7 @@ impl<R: Read> Array<R> {
     }
 
     pub(crate) fn wrong_shape(&self, expected: impl Display) -> Error {
-        self.invalid(format_args!(
-            "has shape {:?}, but {expected} is expected",
-            self.shape
-        ))
+        self.invalid(format_args!("has shape {:?}, but {expected} is expected", self.shape))
     }
 
     /// The values of an array of at most two axes, row after row.
@@ -146,19 +133,11 @@ impl<R: Read> Array<R> {
         let mut buffer = vec![0; step.min(len) * width];
         for start in (0..len).step_by(step) {
             let chunk = &mut buffer[..step.min(len - start) * width];
-            self.reader
-                .read_exact(chunk)
-                .map_err(|error| damaged(&self.place, error))?;
-            chunk
-                .chunks_exact(width)
-                .enumerate()
-                .for_each(|(at, bytes)| visit(start + at, bytes));
+            self.reader.read_exact(chunk).map_err(|error| damaged(&self.place, error))?;
+            chunk.chunks_exact(width).enumerate().for_each(|(at, bytes)| visit(start + at, bytes));
         }
         // Reading past the end makes a zip archive verify its checksum.
-        self.reader
-            .read(&mut [0])
-            .map(drop)
-            .map_err(|error| damaged(&self.place, error))
+        self.reader.read(&mut [0]).map(drop).map_err(|error| damaged(&self.place, error))
     }
 }
 
@@ -170,17 +149,10 @@ fn damaged(place: &str, error: impl Display) -> Error {
 fn read_header(place: &str, reader: &mut impl Read) -> Result<NpyHeader, Error> {
     let mut bytes = Vec::new();
     let mut read = |bytes: &mut Vec<u8>, count: u64| {
-        reader
-            .by_ref()
-            .take(count)
-            .read_to_end(bytes)
-            .map_err(|error| damaged(place, error))
+        reader.by_ref().take(count).read_to_end(bytes).map_err(|error| damaged(place, error))
     };
     if read(&mut bytes, 8)? < 8 || !bytes.starts_with(MAGIC) {
-        return Err(Error::invalid(
-            place,
-            "is not a .npy array; write it with numpy.save",
-        ));
+        return Err(Error::invalid(place, "is not a .npy array; write it with numpy.save"));
     }
     let length_bytes = if bytes[6] == 1 { 2 } else { 4 };
     read(&mut bytes, length_bytes)?;
@@ -190,25 +162,12 @@ fn read_header(place: &str, reader: &mut impl Read) -> Result<NpyHeader, Error> 
 
     let text = String::from_utf8_lossy(&bytes[start..]);
     if text.matches(['(', '[', '{']).count() > 2 {
-        return Err(Error::invalid(
-            place,
-            "is a structured array; save a plain one",
-        ));
+        return Err(Error::invalid(place, "is a structured array; save a plain one"));
     }
-    let sizes = text
-        .split(['(', '['])
-        .nth(1)
-        .and_then(|rest| rest.split([')', ']']).next());
+    let sizes = text.split(['(', '[']).nth(1).and_then(|rest| rest.split([')', ']']).next());
     let mut count = 1u64;
-    for size in sizes
-        .unwrap_or("")
-        .split(',')
-        .map(str::trim)
-        .filter(|size| !size.is_empty())
-    {
-        let size: u64 = size
-            .parse()
-            .map_err(|_| damaged(place, "its shape cannot be read"))?;
+    for size in sizes.unwrap_or("").split(',').map(str::trim).filter(|size| !size.is_empty()) {
+        let size: u64 = size.parse().map_err(|_| damaged(place, "its shape cannot be read"))?;
         count = count.saturating_mul(size.max(1));
     }
     limits::check(place, "values", count, limits::ARRAY_VALUES)?;
@@ -219,11 +178,7 @@ fn read_header(place: &str, reader: &mut impl Read) -> Result<NpyHeader, Error> 
 #[inline]
 fn bits(big_endian: bool, bytes: &[u8]) -> u64 {
     let push = |bits: u64, &byte: &u8| bits << 8 | u64::from(byte);
-    if big_endian {
-        bytes.iter().fold(0, push)
-    } else {
-        bytes.iter().rev().fold(0, push)
-    }
+    if big_endian { bytes.iter().fold(0, push) } else { bytes.iter().rev().fold(0, push) }
 }
 
 #[inline]
@@ -253,20 +208,13 @@ pub(crate) fn write<T: npyz::Serialize>(
     let dtype = DType::Plain(dtype.parse().map_err(io::Error::other)?);
     let shape: Vec<_> = shape.iter().map(|&n| n as u64).collect();
     let sink = BufWriter::with_capacity(1 << 16, sink);
-    let mut array = WriteOptions::new()
-        .dtype(dtype)
-        .shape(&shape)
-        .writer(sink)
-        .begin_nd()?;
+    let mut array = WriteOptions::new().dtype(dtype).shape(&shape).writer(sink).begin_nd()?;
     array.extend(values)?;
     array.finish()
 }
 
 pub(crate) fn write_strings(sink: impl Write, values: &[impl AsRef<str>]) -> io::Result<()> {
     let values = values.iter().map(AsRef::as_ref);
-    let longest = values
-        .clone()
-        .map(|text| text.chars().count())
-        .fold(1, usize::max);
+    let longest = values.clone().map(|text| text.chars().count()).fold(1, usize::max);
     write(sink, &format!("<U{longest}"), &[values.len()], values)
 }

@@ -48,11 +48,7 @@ pub struct Scan {
 impl Scan {
     /// The scan if every item is usable, and otherwise an error that names all that are not.
     pub fn all_good(self) -> Result<Self, Error> {
-        if self.bad.is_empty() {
-            Ok(self)
-        } else {
-            Err(Error::BadItems(self.bad))
-        }
+        if self.bad.is_empty() { Ok(self) } else { Err(Error::BadItems(self.bad)) }
     }
 }
 
@@ -61,9 +57,7 @@ impl Item {
     pub fn digest(&self) -> Digest {
         let mut hash = Sha256::new();
         let mut begin = |shape: [usize; 3]| {
-            shape
-                .iter()
-                .for_each(|&n| hash.update((n as u64).to_le_bytes()));
+            shape.iter().for_each(|&n| hash.update((n as u64).to_le_bytes()));
         };
         match self {
             Self::Picture(picture) => {
@@ -72,17 +66,11 @@ impl Item {
             }
             Self::Points(set) => {
                 begin([0, set.len(), set.dim()]);
-                let places = set
-                    .keypoints()
-                    .iter()
-                    .flat_map(|k| [k.x, k.y, k.angle, k.scale]);
+                let places = set.keypoints().iter().flat_map(|k| [k.x, k.y, k.angle, k.scale]);
                 let places = places.chain(set.image_size().unwrap_or_default());
                 hash.update(places.flat_map(f64::to_le_bytes).collect::<Vec<_>>());
                 hash.update(
-                    set.descriptors()
-                        .iter()
-                        .flat_map(|v| v.to_le_bytes())
-                        .collect::<Vec<_>>(),
+                    set.descriptors().iter().flat_map(|v| v.to_le_bytes()).collect::<Vec<_>>(),
                 );
             }
         }
@@ -103,9 +91,7 @@ impl Items {
                 Item::Points(set) if !set.is_empty() => (item.digest(), Some(set.dim())),
                 _ => (item.digest(), None),
             });
-            progress(done.fetch_add(1, Ordering::Relaxed) + 1)
-                .is_continue()
-                .then_some(outcome)
+            progress(done.fetch_add(1, Ordering::Relaxed) + 1).is_continue().then_some(outcome)
         };
         let outcomes: Option<Vec<_>> = (0..self.len()).into_par_iter().map(examine).collect();
         let outcomes = outcomes.ok_or(Error::Cancelled)?;
@@ -137,11 +123,7 @@ impl Items {
                 }
                 (Err(error), _) => error,
             };
-            scan.bad.push(BadItem {
-                index,
-                name: name.clone(),
-                error,
-            });
+            scan.bad.push(BadItem { index, name: name.clone(), error });
         }
         Ok(scan)
     }

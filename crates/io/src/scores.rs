@@ -49,22 +49,12 @@ pub struct Scores {
 /// target/nontarget. Any other label is an error, since it does not say which side is positive.
 pub fn read_scores(path: impl AsRef<Path>) -> Result<Scores, Error> {
     let path = path.as_ref();
-    let rows = Delimited::read(path)?
-        .rows()
-        .collect::<Result<Vec<_>, _>>()?;
-    let Layout {
-        start,
-        label_column,
-        score_column,
-        width,
-    } = Layout::of(&rows);
+    let rows = Delimited::read(path)?.rows().collect::<Result<Vec<_>, _>>()?;
+    let Layout { start, label_column, score_column, width } = Layout::of(&rows);
     let mut trials = Scores::default();
     let mut numbers = Numbers::new(path);
     let mut first_negative: Option<&Row> = None;
-    for row in rows[start..]
-        .iter()
-        .filter(|row| !row.is_comment() && headed(row).is_none())
-    {
+    for row in rows[start..].iter().filter(|row| !row.is_comment() && headed(row).is_none()) {
         let fail = |cause: String| Err(Error::at_line(path, row.line, cause));
         if row.cells.len() > width {
             return fail(format!(
@@ -93,20 +83,14 @@ pub fn read_scores(path: impl AsRef<Path>) -> Result<Scores, Error> {
         }
         let value = numbers.parse(score, row.line)?;
         if !value.is_finite() {
-            return fail(format!(
-                "the score {} is not finite; mend or remove it",
-                quoted(score)
-            ));
+            return fail(format!("the score {} is not finite; mend or remove it", quoted(score)));
         }
         trials.positive.push(positive);
         trials.scores.push(value);
     }
     numbers.finish()?;
     if trials.scores.is_empty() {
-        return Err(Error::in_file(
-            path,
-            "has no rows of the form `label,score`",
-        ));
+        return Err(Error::in_file(path, "has no rows of the form `label,score`"));
     }
     Ok(trials)
 }
@@ -122,11 +106,7 @@ struct Layout {
 impl Layout {
     fn of(rows: &[Row]) -> Self {
         let is_whole_trial = |row: &Row| polarity(row.cell(0)).is_some() && is_number(row.cell(1));
-        let mut above = rows
-            .iter()
-            .take(20)
-            .take_while(|row| !is_whole_trial(row))
-            .enumerate();
+        let mut above = rows.iter().take(20).take_while(|row| !is_whole_trial(row)).enumerate();
         if let Some((at, (label, score))) = above.find_map(|(at, row)| Some((at, headed(row)?))) {
             // numpy.savetxt puts `#` before the header, where spaces make it a cell of its own.
             let shift = usize::from(rows[at].cell(0) == "#");
@@ -145,12 +125,7 @@ impl Layout {
             !row.is_comment() && (has_label || row.cells.iter().any(|cell| is_number(cell)))
         };
         let start = rows.iter().position(is_trial).unwrap_or(rows.len());
-        Self {
-            start,
-            label_column: 0,
-            score_column: 1,
-            width: 2,
-        }
+        Self { start, label_column: 0, score_column: 1, width: 2 }
     }
 }
 

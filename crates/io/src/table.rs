@@ -38,9 +38,7 @@ impl Row {
     /// The column headed by the earliest of `words` that the row has.
     pub(crate) fn column(&self, words: &[&str]) -> Option<usize> {
         let headings: Vec<_> = self.cells.iter().map(|cell| heading(cell)).collect();
-        words
-            .iter()
-            .find_map(|word| headings.iter().position(|heading| heading == word))
+        words.iter().find_map(|word| headings.iter().position(|heading| heading == word))
     }
 
     /// Whether this is `header` again, as where two files were joined.
@@ -50,27 +48,19 @@ impl Row {
 }
 
 pub(crate) fn is_spreadsheet_error(cell: &str) -> bool {
-    [
-        "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!",
-    ]
-    .contains(&cell)
+    ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"].contains(&cell)
 }
 
 /// A heading without case, spaces or punctuation: `File Name` is `filename`.
 pub(crate) fn heading(cell: &str) -> String {
-    cell.chars()
-        .filter(|c| c.is_alphanumeric())
-        .flat_map(char::to_lowercase)
-        .collect()
+    cell.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
 /// Without invisible padding, and without quotes that a space before them hid from the parser.
 fn trimmed(cell: &str) -> &str {
     let cell =
         cell.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{200b}' | '\u{feff}'));
-    cell.strip_prefix('"')
-        .and_then(|inner| inner.strip_suffix('"'))
-        .unwrap_or(cell)
+    cell.strip_prefix('"').and_then(|inner| inner.strip_suffix('"')).unwrap_or(cell)
 }
 
 /// A text file and the delimiter of its cells. Without one, spaces part them.
@@ -92,18 +82,13 @@ impl<'a> Delimited<'a> {
             }
             _ => sniff(&text),
         };
-        Ok(Self {
-            path,
-            delimiter,
-            text,
-        })
+        Ok(Self { path, delimiter, text })
     }
 
     pub(crate) fn rows(&self) -> Box<dyn Iterator<Item = Result<Row, Error>> + '_> {
         let Some(delimiter) = self.delimiter else {
-            let rows = self
-                .lines()
-                .filter_map(|row| Row::new(row.line, row.cell(0).split_whitespace()));
+            let rows =
+                self.lines().filter_map(|row| Row::new(row.line, row.cell(0).split_whitespace()));
             return Box::new(rows.map(Ok));
         };
         let records = reader(&self.text, delimiter).into_records();
@@ -114,24 +99,14 @@ impl<'a> Delimited<'a> {
             };
             // The parser's position is that of the blank lines before a record.
             let position = record.position()?;
-            let blank = self
-                .text
-                .bytes()
-                .skip(position.byte() as usize)
-                .take_while(|&b| b == b'\n');
+            let blank =
+                self.text.bytes().skip(position.byte() as usize).take_while(|&b| b == b'\n');
             let line = position.line() as usize + blank.count();
             // A quote left open takes the lines below it into one cell.
-            if record
-                .iter()
-                .next_back()
-                .is_some_and(|cell| cell.matches('\n').count() > 1)
+            if record.iter().next_back().is_some_and(|cell| cell.matches('\n').count() > 1)
                 && self.text.matches('"').count() % 2 == 1
             {
-                return Some(Err(Error::at_line(
-                    self.path,
-                    line,
-                    "a quote is never closed",
-                )));
+                return Some(Err(Error::at_line(self.path, line, "a quote is never closed")));
             }
             Row::new(line, record.iter()).map(Ok)
         }))
@@ -148,39 +123,25 @@ impl<'a> Delimited<'a> {
 
 fn reader(text: &str, delimiter: u8) -> csv::Reader<&[u8]> {
     let mut builder = csv::ReaderBuilder::new();
-    builder
-        .has_headers(false)
-        .flexible(true)
-        .delimiter(delimiter)
-        .from_reader(text.as_bytes())
+    builder.has_headers(false).flexible(true).delimiter(delimiter).from_reader(text.as_bytes())
 }
 
 /// The delimiter that splits the most lines. One that leaves another in the first cell counts for
 /// less, which settles both `a.jpg,sea;sunset` and `1;0,5`.
 fn sniff(text: &str) -> Option<u8> {
     let lines = text.lines().filter(|line| !line.trim().is_empty());
-    let mut sample: Vec<_> = lines
-        .clone()
-        .filter(|l| !l.starts_with('#'))
-        .take(SAMPLE)
-        .collect();
+    let mut sample: Vec<_> = lines.clone().filter(|l| !l.starts_with('#')).take(SAMPLE).collect();
     if sample.is_empty() {
         sample.extend(lines.take(SAMPLE));
     }
     let joined = sample.join("\n");
     let votes = |delimiter: u8| -> usize {
-        let split = reader(&joined, delimiter)
-            .into_records()
-            .flatten()
-            .filter(|row| row.len() > 1);
+        let split = reader(&joined, delimiter).into_records().flatten().filter(|row| row.len() > 1);
         let is_whole =
             |cell: &str| !cell.bytes().any(|b| DELIMITERS.contains(&b)) || is_number(cell);
         split.map(|row| 1 + usize::from(is_whole(&row[0]))).sum()
     };
-    let best = DELIMITERS
-        .into_iter()
-        .map(|d| (d, votes(d)))
-        .max_by_key(|&(_, votes)| votes)?;
+    let best = DELIMITERS.into_iter().map(|d| (d, votes(d))).max_by_key(|&(_, votes)| votes)?;
     (best.1 * 2 > sample.len()).then_some(best.0)
 }
 
@@ -220,12 +181,7 @@ pub(crate) struct Numbers<'a> {
 
 impl<'a> Numbers<'a> {
     pub(crate) fn new(path: &'a Path) -> Self {
-        Self {
-            path,
-            point: None,
-            comma: None,
-            comma_is_decimal: false,
-        }
+        Self { path, point: None, comma: None, comma_is_decimal: false }
     }
 
     pub(crate) fn parse(&mut self, cell: &str, line: usize) -> Result<f64, Error> {

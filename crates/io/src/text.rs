@@ -14,15 +14,8 @@ pub(crate) fn read_bytes(path: &Path) -> Result<Vec<u8>, Error> {
     limits::check(path.display(), "bytes", size, limits::FILE_BYTES)?;
     let mut bytes = limits::reserve(path.display(), size)?;
     // A pipe has no size to check beforehand.
-    file.take(limits::FILE_BYTES + 1)
-        .read_to_end(&mut bytes)
-        .map_err(Error::reading(path))?;
-    limits::check(
-        path.display(),
-        "bytes",
-        bytes.len() as u64,
-        limits::FILE_BYTES,
-    )?;
+    file.take(limits::FILE_BYTES + 1).read_to_end(&mut bytes).map_err(Error::reading(path))?;
+    limits::check(path.display(), "bytes", bytes.len() as u64, limits::FILE_BYTES)?;
     Ok(bytes)
 }
 
@@ -45,9 +38,7 @@ pub fn read_text(path: impl AsRef<Path>) -> Result<String, Error> {
     }
     let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
     // Ctrl-Z ends the files of some Windows tools.
-    let text = text
-        .trim_start_matches('\u{feff}')
-        .trim_end_matches('\u{1a}');
+    let text = text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}');
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
     if let Some(at) = text.find(|c| c == '\0' || (malformed && c == char::REPLACEMENT_CHARACTER)) {
         let line = text[..at].matches('\n').count() + 1;

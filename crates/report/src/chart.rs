@@ -30,11 +30,7 @@ impl Axis {
             (range.start / step - 1e-6).ceil() as i64..=(range.end / step + 1e-6) as i64;
         let tick = |k| (k as f64 * step, percent_label(k as f64 * step));
         let ticks = multiples.map(tick).collect();
-        Self {
-            title,
-            range,
-            ticks,
-        }
+        Self { title, range, ticks }
     }
 
     fn share(&self, value: f64) -> f64 {
@@ -83,20 +79,9 @@ impl ValueFormatter<f64> for Axis {
 
 /// Something drawn on a chart: places in the axes' units, sizes in pixels.
 pub(crate) enum Mark {
-    Line {
-        points: Vec<(f64, f64)>,
-        colour: Rgb,
-        width: f64,
-    },
-    Dot {
-        at: (f64, f64),
-        colour: Rgb,
-        radius: f64,
-    },
-    Bar {
-        corners: [(f64, f64); 2],
-        colour: Rgb,
-    },
+    Line { points: Vec<(f64, f64)>, colour: Rgb, width: f64 },
+    Dot { at: (f64, f64), colour: Rgb, radius: f64 },
+    Bar { corners: [(f64, f64); 2], colour: Rgb },
 }
 
 /// Draws `marks` in order inside `plot`, with the axes' labels to its left and below it.
@@ -130,22 +115,13 @@ pub(crate) fn draw(plot: Rect, x: &Axis, y: &Axis, marks: &[Mark]) -> Result<Str
         let on_page = |at: &(f64, f64)| area.map_coordinate(at);
         for mark in marks {
             match mark {
-                Mark::Line {
-                    points,
-                    colour,
-                    width,
-                } => {
+                Mark::Line { points, colour, width } => {
                     let pixels = thin(points.iter().map(on_page));
-                    root.draw(&PathElement::new(
-                        pixels,
-                        paint(*colour).stroke_width(fine(*width)),
-                    ))
+                    root.draw(&PathElement::new(pixels, paint(*colour).stroke_width(fine(*width))))
                 }
-                Mark::Dot { at, colour, radius } => root.draw(&Circle::new(
-                    on_page(at),
-                    fine(*radius),
-                    paint(*colour).filled(),
-                )),
+                Mark::Dot { at, colour, radius } => {
+                    root.draw(&Circle::new(on_page(at), fine(*radius), paint(*colour).filled()))
+                }
                 Mark::Bar { corners, colour } => {
                     area.draw(&Rectangle::new(*corners, paint(*colour).mix(0.22).filled()))
                 }
@@ -158,9 +134,7 @@ pub(crate) fn draw(plot: Rect, x: &Axis, y: &Axis, marks: &[Mark]) -> Result<Str
     let content = drawing.split_once('>').map_or("", |(_, rest)| rest);
     let content = content.trim_end().trim_end_matches("</svg>");
     let scale = 1.0 / f64::from(FINE);
-    Ok(format!(
-        r#"<g transform="scale({scale})" stroke-linejoin="round">{content}</g>"#
-    ))
+    Ok(format!(r#"<g transform="scale({scale})" stroke-linejoin="round">{content}</g>"#))
 }
 
 /// Drops the points that move a line by a quarter of a pixel or less (Douglas and Peucker).
@@ -174,10 +148,7 @@ fn thin(points: impl Iterator<Item = (i32, i32)>) -> Vec<(i32, i32)> {
     let mut spans = vec![(0, points.len() - 1)];
     while let Some((first, last)) = spans.pop() {
         let offset = |i: usize| {
-            (
-                f64::from(points[i].0 - points[first].0),
-                f64::from(points[i].1 - points[first].1),
-            )
+            (f64::from(points[i].0 - points[first].0), f64::from(points[i].1 - points[first].1))
         };
         let (dx, dy) = offset(last);
         let distance = |i: usize| {

@@ -34,21 +34,12 @@ pub(crate) const GREY: Rgb = hex(0xa3abb6);
 
 /// A scale from pale (0) to dark (1), whose lightness falls all the way.
 pub(crate) fn magnitude(t: f64) -> Rgb {
-    const STOPS: [Rgb; 6] = [
-        hex(0xfdfdf4),
-        hex(0xd3ebbd),
-        hex(0x74c6b8),
-        hex(0x2b93bd),
-        hex(0x23519f),
-        hex(0x0d1b4f),
-    ];
+    const STOPS: [Rgb; 6] =
+        [hex(0xfdfdf4), hex(0xd3ebbd), hex(0x74c6b8), hex(0x2b93bd), hex(0x23519f), hex(0x0d1b4f)];
     let position = t.clamp(0.0, 1.0) * (STOPS.len() - 1) as f64;
     let stop = (position as usize).min(STOPS.len() - 2);
     let share = position - stop as f64;
-    let (from, to) = (
-        STOPS[stop].0.map(f64::from),
-        STOPS[stop + 1].0.map(f64::from),
-    );
+    let (from, to) = (STOPS[stop].0.map(f64::from), STOPS[stop + 1].0.map(f64::from));
     Rgb([0, 1, 2].map(|c| (from[c] + share * (to[c] - from[c])).round() as u8))
 }
 

@@ -48,11 +48,7 @@ pub(crate) fn check_length(what: &str, found: usize, expected: usize) -> Result<
         return Ok(());
     }
     let what = what.to_owned();
-    Err(Error::Length {
-        what,
-        expected,
-        found,
-    })
+    Err(Error::Length { what, expected, found })
 }
 
 pub(crate) fn check_index(what: &str, index: usize, len: usize) -> Result<(), Error> {
@@ -68,7 +64,5 @@ pub(crate) fn require(
     what: &'static str,
     requirement: &'static str,
 ) -> Result<(), Error> {
-    holds
-        .then_some(())
-        .ok_or(Error::Invalid { what, requirement })
+    holds.then_some(()).ok_or(Error::Invalid { what, requirement })
 }

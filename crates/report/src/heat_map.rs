@@ -56,11 +56,7 @@ impl HeatMap {
             pooled
         };
         let values = (0..height * width).map(pixel).collect();
-        Ok(Self {
-            rows: height,
-            columns: width,
-            values,
-        })
+        Ok(Self { rows: height, columns: width, values })
     }
 
     /// Draws the values in `area`, from pale at `low` to dark at `high`, and grey where missing.
@@ -76,10 +72,7 @@ impl HeatMap {
             let levels: Vec<u8> = self.values.iter().map(level).collect();
             let png = self.encode(&levels).map_err(Error::drawing)?;
             let uri = data_uri("png", &png);
-            put!(
-                out,
-                r#"<image {area} preserveAspectRatio="none"{CRISP} href="{uri}"/>"#
-            );
+            put!(out, r#"<image {area} preserveAspectRatio="none"{CRISP} href="{uri}"/>"#);
         }
         put!(out, r#"<rect {area} fill="none" stroke="{RULE}"/>"#);
         Ok(())
@@ -111,14 +104,10 @@ pub(crate) fn quantile_range(
         return (0.0, 1.0);
     };
     let at = |share: f64| values[(share * (values.len() - 1) as f64).round() as usize];
-    [
-        (at(lower), at(upper)),
-        (least, most),
-        (least.min(0.0), most.max(0.0)),
-    ]
-    .into_iter()
-    .find(|(low, high)| low < high)
-    .unwrap_or((0.0, 1.0))
+    [(at(lower), at(upper)), (least, most), (least.min(0.0), most.max(0.0))]
+        .into_iter()
+        .find(|(low, high)| low < high)
+        .unwrap_or((0.0, 1.0))
 }
 
 /// Labels for the bottom, middle and top of a colour bar.
@@ -135,11 +124,7 @@ pub(crate) fn bar_labels((low, high): (f64, f64)) -> [String; 3] {
 pub(crate) fn colour_bar(out: &mut String, area: Rect, labels: [String; 3]) -> Result<(), Error> {
     let bar = Rect::new(area.right() + 10.0, area.y, 10.0, area.height.min(240.0));
     let values = (0..LEVELS).rev().map(f64::from).collect();
-    let ramp = HeatMap {
-        rows: LEVELS.into(),
-        columns: 1,
-        values,
-    };
+    let ramp = HeatMap { rows: LEVELS.into(), columns: 1, values };
     ramp.draw(out, bar, (0.0, f64::from(LEVELS - 1)))?;
     let baselines = [bar.bottom(), bar.y + bar.height / 2.0 + 4.0, bar.y + 8.0];
     for (label, y) in labels.iter().zip(baselines) {

@@ -45,12 +45,7 @@ impl KeypointFigure {
     pub fn to_svg(&self) -> Result<String, Error> {
         let extent = self.scene.extent();
         let zoom = View::zoom_to_fit(extent, PANEL, PANEL);
-        let mut frame = Rect::new(
-            MARGIN,
-            MARGIN + 44.0,
-            PANEL,
-            (zoom * extent.height).max(1.0),
-        );
+        let mut frame = Rect::new(MARGIN, MARGIN + 44.0, PANEL, (zoom * extent.height).max(1.0));
         let mut out = String::new();
         let (mut width, mut foot) = (PANEL + 2.0 * MARGIN, 0.0);
         if let Some(partition) = &self.partition {
@@ -58,55 +53,30 @@ impl KeypointFigure {
             let reach = self.reach(partition);
             let zoom = View::zoom_to_fit(reach, PANEL - 2.0 * RIM, PANEL - 2.0 * RIM);
             frame.height = frame.height.max(zoom * reach.height + 2.0 * RIM);
-            let right = Rect {
-                x: width + MARGIN / 2.0,
-                ..frame
-            };
-            foot = self.draw_context(
-                &mut out,
-                partition,
-                right,
-                &View::centred(reach, right, zoom),
-            );
+            let right = Rect { x: width + MARGIN / 2.0, ..frame };
+            foot =
+                self.draw_context(&mut out, partition, right, &View::centred(reach, right, zoom));
             width = right.right() + MARGIN;
         }
         self.draw_keypoints(&mut out, frame, &View::centred(extent, frame, zoom));
         let height = frame.bottom() + foot.max(24.0) + MARGIN;
-        Ok(svg(
-            width,
-            height,
-            "Keypoints and the context of one of them",
-            &out,
-        ))
+        Ok(svg(width, height, "Keypoints and the context of one of them", &out))
     }
 
     /// The scene and the disc, as far as that leaves the scene a third of the panel.
     fn reach(&self, partition: &Partition) -> Rect {
         let (extent, centre) = (self.scene.extent(), self.scene.points[partition.centre]);
         let radius = partition.radius.min(1.5 * extent.width.max(extent.height));
-        let (x, y) = (
-            extent.x.min(centre.x - radius),
-            extent.y.min(centre.y - radius),
-        );
+        let (x, y) = (extent.x.min(centre.x - radius), extent.y.min(centre.y - radius));
         let width = (extent.right().max(centre.x + radius) - x).max(extent.width);
         let height = (extent.bottom().max(centre.y + radius) - y).max(extent.height);
         Rect::new(x, y, width, height)
     }
 
     fn draw_keypoints(&self, out: &mut String, frame: Rect, view: &View) {
-        let Scene {
-            name,
-            points,
-            picture,
-        } = &self.scene;
+        let Scene { name, points, picture } = &self.scene;
         let title = if name.is_empty() { "Keypoints" } else { name };
-        heading(
-            out,
-            (frame.x, MARGIN),
-            PANEL,
-            title,
-            &counted(points.len(), "keypoint"),
-        );
+        heading(out, (frame.x, MARGIN), PANEL, title, &counted(points.len(), "keypoint"));
         self.scene.define(out, view);
         self.scene.backdrop(out, view, 0.0);
 
@@ -137,21 +107,15 @@ impl KeypointFigure {
                 );
             }
         }
-        let (halo, colour) = if picture.is_some() {
-            ("#000", "#ffe234")
-        } else {
-            ("#fff", "#1460aa")
-        };
+        let (halo, colour) =
+            if picture.is_some() { ("#000", "#ffe234") } else { ("#fff", "#1460aa") };
         let line = if points.len() > 800 { 0.7 } else { 1.2 };
         let marks = format!(
             r#"<g fill="none" stroke-linecap="round"><path d="{path}" stroke="{halo}" stroke-opacity=".6" stroke-width="{}"/><path d="{path}" stroke="{colour}" stroke-width="{line}"/></g>"#,
             2.0 * line
         );
         clipped(out, frame, &marks);
-        if points
-            .iter()
-            .any(|point| point.angle.or(point.scale).is_some())
-        {
+        if points.iter().any(|point| point.angle.or(point.scale).is_some()) {
             let text = "A circle shows a point's scale, and its spoke the orientation.";
             note(out, (frame.x, frame.bottom() + 22.0), PANEL, text);
         }
@@ -172,11 +136,7 @@ impl KeypointFigure {
             significant(partition.radius),
             counted(
                 partition.sectors,
-                if partition.signed {
-                    "signed sector"
-                } else {
-                    "unsigned sector"
-                }
+                if partition.signed { "signed sector" } else { "unsigned sector" }
             ),
             counted(partition.bands, "band"),
         );
@@ -193,18 +153,9 @@ impl KeypointFigure {
         self.scene.backdrop(&mut content, view, 0.4);
         partition.draw(&mut content, centre, view.zoom);
         let r = (55.0 / (points.len() as f64).sqrt()).clamp(1.8, 4.5);
-        put!(
-            content,
-            r##"<g fill="{MUTED}" stroke="#fff" stroke-width=".6">"##
-        );
+        put!(content, r##"<g fill="{MUTED}" stroke="#fff" stroke-width=".6">"##);
         for (x, y) in points.iter().filter_map(|point| view.locate(point)) {
-            put!(
-                content,
-                r#"<circle cx="{}" cy="{}" r="{}"/>"#,
-                Px(x),
-                Px(y),
-                Px(0.6 * r)
-            );
+            put!(content, r#"<circle cx="{}" cy="{}" r="{}"/>"#, Px(x), Px(y), Px(0.6 * r));
         }
         put!(content, r#"</g><g stroke="{INK}" stroke-width=".6">"#);
         for &(point, cell) in &partition.neighbours {

@@ -105,12 +105,7 @@ pub struct MatchPanel {
 impl MatchPanel {
     /// A panel with no caption.
     pub fn new(title: impl Into<String>, links: Vec<Link>, kernel: Option<PointKernel>) -> Self {
-        Self {
-            title: title.into(),
-            caption: String::new(),
-            links,
-            kernel,
-        }
+        Self { title: title.into(), caption: String::new(), links, kernel }
     }
 }
 
@@ -155,11 +150,7 @@ struct Layout {
 impl MatchFigure {
     /// A figure from its parts.
     pub fn new(first: Scene, second: Scene, panels: Vec<MatchPanel>) -> Self {
-        Self {
-            first,
-            second,
-            panels,
-        }
+        Self { first, second, panels }
     }
 
     /// Draws the figure as a stand-alone SVG document.
@@ -187,19 +178,8 @@ impl MatchFigure {
             }
             top += height.ceil() + MARGIN;
         }
-        let width = 2.0 * MARGIN
-            + PANEL
-            + if self.panels.len() > 1 {
-                GAP + PANEL
-            } else {
-                0.0
-            };
-        Ok(svg(
-            width,
-            top,
-            "Correspondences between two sets of points",
-            &out,
-        ))
+        let width = 2.0 * MARGIN + PANEL + if self.panels.len() > 1 { GAP + PANEL } else { 0.0 };
+        Ok(svg(width, top, "Correspondences between two sets of points", &out))
     }
 
     fn check(&self) -> Result<(), Error> {
@@ -221,11 +201,7 @@ impl MatchFigure {
     fn layout(&self) -> Layout {
         let extents = [self.first.extent(), self.second.extent()];
         let stacked = extents.iter().map(|e| e.width / e.height).product::<f64>() > 1.4;
-        let (width, limit) = if stacked {
-            (PANEL, 300.0)
-        } else {
-            ((PANEL - 20.0) / 2.0, 420.0)
-        };
+        let (width, limit) = if stacked { (PANEL, 300.0) } else { ((PANEL - 20.0) / 2.0, 420.0) };
         let mut zooms = extents.map(|extent| View::zoom_to_fit(extent, width, limit));
         // At one zoom, a part of a set is seen to be a part. Unrelated units each keep their own.
         let least = zooms[0].min(zooms[1]);
@@ -244,20 +220,11 @@ impl MatchFigure {
         let views = [0, 1].map(|i| View::centred(extents[i], frames[i], zooms[i]));
         let names = [0, 1].map(|i| {
             let x = views[i].area(extents[i]).x.min(frames[i].right() - 200.0);
-            let y = if stacked && i == 1 {
-                frames[i].bottom() + 16.0
-            } else {
-                56.0
-            };
+            let y = if stacked && i == 1 { frames[i].bottom() + 16.0 } else { 56.0 };
             ((x, y), frames[i].right() - x)
         });
         let bottom = frames[1].bottom() + if stacked { 16.0 } else { 0.0 };
-        Layout {
-            views,
-            names,
-            stacked,
-            bottom,
-        }
+        Layout { views, names, stacked, bottom }
     }
 
     /// Draws a panel at the origin, and returns its height.
@@ -269,10 +236,7 @@ impl MatchFigure {
     ) -> Result<f64, Error> {
         let mut detail = counted(panel.links.len(), "link");
         if panel.links.len() > MOST_LINKS {
-            put!(
-                detail,
-                ", the strongest {MOST_LINKS} drawn and {BOLD_LINKS} bold"
-            );
+            put!(detail, ", the strongest {MOST_LINKS} drawn and {BOLD_LINKS} bold");
         } else if panel.links.len() > BOLD_LINKS {
             put!(detail, ", the strongest {BOLD_LINKS} bold");
         }
@@ -280,9 +244,8 @@ impl MatchFigure {
             put!(detail, " · {}", panel.caption);
         }
         heading(out, (0.0, 0.0), PANEL, &panel.title, &detail);
-        for (i, (letter, scene)) in [("A", &self.first), ("B", &self.second)]
-            .into_iter()
-            .enumerate()
+        for (i, (letter, scene)) in
+            [("A", &self.first), ("B", &self.second)].into_iter().enumerate()
         {
             let ((x, y), room) = layout.names[i];
             scene.backdrop(out, &layout.views[i], 0.55);
@@ -334,11 +297,7 @@ impl MatchFigure {
             let colour = colour(&first[link.from]);
             (fills[0][link.from], fills[1][link.to]) = (Some(colour), Some(colour));
             if rank < MOST_LINKS {
-                let (width, opacity) = if rank < BOLD_LINKS {
-                    (1.3, 0.9)
-                } else {
-                    (0.8, faint)
-                };
+                let (width, opacity) = if rank < BOLD_LINKS { (1.3, 0.9) } else { (0.8, faint) };
                 let [x1, y1, x2, y2] = [x1, y1, x2, y2].map(Px);
                 put!(
                     out,
@@ -347,11 +306,7 @@ impl MatchFigure {
             }
         }
         let radius = (36.0 / (first.len().max(second.len()) as f64).sqrt()).clamp(1.3, 5.0);
-        put!(
-            out,
-            r#"<g stroke="{INK}" stroke-width="{:.2}">"#,
-            radius / 7.0
-        );
+        put!(out, r#"<g stroke="{INK}" stroke-width="{:.2}">"#, radius / 7.0);
         for ((points, view), fills) in [first, second].into_iter().zip(&layout.views).zip(fills) {
             for (point, linked) in points.iter().zip(fills) {
                 let Some((x, y)) = view.locate(point) else {

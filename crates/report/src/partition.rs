@@ -35,15 +35,7 @@ pub struct Partition {
 impl Partition {
     /// A signed, upright partition with no neighbours yet.
     pub fn new(centre: usize, radius: f64, sectors: usize, bands: usize) -> Self {
-        Self {
-            centre,
-            radius,
-            sectors,
-            bands,
-            ahead: 0.0,
-            signed: true,
-            neighbours: Vec::new(),
-        }
+        Self { centre, radius, sectors, bands, ahead: 0.0, signed: true, neighbours: Vec::new() }
     }
 
     pub(crate) fn check(&self, points: &[Point]) -> Result<(), Error> {
@@ -56,11 +48,7 @@ impl Partition {
             "finite and not negative",
         )?;
         let cells = self.sectors.saturating_mul(self.bands);
-        require(
-            (1..=65_536).contains(&cells),
-            "sectors × bands",
-            "from 1 to 65,536",
-        )?;
+        require((1..=65_536).contains(&cells), "sectors × bands", "from 1 to 65,536")?;
         self.neighbours.iter().try_for_each(|&(point, cell)| {
             check_index("a neighbour", point, points.len())?;
             check_index("a neighbour's cell", cell, cells)
@@ -103,10 +91,7 @@ impl Partition {
         // Renderers lose precision on huge circles, which lie far outside the frame anyway.
         let ring = |band: usize| (self.radius * (band as f64 / self.bands as f64) * zoom).min(2e4);
         let polar = |r: f64, a: f64| {
-            (
-                Px(x + r * (self.ahead + a).cos()),
-                Px(y + r * (self.ahead + a).sin()),
-            )
+            (Px(x + r * (self.ahead + a).cos()), Px(y + r * (self.ahead + a).sin()))
         };
         let at = |r: f64, a: f64| {
             let (x, y) = polar(r, a);
@@ -207,11 +192,8 @@ impl Partition {
                 let cell = sector * self.bands + band;
                 let (colour, count) = (self.colour(cell), counts.get(&cell).copied().unwrap_or(0));
                 let [r, g, b] = colour.0.map(f64::from);
-                let ink = if count > 0 && 0.3 * r + 0.6 * g + 0.1 * b < 115.0 {
-                    "#fff"
-                } else {
-                    INK
-                };
+                let ink =
+                    if count > 0 && 0.3 * r + 0.6 * g + 0.1 * b < 115.0 { "#fff" } else { INK };
                 let opacity = if count > 0 { 1.0 } else { 0.12 };
                 let swatch = Rect::new(column(sector), line(band), step - 2.0, 16.0);
                 put!(
@@ -233,10 +215,7 @@ mod tests {
     #[test]
     fn each_direction_lies_in_the_one_wedge_of_its_sector() {
         for (sectors, signed) in (1..10).flat_map(|n| [(n, true), (n, false)]) {
-            let partition = Partition {
-                signed,
-                ..Partition::new(0, 1.0, sectors, 1)
-            };
+            let partition = Partition { signed, ..Partition::new(0, 1.0, sectors, 1) };
             for a in (0..628).map(|step| 0.003 + 0.01 * f64::from(step)) {
                 let expected = if signed {
                     (a / TAU * sectors as f64 + 0.5) as usize % sectors
@@ -244,14 +223,9 @@ mod tests {
                     (a.min(TAU - a) / PI * sectors as f64) as usize
                 };
                 let holds = |&(from, to): &(f64, f64)| (a - from).rem_euclid(TAU) < to - from;
-                let found: Vec<_> = (0..sectors)
-                    .filter(|&s| partition.wedges(s).iter().any(holds))
-                    .collect();
-                assert_eq!(
-                    found,
-                    [expected],
-                    "{sectors} sectors, signed {signed}, angle {a}"
-                );
+                let found: Vec<_> =
+                    (0..sectors).filter(|&s| partition.wedges(s).iter().any(holds)).collect();
+                assert_eq!(found, [expected], "{sectors} sectors, signed {signed}, angle {a}");
             }
         }
     }

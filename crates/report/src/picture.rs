@@ -28,20 +28,10 @@ impl Picture {
     pub fn new(bytes: impl Into<Arc<[u8]>>, width: u32, height: u32) -> Result<Self, Error> {
         let bytes = bytes.into();
         let png = bytes.starts_with(b"\x89PNG\r\n\x1a\n");
-        require(
-            png || bytes.starts_with(b"\xff\xd8\xff"),
-            "a picture",
-            "a PNG or JPEG file",
-        )?;
+        require(png || bytes.starts_with(b"\xff\xd8\xff"), "a picture", "a PNG or JPEG file")?;
         let format = if png { "png" } else { "jpeg" };
         let size = (width, height);
-        Self {
-            bytes,
-            format,
-            size,
-            original: size,
-        }
-        .with_original_size(width, height)
+        Self { bytes, format, size, original: size }.with_original_size(width, height)
     }
 
     /// Marks this as a resized copy of a `width` × `height` picture, in whose pixels the points lie.
@@ -49,11 +39,7 @@ impl Picture {
     /// # Errors
     /// If a side is 0.
     pub fn with_original_size(mut self, width: u32, height: u32) -> Result<Self, Error> {
-        require(
-            width > 0 && height > 0,
-            "a picture's size",
-            "at least 1 × 1",
-        )?;
+        require(width > 0 && height > 0, "a picture's size", "at least 1 × 1")?;
         self.original = (width, height);
         Ok(self)
     }
@@ -69,11 +55,7 @@ impl Picture {
 
     /// An `<image>` that fills the unit square, for `<use>` to place at about `shown_width` pixels.
     pub(crate) fn definition(&self, id: &str, shown_width: f64) -> String {
-        let crisp = if shown_width >= 2.5 * f64::from(self.size.0) {
-            CRISP
-        } else {
-            ""
-        };
+        let crisp = if shown_width >= 2.5 * f64::from(self.size.0) { CRISP } else { "" };
         let uri = data_uri(self.format, &self.bytes);
         format!(
             r#"<image id="{id}" width="1" height="1" preserveAspectRatio="none"{crisp} href="{uri}"/>"#
@@ -99,12 +81,7 @@ impl fmt::Debug for Picture {
 
 /// Shows the picture defined as `id` in `area`.
 pub(crate) fn placed(id: &str, area: Rect) -> String {
-    let Rect {
-        x,
-        y,
-        width,
-        height,
-    } = area;
+    let Rect { x, y, width, height } = area;
     format!(r##"<use href="#{id}" transform="matrix({width:.2} 0 0 {height:.2} {x:.2} {y:.2})"/>"##)
 }
 

@@ -24,20 +24,12 @@ pub struct Point {
 impl Point {
     /// A point with a location only.
     pub fn new(x: f64, y: f64) -> Self {
-        Self {
-            x,
-            y,
-            ..Self::default()
-        }
+        Self { x, y, ..Self::default() }
     }
 
     /// A point with an orientation and a scale.
     pub fn oriented(x: f64, y: f64, angle: f64, scale: f64) -> Self {
-        Self {
-            angle: Some(angle),
-            scale: Some(scale),
-            ..Self::new(x, y)
-        }
+        Self { angle: Some(angle), scale: Some(scale), ..Self::new(x, y) }
     }
 
     /// Whether the location can be drawn. The bound keeps distances between points finite.
@@ -61,11 +53,7 @@ pub struct Scene {
 impl Scene {
     /// A scene from its parts.
     pub fn new(name: impl Into<String>, points: Vec<Point>, picture: Option<Picture>) -> Self {
-        Self {
-            name: name.into(),
-            points,
-            picture,
-        }
+        Self { name: name.into(), points, picture }
     }
 
     /// What to show, in the points' coordinates. Both sides are positive.
@@ -74,11 +62,7 @@ impl Scene {
             return picture.extent();
         }
         let bounds = |coordinate: fn(&Point) -> f64| {
-            let values = self
-                .points
-                .iter()
-                .filter(|p| p.is_located())
-                .map(coordinate);
+            let values = self.points.iter().filter(|p| p.is_located()).map(coordinate);
             let low = values.clone().reduce(f64::min).unwrap_or(0.0);
             (low, values.fold(low, f64::max) - low)
         };
@@ -92,11 +76,7 @@ impl Scene {
     pub(crate) fn define(&self, out: &mut String, view: &View) {
         if let Some(picture) = &self.picture {
             let width = view.area(self.extent()).width;
-            put!(
-                out,
-                "<defs>{}</defs>",
-                picture.definition(&picture.id(), width)
-            );
+            put!(out, "<defs>{}</defs>", picture.definition(&picture.id(), width));
         }
     }
 
@@ -105,10 +85,7 @@ impl Scene {
         let area = view.area(self.extent());
         if let Some(picture) = &self.picture {
             out.push_str(&placed(&picture.id(), area));
-            put!(
-                out,
-                r##"<rect {area} fill="#fff" fill-opacity="{veil}" stroke="{RULE}"/>"##
-            );
+            put!(out, r##"<rect {area} fill="#fff" fill-opacity="{veil}" stroke="{RULE}"/>"##);
         } else {
             put!(out, r##"<rect {area} fill="#f6f7f9" stroke="{RULE}"/>"##);
         }
@@ -132,18 +109,11 @@ impl View {
     pub fn centred(extent: Rect, frame: Rect, zoom: f64) -> Self {
         let x = frame.x + (frame.width - zoom * extent.width) / 2.0;
         let y = frame.y + (frame.height - zoom * extent.height) / 2.0;
-        Self {
-            from: (extent.x, extent.y),
-            to: (x, y),
-            zoom,
-        }
+        Self { from: (extent.x, extent.y), to: (x, y), zoom }
     }
 
     pub fn place(&self, x: f64, y: f64) -> (f64, f64) {
-        (
-            self.to.0 + self.zoom * (x - self.from.0),
-            self.to.1 + self.zoom * (y - self.from.1),
-        )
+        (self.to.0 + self.zoom * (x - self.from.0), self.to.1 + self.zoom * (y - self.from.1))
     }
 
     pub fn locate(&self, point: &Point) -> Option<(f64, f64)> {
@@ -158,14 +128,6 @@ impl View {
 
 /// Writes `content`, cut off at the edge of `frame`.
 pub(crate) fn clipped(out: &mut String, frame: Rect, content: &str) {
-    let Rect {
-        x,
-        y,
-        width,
-        height,
-    } = frame;
-    put!(
-        out,
-        r#"<svg {frame} viewBox="{x:.1} {y:.1} {width:.1} {height:.1}">{content}</svg>"#
-    );
+    let Rect { x, y, width, height } = frame;
+    put!(out, r#"<svg {frame} viewBox="{x:.1} {y:.1} {width:.1} {height:.1}">{content}</svg>"#);
 }

@@ -6,38 +6,20 @@ use setkern_report::{
     Point, PointKernel, Report, Row, Scene,
 };
 
-const ODD_NUMBERS: [f64; 9] = [
-    f64::NAN,
-    f64::INFINITY,
-    f64::NEG_INFINITY,
-    f64::MAX,
-    f64::MIN,
-    5e-324,
-    -0.0,
-    1.0,
-    1e99,
-];
+const ODD_NUMBERS: [f64; 9] =
+    [f64::NAN, f64::INFINITY, f64::NEG_INFINITY, f64::MAX, f64::MIN, 5e-324, -0.0, 1.0, 1e99];
 
 fn parse(markup: &str) -> Document<'_> {
-    let options = ParsingOptions {
-        allow_dtd: true,
-        ..ParsingOptions::default()
-    };
+    let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
     Document::parse_with_options(markup, options).unwrap()
 }
 
 fn tagged<'a>(document: &'a Document, tag: &str) -> Vec<Node<'a, 'a>> {
-    document
-        .descendants()
-        .filter(|node| node.has_tag_name(tag))
-        .collect()
+    document.descendants().filter(|node| node.has_tag_name(tag)).collect()
 }
 
 fn text(node: Node) -> String {
-    node.descendants()
-        .filter(Node::is_text)
-        .filter_map(|node| node.text())
-        .collect()
+    node.descendants().filter(Node::is_text).filter_map(|node| node.text()).collect()
 }
 
 fn assert_sound(markup: &str) {
@@ -48,10 +30,7 @@ fn assert_sound(markup: &str) {
             if attribute.name() == "href" {
                 assert!(value.starts_with('#') || value.starts_with("data:image/"));
             } else {
-                assert!(
-                    !value.contains("NaN") && !value.contains("inf"),
-                    "{attribute:?}"
-                );
+                assert!(!value.contains("NaN") && !value.contains("inf"), "{attribute:?}");
             }
         }
     }
@@ -59,12 +38,8 @@ fn assert_sound(markup: &str) {
 
 fn picture(side: u32) -> Picture {
     let mut bytes = Vec::new();
-    let mut writer = png::Encoder::new(&mut bytes, side, side)
-        .write_header()
-        .unwrap();
-    writer
-        .write_image_data(&vec![128; (side * side) as usize])
-        .unwrap();
+    let mut writer = png::Encoder::new(&mut bytes, side, side).write_header().unwrap();
+    writer.write_image_data(&vec![128; (side * side) as usize]).unwrap();
     writer.finish().unwrap();
     Picture::new(bytes, side, side).unwrap()
 }
@@ -80,11 +55,7 @@ fn report(name: &str, classes: usize, rows: usize, mut number: impl FnMut() -> f
         row.class_eer = (0..classes).map(|_| number()).collect();
         row.roc = (0..2000).map(|_| (number(), number())).collect();
         row.confusion = (0..classes)
-            .map(|i| {
-                (0..classes)
-                    .map(|j| usize::from(i % 30 == j % 30))
-                    .collect()
-            })
+            .map(|i| (0..classes).map(|j| usize::from(i % 30 == j % 30)).collect())
             .collect();
         row.gram =
             Some(GramMatrix::from_fn((0..4 * classes).map(|i| i / 4), |_, _| number()).unwrap());
@@ -105,20 +76,14 @@ fn figures(
     picture: Option<Picture>,
 ) -> (KeypointFigure, MatchFigure) {
     let [a, b] = values;
-    let points = vec![
-        Point::new(1.0, 2.0),
-        Point::oriented(a, b, a, b),
-        Point::oriented(3.0, 4.0, b, a),
-    ];
+    let points =
+        vec![Point::new(1.0, 2.0), Point::oriented(a, b, a, b), Point::oriented(3.0, 4.0, b, a)];
     let scene = Scene::new(name, points, picture);
     let mut partition = Partition::new(0, 10.0, 8, 2);
     partition.neighbours = vec![(1, 0), (2, 15)];
     let kernel = PointKernel::from_fn(3, 3, |i, _| values[i % 2]).unwrap();
-    let mut panel = MatchPanel::new(
-        name,
-        vec![Link::new(0, 1, a), Link::new(2, 2, b)],
-        Some(kernel),
-    );
+    let mut panel =
+        MatchPanel::new(name, vec![Link::new(0, 1, a), Link::new(2, 2, b)], Some(kernel));
     panel.caption = name.into();
     let matches = MatchFigure::new(scene.clone(), scene.clone(), vec![panel; 2]);
     (KeypointFigure::new(scene, Some(partition)), matches)
@@ -137,17 +102,12 @@ fn names_stay_text() {
     ];
     for (name, shown) in cases {
         let (keypoints, matches) = figures(name, [5.0, 6.0], Some(picture(8)));
-        for markup in [
-            report(name, 2, 2, || 0.25).to_html(),
-            keypoints.to_svg(),
-            matches.to_svg(),
-        ] {
+        for markup in [report(name, 2, 2, || 0.25).to_html(), keypoints.to_svg(), matches.to_svg()]
+        {
             let markup = markup.unwrap();
             assert_sound(&markup);
             assert!(
-                tagged(&parse(&markup), "text")
-                    .iter()
-                    .any(|node| text(*node).contains(shown)),
+                tagged(&parse(&markup), "text").iter().any(|node| text(*node).contains(shown)),
                 "{shown}"
             );
         }
@@ -156,16 +116,9 @@ fn names_stay_text() {
 
 #[test]
 fn odd_numbers_leave_blanks() {
-    for (a, b) in ODD_NUMBERS
-        .into_iter()
-        .flat_map(|a| ODD_NUMBERS.map(|b| (a, b)))
-    {
+    for (a, b) in ODD_NUMBERS.into_iter().flat_map(|a| ODD_NUMBERS.map(|b| (a, b))) {
         let mut numbers = [a, b, b].into_iter().cycle();
-        assert_sound(
-            &report("x", 2, 2, || numbers.next().unwrap())
-                .to_html()
-                .unwrap(),
-        );
+        assert_sound(&report("x", 2, 2, || numbers.next().unwrap()).to_html().unwrap());
         for picture in [None, Some(picture(8))] {
             let (mut keypoints, matches) = figures("x", [a, b], picture);
             assert_sound(&matches.to_svg().unwrap());
@@ -216,30 +169,13 @@ fn inconsistent_input_is_named() {
 
     let (mut keypoints, mut matches) = figures("x", [5.0, 6.0], None);
     keypoints.partition.as_mut().unwrap().bands = 1;
-    assert!(matches!(
-        keypoints.to_svg(),
-        Err(Error::Index {
-            index: 15,
-            len: 8,
-            ..
-        })
-    ));
+    assert!(matches!(keypoints.to_svg(), Err(Error::Index { index: 15, len: 8, .. })));
     keypoints.partition.as_mut().unwrap().sectors = usize::MAX;
     assert!(matches!(keypoints.to_svg(), Err(Error::Invalid { .. })));
     matches.second.points.push(Point::default());
-    assert!(matches!(
-        matches.to_svg(),
-        Err(Error::Length {
-            found: 3,
-            expected: 4,
-            ..
-        })
-    ));
+    assert!(matches!(matches.to_svg(), Err(Error::Length { found: 3, expected: 4, .. })));
     matches.second.points.truncate(2);
-    assert!(matches!(
-        matches.to_svg(),
-        Err(Error::Index { index: 2, .. })
-    ));
+    assert!(matches!(matches.to_svg(), Err(Error::Index { index: 2, .. })));
     assert!(Picture::new(b"GIF89a".to_vec(), 1, 1).is_err());
     assert!(PointKernel::from_fn(usize::MAX, usize::MAX, |_, _| 0.0).is_err());
 }
@@ -264,10 +200,7 @@ fn the_best_row_is_marked_and_open_and_orders_the_classes() {
             .filter(|node| node.has_attribute(attribute))
             .map(text)
             .collect();
-        assert!(
-            marked.len() == 1 && marked[0].contains("winner"),
-            "{marked:?}"
-        );
+        assert!(marked.len() == 1 && marked[0].contains("winner"), "{marked:?}");
     }
     let names: Vec<_> = tagged(&page, "text")
         .into_iter()
@@ -284,15 +217,9 @@ fn a_large_report_of_noise_stays_small() {
         state = state.wrapping_mul(6364136223846793005).wrapping_add(1);
         (state >> 40) as f64 / f64::from(1 << 24)
     };
-    let page = report("Viburnum_x_Rhytidophylloides", 99, 30, noise)
-        .to_html()
-        .unwrap();
+    let page = report("Viburnum_x_Rhytidophylloides", 99, 30, noise).to_html().unwrap();
     assert!(page.len() < 5_000_000, "{} bytes", page.len());
-    assert_eq!(
-        page.matches(r#"<image id="t"#).count(),
-        1,
-        "one thumbnail is shared"
-    );
+    assert_eq!(page.matches(r#"<image id="t"#).count(), 1, "one thumbnail is shared");
 }
 
 #[test]
@@ -300,9 +227,7 @@ fn points_land_on_their_pixels_of_a_shrunk_picture() {
     let shrunk = picture(2).with_original_size(10, 5).unwrap();
     let scene = Scene::new("", vec![Point::new(0.0, 4.0)], Some(shrunk));
     let panel = MatchPanel::new("", vec![Link::new(0, 0, 1.0)], None);
-    let markup = MatchFigure::new(scene.clone(), scene, vec![panel])
-        .to_svg()
-        .unwrap();
+    let markup = MatchFigure::new(scene.clone(), scene, vec![panel]).to_svg().unwrap();
     let figure = parse(&markup);
     let number = |node: Node, name: &str| node.attribute(name).unwrap().parse::<f64>().unwrap();
     let (frame, line) = (tagged(&figure, "rect")[1], tagged(&figure, "line")[0]);

@@ -44,11 +44,7 @@ pub(super) fn solve(svm: &LinearSvm, data: &Centred<'_>, problem: &Problem) -> S
     let items = problem.targets.len();
     let spread = data.squared_lengths.iter().sum::<f64>() / items as f64;
     // However short the vectors, the coefficients must be able to move the bias by about 1.
-    let reach = problem
-        .upper
-        .iter()
-        .sum::<f64>()
-        .min(-problem.lower.iter().sum::<f64>());
+    let reach = problem.upper.iter().sum::<f64>().min(-problem.lower.iter().sum::<f64>());
     Arch::new().dispatch(Descent {
         svm,
         data,
@@ -68,19 +64,15 @@ impl WithSimd for Descent<'_> {
     #[inline(always)]
     fn with_simd<S: Simd>(mut self, simd: S) -> Solution<f32> {
         let items = self.beta.len();
-        let cap = self
-            .svm
-            .max_iterations
-            .unwrap_or((1000 * items as u64).max(10_000_000));
+        let cap = self.svm.max_iterations.unwrap_or((1000 * items as u64).max(10_000_000));
         let mut rng = ChaCha8Rng::seed_from_u64(self.svm.seed);
         let mut residuals = self.problem.targets.clone();
         // If every residual is within half the tolerance of what the bias allows, the gap is met.
         let tolerance = 0.5 * self.svm.tolerance;
         let stop = loop {
             let excess = |t: usize| residuals[t] - self.bias();
-            let worst = (0..items)
-                .map(|t| self.violation(t, excess(t)))
-                .fold(self.drift(), f64::max);
+            let worst =
+                (0..items).map(|t| self.violation(t, excess(t))).fold(self.drift(), f64::max);
             // Residuals that are not finite make the objective so too, which the caller reports.
             if worst <= tolerance || !(residuals.iter().sum::<f64>() + self.bias()).is_finite() {
                 break Stop::Converged;
@@ -88,9 +80,8 @@ impl WithSimd for Descent<'_> {
             if self.iterations >= cap {
                 break Stop::IterationCap;
             }
-            let mut active: Vec<usize> = (0..items)
-                .filter(|&t| !self.is_settled(t, excess(t), worst))
-                .collect();
+            let mut active: Vec<usize> =
+                (0..items).filter(|&t| !self.is_settled(t, excess(t), worst)).collect();
             let goal = (REVIEW_AT * worst).max(0.7 * tolerance);
             let due = cap.min(self.iterations.saturating_add(REVIEW_EVERY * items as u64));
             let mut last = worst;
@@ -103,13 +94,8 @@ impl WithSimd for Descent<'_> {
             }
         };
         let status =
-            self.problem
-                .status(stop, self.iterations, &self.beta, &residuals, self.bias());
-        Solution {
-            bias: self.bias() - dot(&self.w, &self.data.mean),
-            weights: self.w,
-            status,
-        }
+            self.problem.status(stop, self.iterations, &self.beta, &residuals, self.bias());
+        Solution { bias: self.bias() - dot(&self.w, &self.data.mean), weights: self.w, status }
     }
 }
 
@@ -128,16 +114,8 @@ impl Descent<'_> {
     /// The size of `excess` = yₜ − f(xₜ) if the coefficient can follow it, else minus that size.
     #[inline]
     fn violation(&self, t: usize, excess: f64) -> f64 {
-        let bound = if excess > 0.0 {
-            self.problem.upper[t]
-        } else {
-            self.problem.lower[t]
-        };
-        if self.beta[t] == bound {
-            -excess.abs()
-        } else {
-            excess.abs()
-        }
+        let bound = if excess > 0.0 { self.problem.upper[t] } else { self.problem.lower[t] };
+        if self.beta[t] == bound { -excess.abs() } else { excess.abs() }
     }
 
     /// Whether the item is pressed against its bound by more than the others are likely to undo.
@@ -162,9 +140,7 @@ impl Descent<'_> {
             kept += 1;
             worst = worst.max(self.violation(t, excess));
             let unclipped = self.beta[t] + excess / (self.data.squared_lengths[t] + self.penalty);
-            let beta = unclipped
-                .max(self.problem.lower[t])
-                .min(self.problem.upper[t]);
+            let beta = unclipped.max(self.problem.lower[t]).min(self.problem.upper[t]);
             let step = beta - std::mem::replace(&mut self.beta[t], beta);
             if step != 0.0 {
                 self.imbalance += step;

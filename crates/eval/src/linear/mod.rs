@@ -53,36 +53,24 @@ impl Default for LinearSvm {
 impl LinearSvm {
     /// The defaults with another cost C, the price of a unit of margin violation.
     pub fn new(cost: f64) -> Result<Self, Error> {
-        Ok(Self {
-            cost: positive("the cost", cost)?,
-            ..Self::default()
-        })
+        Ok(Self { cost: positive("the cost", cost)?, ..Self::default() })
     }
 
     /// Sets the KKT gap at which the solver stops. Single precision limits it to about 10⁻⁵.
     pub fn with_tolerance(self, tolerance: f64) -> Result<Self, Error> {
-        Ok(Self {
-            tolerance: positive("the tolerance", tolerance)?,
-            ..self
-        })
+        Ok(Self { tolerance: positive("the tolerance", tolerance)?, ..self })
     }
 
     /// Sets the factors on the cost of a class and of the rest.
     pub fn with_weights(self, weights: ClassWeights) -> Result<Self, Error> {
-        Ok(Self {
-            weights: weights.checked()?,
-            ..self
-        })
+        Ok(Self { weights: weights.checked()?, ..self })
     }
 
     /// Sets the number of visits to items after which a class's solver gives up at the end of its
     /// pass. The default is 1,000 for each training item, and at least ten million.
     #[must_use]
     pub fn with_max_iterations(self, max_iterations: u64) -> Self {
-        Self {
-            max_iterations: Some(max_iterations),
-            ..self
-        }
+        Self { max_iterations: Some(max_iterations), ..self }
     }
 
     /// Sets whether items that look settled are set aside until a final check.
@@ -113,14 +101,10 @@ impl LinearSvm {
     ) -> Result<LinearModel, Error> {
         check_training(labels, vectors.len(), train)?;
         let data = Centred::new(vectors, train);
-        let solutions = one_versus_all(
-            labels,
-            train,
-            self.cost,
-            self.weights,
-            vectors.dim(),
-            |problem| descent::solve(self, &data, problem),
-        )?;
+        let solutions =
+            one_versus_all(labels, train, self.cost, self.weights, vectors.dim(), |problem| {
+                descent::solve(self, &data, problem)
+            })?;
         LinearModel::from_parts(
             solutions.iter().flat_map(|s| &s.weights).copied().collect(),
             solutions.iter().map(|s| s.bias).collect(),

@@ -43,11 +43,7 @@ impl LinearModel {
         check_classes(&biases, &statuses)?;
         let dim = weights.len().div_ceil(biases.len()).max(1);
         finite_matrix("the weight matrix", &weights, biases.len(), dim)?;
-        Ok(Self {
-            weights,
-            biases,
-            statuses,
-        })
+        Ok(Self { weights, biases, statuses })
     }
 
     /// Number of classes.

@@ -16,12 +16,7 @@ impl<'a> Vectors<'a> {
     /// Checks that `values` holds whole vectors of `dim` finite numbers.
     pub fn new(values: &'a [f32], dim: usize) -> Result<Self, Error> {
         positive("the dimension", dim as f64)?;
-        finite_matrix(
-            "the matrix of vectors",
-            values,
-            values.len().div_ceil(dim),
-            dim,
-        )?;
+        finite_matrix("the matrix of vectors", values, values.len().div_ceil(dim), dim)?;
         Ok(Self { values, dim })
     }
 
@@ -66,21 +61,14 @@ impl<'a> Centred<'a> {
                 *sum += f64::from(x);
             }
         }
-        let mean: Vec<f32> = sums
-            .iter()
-            .map(|sum| (sum / rows.len() as f64) as f32)
-            .collect();
+        let mean: Vec<f32> = sums.iter().map(|sum| (sum / rows.len() as f64) as f32).collect();
         let squared_length = |centred: &mut Vec<f32>, row: &&[f32]| {
             centred.clear();
             centred.extend(row.iter().zip(&mean).map(|(x, mean)| x - mean));
             crate::margin::dot(centred, centred)
         };
         let squared_lengths = rows.par_iter().map_init(Vec::new, squared_length).collect();
-        Self {
-            rows,
-            mean,
-            squared_lengths,
-        }
+        Self { rows, mean, squared_lengths }
     }
 
     /// ⟨w, xₜ − mean⟩.
@@ -89,21 +77,16 @@ impl<'a> Centred<'a> {
         let (w, w_rest) = S::as_simd_f32s(w);
         let (x, x_rest) = S::as_simd_f32s(self.rows[t]);
         let (mean, mean_rest) = S::as_simd_f32s(&self.mean);
-        let ((w, w_odd), (x, x_odd), (mean, mean_odd)) = (
-            w.as_chunks::<4>(),
-            x.as_chunks::<4>(),
-            mean.as_chunks::<4>(),
-        );
+        let ((w, w_odd), (x, x_odd), (mean, mean_odd)) =
+            (w.as_chunks::<4>(), x.as_chunks::<4>(), mean.as_chunks::<4>());
         let mut sums = [simd.splat_f32s(0.0); 4];
         for ((w, x), mean) in w.iter().zip(x).zip(mean) {
             for k in 0..4 {
                 sums[k] = simd.mul_add_e_f32s(w[k], simd.sub_f32s(x[k], mean[k]), sums[k]);
             }
         }
-        let mut sum = simd.add_f32s(
-            simd.add_f32s(sums[0], sums[1]),
-            simd.add_f32s(sums[2], sums[3]),
-        );
+        let mut sum =
+            simd.add_f32s(simd.add_f32s(sums[0], sums[1]), simd.add_f32s(sums[2], sums[3]));
         for ((&w, &x), &mean) in w_odd.iter().zip(x_odd).zip(mean_odd) {
             sum = simd.mul_add_e_f32s(w, simd.sub_f32s(x, mean), sum);
         }

@@ -41,35 +41,23 @@ impl Default for Svm {
 impl Svm {
     /// The defaults with another cost C, the price of a unit of margin violation.
     pub fn new(cost: f64) -> Result<Self, Error> {
-        Ok(Self {
-            cost: positive("the cost", cost)?,
-            ..Self::default()
-        })
+        Ok(Self { cost: positive("the cost", cost)?, ..Self::default() })
     }
 
     /// Sets the KKT gap at which the solver stops.
     pub fn with_tolerance(self, tolerance: f64) -> Result<Self, Error> {
-        Ok(Self {
-            tolerance: positive("the tolerance", tolerance)?,
-            ..self
-        })
+        Ok(Self { tolerance: positive("the tolerance", tolerance)?, ..self })
     }
 
     /// Sets the factors on the cost of a class and of the rest.
     pub fn with_weights(self, weights: ClassWeights) -> Result<Self, Error> {
-        Ok(Self {
-            weights: weights.checked()?,
-            ..self
-        })
+        Ok(Self { weights: weights.checked()?, ..self })
     }
 
     /// Sets the number of pair updates after which a class's solver gives up.
     #[must_use]
     pub fn with_max_iterations(self, max_iterations: u64) -> Self {
-        Self {
-            max_iterations,
-            ..self
-        }
+        Self { max_iterations, ..self }
     }
 
     /// Sets whether items that look settled are set aside until a final check.

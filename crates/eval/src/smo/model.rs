@@ -31,12 +31,7 @@ impl TryFrom<Parts> for SvmModel {
     type Error = Error;
 
     fn try_from(parts: Parts) -> Result<Self, Error> {
-        Self::from_parts(
-            parts.support,
-            parts.coefficients,
-            parts.biases,
-            parts.statuses,
-        )
+        Self::from_parts(parts.support, parts.coefficients, parts.biases, parts.statuses)
     }
 }
 
@@ -49,33 +44,19 @@ impl SvmModel {
         statuses: Vec<Status>,
     ) -> Result<Self, Error> {
         check_classes(&biases, &statuses)?;
-        finite_matrix(
-            "the coefficient matrix",
-            &coefficients,
-            biases.len(),
-            support.len(),
-        )?;
-        Ok(Self {
-            support,
-            coefficients,
-            biases,
-            statuses,
-        })
+        finite_matrix("the coefficient matrix", &coefficients, biases.len(), support.len())?;
+        Ok(Self { support, coefficients, biases, statuses })
     }
 
     pub(super) fn from_solutions(
         train: &[usize],
         solutions: &[Solution<f64>],
     ) -> Result<Self, Error> {
-        let used: Vec<usize> = (0..train.len())
-            .filter(|&t| solutions.iter().any(|s| s.weights[t] != 0.0))
-            .collect();
+        let used: Vec<usize> =
+            (0..train.len()).filter(|&t| solutions.iter().any(|s| s.weights[t] != 0.0)).collect();
         Self::from_parts(
             used.iter().map(|&t| train[t]).collect(),
-            solutions
-                .iter()
-                .flat_map(|s| used.iter().map(|&t| s.weights[t]))
-                .collect(),
+            solutions.iter().flat_map(|s| used.iter().map(|&t| s.weights[t])).collect(),
             solutions.iter().map(|s| s.bias).collect(),
             solutions.iter().map(|s| s.status).collect(),
         )
@@ -118,10 +99,7 @@ impl SvmModel {
         finite_matrix("the kernel against the support items", rows, items, width)?;
         let row = |item: usize| &rows[item * width..][..width];
         self.checked(
-            (0..items)
-                .into_par_iter()
-                .flat_map_iter(|item| self.decide(row(item)))
-                .collect(),
+            (0..items).into_par_iter().flat_map_iter(|item| self.decide(row(item))).collect(),
         )
     }
 

@@ -30,11 +30,7 @@ impl<S: Simd> Leader<S> {
     #[inline(always)]
     fn new(simd: S) -> Self {
         let next = lanes::<S>(&[0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0])[0];
-        Self {
-            values: simd.splat_f64s(f64::NEG_INFINITY),
-            indices: simd.splat_f64s(0.0),
-            next,
-        }
+        Self { values: simd.splat_f64s(f64::NEG_INFINITY), indices: simd.splat_f64s(0.0), next }
     }
 
     #[inline(always)]
@@ -75,22 +71,15 @@ pub(super) fn update<S: Simd>(
     let mut bottom = simd.splat_f64s(f64::INFINITY);
     let rows = lanes::<S>(row_i).iter().zip(lanes::<S>(row_j));
     let freedom = lanes::<S>(rise).iter().zip(lanes::<S>(fall));
-    for ((r, (&i, &j)), (&rise, &fall)) in S::as_mut_simd_f64s(residuals)
-        .0
-        .iter_mut()
-        .zip(rows)
-        .zip(freedom)
+    for ((r, (&i, &j)), (&rise, &fall)) in
+        S::as_mut_simd_f64s(residuals).0.iter_mut().zip(rows).zip(freedom)
     {
         *r = simd.sub_f64s(*r, simd.mul_f64s(step, simd.sub_f64s(i, j)));
         top.push(simd, simd.add_f64s(*r, rise));
         bottom = simd.min_f64s(simd.add_f64s(*r, fall), bottom);
     }
     let (at, top) = top.best(simd);
-    Extremes {
-        top,
-        at,
-        bottom: simd.reduce_min_f64s(bottom),
-    }
+    Extremes { top, at, bottom: simd.reduce_min_f64s(bottom) }
 }
 
 /// The partner j of item i whose unclipped step gains most: the one that can fall, has rⱼ < rᵢ
@@ -109,10 +98,8 @@ pub(super) fn partner<S: Simd>(
     let flat = simd.splat_f64s(flat);
     let mut gain = Leader::new(simd);
     let kernel = lanes::<S>(diagonal).iter().zip(lanes::<S>(row_i));
-    for ((&r, &fall), (&other, &cross)) in lanes::<S>(residuals)
-        .iter()
-        .zip(lanes::<S>(fall))
-        .zip(kernel)
+    for ((&r, &fall), (&other, &cross)) in
+        lanes::<S>(residuals).iter().zip(lanes::<S>(fall)).zip(kernel)
     {
         let slope = simd.sub_f64s(top, simd.add_f64s(r, fall));
         let curvature = simd.sub_f64s(simd.add_f64s(own, other), simd.add_f64s(cross, cross));

@@ -81,14 +81,8 @@ impl<K: Kernel> WithSimd for Solver<'_, K> {
             self.review();
         };
         let bias = self.bias();
-        let status = self
-            .problem
-            .status(stop, self.iterations, &self.beta, &self.residuals, bias);
-        Solution {
-            weights: self.beta,
-            bias,
-            status,
-        }
+        let status = self.problem.status(stop, self.iterations, &self.beta, &self.residuals, bias);
+        Solution { weights: self.beta, bias, status }
     }
 }
 
@@ -105,11 +99,7 @@ impl<K: Kernel> Solver<'_, K> {
     fn note_freedom(&mut self, k: usize) {
         let t = self.active.members[k];
         let beta = self.beta[t];
-        self.active.set_freedom(
-            k,
-            beta < self.problem.upper[t],
-            beta > self.problem.lower[t],
-        );
+        self.active.set_freedom(k, beta < self.problem.upper[t], beta > self.problem.lower[t]);
     }
 
     /// Sets the settled items aside if they are enough to pay for repacking.
@@ -127,18 +117,10 @@ impl<K: Kernel> Solver<'_, K> {
     /// Iterates until the active items' gap is at most `goal` or a review is due.
     #[inline(always)]
     fn descend<S: Simd>(&mut self, simd: S, goal: f64) {
-        let due = self
-            .iterations
-            .saturating_add(REVIEW_EVERY * self.train.len() as u64);
+        let due = self.iterations.saturating_add(REVIEW_EVERY * self.train.len() as u64);
         let due = due.min(self.svm.max_iterations);
         loop {
-            let Active {
-                residuals,
-                rise,
-                fall,
-                diagonal,
-                ..
-            } = &mut self.active;
+            let Active { residuals, rise, fall, diagonal, .. } = &mut self.active;
             // A step of zero only finds the extremes.
             let mut ends = scan::update(simd, residuals, (rise, fall), (diagonal, diagonal), 0.0);
             for _ in 0..SHRINK_EVERY {
@@ -161,44 +143,22 @@ impl<K: Kernel> Solver<'_, K> {
         let &s = active.members.get(i)?;
         let slot_i = self.rows.fetch(self.kernel, &active.items, i, 0);
         let row_i = self.rows.get(slot_i);
-        let j = scan::partner(
-            simd,
-            i,
-            &active.residuals,
-            &active.fall,
-            &active.diagonal,
-            row_i,
-            flat,
-        );
+        let j =
+            scan::partner(simd, i, &active.residuals, &active.fall, &active.diagonal, row_i, flat);
         let &t = active.members.get(j)?;
         let curvature = (active.diagonal[i] + active.diagonal[j] - 2.0 * row_i[j]).max(flat);
         let slot_j = self.rows.fetch(self.kernel, &active.items, j, 1);
 
         let (ceiling, floor) = (self.problem.upper[s], self.problem.lower[t]);
         let (room_i, room_j) = (ceiling - self.beta[s], self.beta[t] - floor);
-        let step = ((ends.top - active.residuals[j]) / curvature)
-            .min(room_i)
-            .min(room_j);
+        let step = ((ends.top - active.residuals[j]) / curvature).min(room_i).min(room_j);
         // A bound is taken as it is, since rounding would leave the coefficient a hair away.
-        self.beta[s] = if step == room_i {
-            ceiling
-        } else {
-            self.beta[s] + step
-        };
-        self.beta[t] = if step == room_j {
-            floor
-        } else {
-            self.beta[t] - step
-        };
+        self.beta[s] = if step == room_i { ceiling } else { self.beta[s] + step };
+        self.beta[t] = if step == room_j { floor } else { self.beta[t] - step };
         self.note_freedom(i);
         self.note_freedom(j);
 
-        let Active {
-            residuals,
-            rise,
-            fall,
-            ..
-        } = &mut self.active;
+        let Active { residuals, rise, fall, .. } = &mut self.active;
         let rows = (self.rows.get(slot_i), self.rows.get(slot_j));
         Some(scan::update(simd, residuals, (rise, fall), rows, step))
     }
@@ -212,18 +172,9 @@ impl<K: Kernel> Solver<'_, K> {
         }
         let idle: Vec<usize> = (0..self.train.len()).filter(|&t| !is_active[t]).collect();
         let items: Vec<usize> = idle.iter().map(|&t| self.train[t]).collect();
-        let changes = self
-            .beta
-            .iter()
-            .zip(&self.reviewed)
-            .map(|(now, then)| now - then);
-        let changed: Vec<(usize, f64)> = self
-            .train
-            .iter()
-            .copied()
-            .zip(changes)
-            .filter(|row| row.1 != 0.0)
-            .collect();
+        let changes = self.beta.iter().zip(&self.reviewed).map(|(now, then)| now - then);
+        let changed: Vec<(usize, f64)> =
+            self.train.iter().copied().zip(changes).filter(|row| row.1 != 0.0).collect();
         self.reviewed.copy_from_slice(&self.beta);
         let mut drop = vec![0.0; idle.len()];
         self.kernel.weighted_rows(&changed, &items, &mut drop);
@@ -238,14 +189,9 @@ impl<K: Kernel> Solver<'_, K> {
         let Problem { lower, upper, .. } = self.problem;
         let free =
             (0..self.beta.len()).filter(|&t| lower[t] < self.beta[t] && self.beta[t] < upper[t]);
-        let (sum, count) = free.fold((0.0, 0.0), |(sum, count), t| {
-            (sum + self.residuals[t], count + 1.0)
-        });
+        let (sum, count) =
+            free.fold((0.0, 0.0), |(sum, count), t| (sum + self.residuals[t], count + 1.0));
         let (top, bottom) = self.problem.extremes(&self.beta, &self.residuals);
-        if count > 0.0 {
-            sum / count
-        } else {
-            top.midpoint(bottom)
-        }
+        if count > 0.0 { sum / count } else { top.midpoint(bottom) }
     }
 }

@@ -7,9 +7,7 @@ use setkern_eval::{Calibration, Labels};
 use crate::{assert_close, assert_refused};
 
 fn one_tag(tagged: impl IntoIterator<Item = bool>) -> Labels {
-    let items = tagged
-        .into_iter()
-        .map(|tagged| if tagged { vec![0] } else { vec![] });
+    let items = tagged.into_iter().map(|tagged| if tagged { vec![0] } else { vec![] });
     Labels::multi(vec!["tag".into()], items.collect()).unwrap()
 }
 
@@ -44,11 +42,7 @@ fn separable_or_constant_scores_give_the_softened_targets() {
         assert_close(&sigmoid.probabilities(&[size]).unwrap(), &[0.75], 1e-6);
         let softmax =
             Calibration::fit(&[size, 0.0, 0.0, size], &Labels::from_ids(&[0, 1])).unwrap();
-        assert_close(
-            &softmax.probabilities(&[size, 0.0]).unwrap(),
-            &[0.75, 0.25],
-            1e-6,
-        );
+        assert_close(&softmax.probabilities(&[size, 0.0]).unwrap(), &[0.75, 0.25], 1e-6);
     }
     let absent = Calibration::fit(&[-1.0; 8], &one_tag([false; 8])).unwrap();
     assert_close(&absent.probabilities(&[-1.0]).unwrap(), &[0.1], 1e-6);

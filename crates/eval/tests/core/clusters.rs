@@ -17,19 +17,13 @@ impl Clusters {
         let mut values = Vec::new();
         for item in 0..items {
             let offset = |k: usize| if k == item % 3 { 2.5 } else { 1.0 };
-            let vector: Vec<f32> = (0..dim)
-                .map(|k| offset(k) + rng.random_range(-1.0..1.0))
-                .collect();
+            let vector: Vec<f32> =
+                (0..dim).map(|k| offset(k) + rng.random_range(-1.0..1.0)).collect();
             let length = vector.iter().map(|x| x * x).sum::<f32>().sqrt();
             values.extend(vector.iter().map(|x| x / length));
         }
         let labels = Labels::from_ids(&Vec::from_iter((0..items as i64).map(|item| item % 3)));
-        Self {
-            values,
-            dim,
-            labels,
-            all: (0..items).collect(),
-        }
+        Self { values, dim, labels, all: (0..items).collect() }
     }
 
     pub fn vectors(&self) -> Vectors<'_> {
@@ -39,14 +33,9 @@ impl Clusters {
     /// The matrix of dot products.
     pub fn gram(&self) -> Vec<f64> {
         let dot = |a: &[f32], b: &[f32]| {
-            a.iter()
-                .zip(b)
-                .map(|(&a, &b)| f64::from(a) * f64::from(b))
-                .sum()
+            a.iter().zip(b).map(|(&a, &b)| f64::from(a) * f64::from(b)).sum()
         };
         let rows = || self.values.chunks(self.dim);
-        rows()
-            .flat_map(|a| rows().map(move |b| dot(a, b)))
-            .collect()
+        rows().flat_map(|a| rows().map(move |b| dot(a, b))).collect()
     }
 }

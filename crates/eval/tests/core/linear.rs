@@ -34,15 +34,11 @@ fn gives_the_decision_values_of_smo() {
     let data = Clusters::new(700, 83, 2);
     let values = data.gram();
     let (gram, (train, test)) = (Gram::new(&values, 700).unwrap(), data.all.split_at(600));
-    let exact = Svm::default()
-        .with_tolerance(1e-6)
-        .unwrap()
-        .train(&gram, &data.labels, train)
-        .unwrap();
-    for (svm, allowed) in [
-        (LinearSvm::default(), 0.02),
-        (LinearSvm::default().with_tolerance(1e-4).unwrap(), 1e-3),
-    ] {
+    let exact =
+        Svm::default().with_tolerance(1e-6).unwrap().train(&gram, &data.labels, train).unwrap();
+    for (svm, allowed) in
+        [(LinearSvm::default(), 0.02), (LinearSvm::default().with_tolerance(1e-4).unwrap(), 1e-3)]
+    {
         let model = svm.train(data.vectors(), &data.labels, train).unwrap();
         assert_close(
             &model.score(data.vectors(), test).unwrap(),
@@ -56,10 +52,7 @@ fn gives_the_decision_values_of_smo() {
 fn depends_on_the_seed_but_not_on_the_threads() {
     let data = Clusters::new(200, 20, 3);
     let train = |seed| {
-        LinearSvm::default()
-            .with_seed(seed)
-            .train(data.vectors(), &data.labels, &data.all)
-            .unwrap()
+        LinearSvm::default().with_seed(seed).train(data.vectors(), &data.labels, &data.all).unwrap()
     };
     assert_eq!(on_threads(1, || train(1)), on_threads(3, || train(1)));
     assert_ne!(train(1), train(2));
@@ -70,12 +63,7 @@ fn reports_the_cap_and_refuses_bad_input() {
     let data = Clusters::new(60, 5, 0);
     let train = |svm: LinearSvm, vectors| svm.train(vectors, &data.labels, &data.all);
     let capped = train(LinearSvm::default().with_max_iterations(1), data.vectors()).unwrap();
-    assert!(
-        capped
-            .statuses()
-            .iter()
-            .all(|status| status.stop == Stop::IterationCap)
-    );
+    assert!(capped.statuses().iter().all(|status| status.stop == Stop::IterationCap));
     assert_refused(LinearSvm::new(f64::NAN), "the cost");
     assert_refused(Vectors::new(&[0.0, 1.0, f32::NAN, 2.0], 2), "entry (1, 0)");
     assert_refused(Vectors::new(&[0.0; 3], 2), "has 3 values");
@@ -89,24 +77,16 @@ fn reports_the_cap_and_refuses_bad_input() {
 #[test]
 fn a_stored_model_scores_alike_and_a_damaged_one_is_refused() {
     let data = Clusters::new(60, 11, 0);
-    let model = LinearSvm::default()
-        .train(data.vectors(), &data.labels, &data.all)
-        .unwrap();
+    let model = LinearSvm::default().train(data.vectors(), &data.labels, &data.all).unwrap();
     let stored = serde_json::to_value(&model).unwrap();
     let loaded: LinearModel = serde_json::from_value(stored.clone()).unwrap();
-    let alone: Vec<f64> = data
-        .values
-        .chunks(11)
-        .flat_map(|x| loaded.decision_values(x).unwrap())
-        .collect();
+    let alone: Vec<f64> =
+        data.values.chunks(11).flat_map(|x| loaded.decision_values(x).unwrap()).collect();
     assert_eq!(alone, model.decision_values_batch(data.vectors()).unwrap());
     assert_refused(loaded.decision_values(&[0.0; 22]), "expected 11");
     for field in ["weights", "biases", "statuses"] {
         let mut damaged = stored.clone();
         damaged[field].as_array_mut().unwrap().pop();
-        assert!(
-            serde_json::from_value::<LinearModel>(damaged).is_err(),
-            "{field}"
-        );
+        assert!(serde_json::from_value::<LinearModel>(damaged).is_err(), "{field}");
     }
 }

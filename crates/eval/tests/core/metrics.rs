@@ -66,10 +66,7 @@ fn accuracy_of_single_and_multiple_labels() {
     let scores = [1.0, -1.0, -0.2, -0.5, 0.1, 0.3];
     let single = Labels::from_ids(&[7, 42, 42]);
     assert_eq!(accuracy(&scores, &single), Ok(2.0 / 3.0));
-    assert_eq!(
-        Confusion::new(&scores, &single).unwrap().counts(),
-        [1, 0, 1, 1]
-    );
+    assert_eq!(Confusion::new(&scores, &single).unwrap().counts(), [1, 0, 1, 1]);
     let multi = Labels::from_name_lists(&[vec!["sea"], vec![], vec!["sky"]]);
     assert_eq!(accuracy(&scores, &multi), Ok(5.0 / 6.0));
     assert_refused(Confusion::new(&scores, &multi), "single-label");

@@ -26,10 +26,7 @@ impl Kernel for Case {
     }
 
     fn value(&self, i: usize, j: usize) -> f64 {
-        let squares = self.points[i]
-            .iter()
-            .zip(&self.points[j])
-            .map(|(a, b)| (a - b).powi(2));
+        let squares = self.points[i].iter().zip(&self.points[j]).map(|(a, b)| (a - b).powi(2));
         (-self.gamma * squares.sum::<f64>()).exp()
     }
 }
@@ -41,11 +38,7 @@ fn agrees_with_libsvm() {
     for case in cases {
         let all = Vec::from_iter(0..case.items());
         let (train, test) = all.split_at(case.train);
-        let weights = if case.balanced {
-            ClassWeights::Balanced
-        } else {
-            ClassWeights::Equal
-        };
+        let weights = if case.balanced { ClassWeights::Balanced } else { ClassWeights::Equal };
         // LIBSVM rounds the kernel to single precision, which limits the agreement.
         for (tolerance, allowed) in [(1e-3, 3e-3), (1e-7, 5e-5)] {
             let svm = Svm::new(case.cost)
@@ -54,9 +47,7 @@ fn agrees_with_libsvm() {
                 .unwrap()
                 .with_tolerance(tolerance)
                 .unwrap();
-            let model = svm
-                .train(&case, &Labels::from_ids(&case.labels), train)
-                .unwrap();
+            let model = svm.train(&case, &Labels::from_ids(&case.labels), train).unwrap();
             assert_close(&model.score(&case, test).unwrap(), &case.scores, allowed);
             for (status, objective) in model.statuses().iter().zip(&case.objectives) {
                 assert_close(&[status.objective / objective], &[1.0], 1e-4);
@@ -68,28 +59,15 @@ fn agrees_with_libsvm() {
 /// Checks feasibility, the margins and the reported objective, from the model alone.
 fn assert_kkt(model: &SvmModel, gram: &Gram, labels: &Labels, train: &[usize], costs: [f64; 2]) {
     let scores = model.score(gram, train).unwrap();
-    for (class, betas) in model
-        .coefficients()
-        .chunks(model.support().len())
-        .enumerate()
-    {
+    for (class, betas) in model.coefficients().chunks(model.support().len()).enumerate() {
         let (status, mut objective) = (model.statuses()[class], 0.0);
-        assert!(
-            status.stop == Stop::Converged && status.kkt_gap <= 1e-3,
-            "{status:?}"
-        );
+        assert!(status.stop == Stop::Converged && status.kkt_gap <= 1e-3, "{status:?}");
         assert_close(&[betas.iter().sum()], &[0.0], 1e-8);
         for (&item, scores) in train.iter().zip(scores.chunks(model.classes())) {
-            let (y, cost) = if labels.has(item, class) {
-                (1.0, costs[0])
-            } else {
-                (-1.0, costs[1])
-            };
-            let alpha = model
-                .support()
-                .iter()
-                .position(|&s| s == item)
-                .map_or(0.0, |s| y * betas[s]);
+            let (y, cost) =
+                if labels.has(item, class) { (1.0, costs[0]) } else { (-1.0, costs[1]) };
+            let alpha =
+                model.support().iter().position(|&s| s == item).map_or(0.0, |s| y * betas[s]);
             assert!((0.0..=cost).contains(&alpha));
             assert!(alpha == cost || y * scores[class] >= 1.0 - 1.001e-3);
             assert!(alpha == 0.0 || y * scores[class] <= 1.0 + 1.001e-3);
@@ -129,10 +107,7 @@ fn solves_a_large_problem_with_the_same_bits_on_any_threads() {
         let model = on_threads(1, || train(svm));
         assert_kkt(&model, &gram, &data.labels, &data.all, [10.0; 2]);
         assert!(
-            model
-                .statuses()
-                .iter()
-                .all(|s| (0.0..-1e-3 * s.objective).contains(&s.duality_gap))
+            model.statuses().iter().all(|s| (0.0..-1e-3 * s.objective).contains(&s.duality_gap))
         );
         assert_eq!(model, on_threads(3, || train(svm)));
     }
@@ -143,9 +118,7 @@ fn ends_on_constant_matrices() {
     let data = Clusters::new(30, 3, 0);
     for values in [[1.0; 900], [0.0; 900], [-1.0; 900]] {
         let gram = Gram::new(&values, 30).unwrap().rescaled();
-        let model = Svm::default()
-            .train(&gram, &data.labels, &data.all)
-            .unwrap();
+        let model = Svm::default().train(&gram, &data.labels, &data.all).unwrap();
         assert_kkt(&model, &gram, &data.labels, &data.all, [10.0; 2]);
     }
 }
@@ -156,13 +129,8 @@ fn reports_the_cap_and_one_sided_classes() {
     let values = data.gram();
     let gram = Gram::new(&values, 60).unwrap();
     let train: Vec<usize> = (0..60).filter(|item| item % 3 != 2).collect();
-    let model = Svm::default()
-        .with_max_iterations(3)
-        .train(&gram, &data.labels, &train)
-        .unwrap();
-    let [first, _, absent] = model.statuses() else {
-        panic!("not three classes")
-    };
+    let model = Svm::default().with_max_iterations(3).train(&gram, &data.labels, &train).unwrap();
+    let [first, _, absent] = model.statuses() else { panic!("not three classes") };
     assert_eq!(
         (first.stop, first.iterations, absent.stop),
         (Stop::IterationCap, 3, Stop::OneSided)
@@ -179,37 +147,23 @@ fn a_stored_model_scores_alike_and_a_damaged_one_is_refused() {
     let data = Clusters::new(60, 4, 0);
     let values = data.gram();
     let gram = Gram::new(&values, 60).unwrap();
-    let model = Svm::default()
-        .train(&gram, &data.labels, &data.all[10..])
-        .unwrap();
+    let model = Svm::default().train(&gram, &data.labels, &data.all[10..]).unwrap();
     let stored = serde_json::to_value(&model).unwrap();
     let loaded: SvmModel = serde_json::from_value(stored.clone()).unwrap();
-    let rows: Vec<f64> = (0..10)
-        .flat_map(|i| loaded.support().iter().map(move |&s| gram.value(i, s)))
-        .collect();
-    let alone: Vec<f64> = rows
-        .chunks(rows.len() / 10)
-        .flat_map(|row| loaded.decision_values(row).unwrap())
-        .collect();
+    let rows: Vec<f64> =
+        (0..10).flat_map(|i| loaded.support().iter().map(move |&s| gram.value(i, s))).collect();
+    let alone: Vec<f64> =
+        rows.chunks(rows.len() / 10).flat_map(|row| loaded.decision_values(row).unwrap()).collect();
     assert_eq!(alone, model.score(&gram, &data.all[..10]).unwrap());
     assert_eq!(alone, loaded.decision_values_batch(&rows, 10).unwrap());
     assert_refused(loaded.decision_values(&[1.0]), "must be 1 ×");
-    assert_refused(
-        loaded.score(&Gram::new(&[1.0], 1).unwrap(), &[0]),
-        "no support item",
-    );
+    assert_refused(loaded.score(&Gram::new(&[1.0], 1).unwrap(), &[0]), "no support item");
     for field in ["support", "coefficients", "biases", "statuses"] {
         let mut damaged = stored.clone();
         damaged[field].as_array_mut().unwrap().pop();
-        assert!(
-            serde_json::from_value::<SvmModel>(damaged.clone()).is_err(),
-            "{field}"
-        );
+        assert!(serde_json::from_value::<SvmModel>(damaged.clone()).is_err(), "{field}");
         damaged[field] = json!([]);
-        assert!(
-            serde_json::from_value::<SvmModel>(damaged).is_err(),
-            "{field}"
-        );
+        assert!(serde_json::from_value::<SvmModel>(damaged).is_err(), "{field}");
     }
 }
 
@@ -219,10 +173,7 @@ fn refuses_bad_options_and_kernels() {
         assert_refused(Svm::new(bad), "the cost");
         assert_refused(Svm::default().with_tolerance(bad), "the tolerance");
         assert_refused(
-            Svm::default().with_weights(ClassWeights::Fixed {
-                positive: 1.0,
-                negative: bad,
-            }),
+            Svm::default().with_weights(ClassWeights::Fixed { positive: 1.0, negative: bad }),
             "weight",
         );
     }
@@ -242,12 +193,6 @@ fn refuses_bad_options_and_kernels() {
             "NaN or overflowed",
         );
     }
-    assert_refused(
-        Svm::default().train(&Constant(1.0), &labels, &[0, 3]),
-        "no item 3",
-    );
-    assert_refused(
-        Svm::default().train(&Constant(1.0), &labels, &[]),
-        "no training items",
-    );
+    assert_refused(Svm::default().train(&Constant(1.0), &labels, &[0, 3]), "no item 3");
+    assert_refused(Svm::default().train(&Constant(1.0), &labels, &[]), "no training items");
 }

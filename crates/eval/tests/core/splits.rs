@@ -10,10 +10,7 @@ use crate::{assert_refused, seeded};
 fn labels() -> impl Strategy<Value = Labels> {
     let ids =
         |sizes: Vec<usize>| Vec::from_iter((0..).zip(sizes).flat_map(|(id, size)| vec![id; size]));
-    vec(6..40_usize, 2..7)
-        .prop_map(ids)
-        .prop_shuffle()
-        .prop_map(|ids| Labels::from_ids(&ids))
+    vec(6..40_usize, 2..7).prop_map(ids).prop_shuffle().prop_map(|ids| Labels::from_ids(&ids))
 }
 
 fn sorted(items: impl IntoIterator<Item = usize>) -> Vec<usize> {
@@ -23,10 +20,7 @@ fn sorted(items: impl IntoIterator<Item = usize>) -> Vec<usize> {
 }
 
 fn assert_partition(splits: &[Split], items: usize) {
-    assert_eq!(
-        sorted(splits.iter().flat_map(|split| split.test.clone())),
-        sorted(0..items)
-    );
+    assert_eq!(sorted(splits.iter().flat_map(|split| split.test.clone())), sorted(0..items));
     for Split { train, test } in splits {
         assert_eq!(sorted(train.iter().chain(test).copied()), sorted(0..items));
     }
@@ -39,11 +33,7 @@ fn counts(labels: &Labels, items: &[usize]) -> Vec<usize> {
 /// The largest difference between two folds' numbers of items of one class.
 fn imbalance(labels: &Labels, splits: &[Split]) -> usize {
     let range = |class: usize| {
-        let sizes = sorted(
-            splits
-                .iter()
-                .map(|split| counts(labels, &split.test)[class]),
-        );
+        let sizes = sorted(splits.iter().map(|split| counts(labels, &split.test)[class]));
         sizes[sizes.len() - 1] - sizes[0]
     };
     (0..labels.classes().len()).map(range).max().unwrap()
@@ -110,14 +100,9 @@ proptest! {
 #[test]
 fn errors_name_the_class() {
     let labels = Labels::from_names(&["oak", "oak", "oak", "elm", "elm"]);
+    assert_refused(Folds::stratified(3).splits(&labels), "\"elm\" has only 2 item");
     assert_refused(
-        Folds::stratified(3).splits(&labels),
-        "\"elm\" has only 2 item",
-    );
-    assert_refused(
-        Folds::stratified(2)
-            .with_groups([0, 0, 0, 1, 2])
-            .splits(&labels),
+        Folds::stratified(2).with_groups([0, 0, 0, 1, 2]).splits(&labels),
         "\"oak\" has only 1 group",
     );
     assert_refused(
@@ -125,19 +110,13 @@ fn errors_name_the_class() {
         "expected 5 group names",
     );
     assert_refused(Folds::stratified(1).splits(&labels), "at least 2");
-    assert_refused(
-        HoldOut::train_per_class(2).splits(&labels),
-        "\"elm\" has 2 item",
-    );
+    assert_refused(HoldOut::train_per_class(2).splits(&labels), "\"elm\" has 2 item");
     assert_refused(HoldOut::train_per_class(0).splits(&labels), "not 0");
     assert_refused(
         Folds::stratified(2).splits(&labels.select(&[0, 1]).unwrap()),
         "in class \"oak\"",
     );
-    assert_refused(
-        Folds::stratified(2).splits(&Labels::from_ids(&[])),
-        "no labelled items",
-    );
+    assert_refused(Folds::stratified(2).splits(&Labels::from_ids(&[])), "no labelled items");
 }
 
 #[test]

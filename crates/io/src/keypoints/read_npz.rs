@@ -30,32 +30,19 @@ impl KeypointArrays {
     pub(crate) fn set(&self, index: usize, name: &str) -> Result<Constellation, Error> {
         let (start, end) = (self.offsets[index], self.offsets[index + 1]);
         let place = place_of(&self.path, index, name);
-        limits::check(
-            &place,
-            "points in a set",
-            (end - start) as u64,
-            limits::POINTS_PER_SET,
-        )?;
+        limits::check(&place, "points in a set", (end - start) as u64, limits::POINTS_PER_SET)?;
         let keypoint = |p: usize| {
             let point = Keypoint::new(self.xy[2 * p], self.xy[2 * p + 1]);
-            let point = self
-                .angle
-                .as_ref()
-                .map_or(point, |angle| point.with_angle(angle[p]));
-            self.scale
-                .as_ref()
-                .map_or(point, |scale| point.with_scale(scale[p]))
+            let point = self.angle.as_ref().map_or(point, |angle| point.with_angle(angle[p]));
+            self.scale.as_ref().map_or(point, |scale| point.with_scale(scale[p]))
         };
         let descriptors = self.descriptors[start * self.dim..end * self.dim].to_vec();
         let set = Constellation::new((start..end).map(keypoint).collect(), descriptors, self.dim);
-        let set = match self
-            .image_size
-            .as_ref()
-            .map(|sizes| [sizes[2 * index], sizes[2 * index + 1]])
-        {
-            None | Some([0.0, 0.0]) => set,
-            Some([width, height]) => set.and_then(|set| set.with_image_size(width, height)),
-        };
+        let set =
+            match self.image_size.as_ref().map(|sizes| [sizes[2 * index], sizes[2 * index + 1]]) {
+                None | Some([0.0, 0.0]) => set,
+                Some([width, height]) => set.and_then(|set| set.with_image_size(width, height)),
+            };
         set.map_err(|cause| Error::invalid(place, cause))
     }
 }
@@ -100,9 +87,7 @@ pub(crate) fn read_npz(path: &Path) -> Result<Npz, Error> {
         (dim, array.numbers(|v| v as f32)?)
     };
     let mut numbers = |name, shape: [usize; 2]| {
-        file.shaped(name, shape)?
-            .map(|array| array.numbers(|v| v))
-            .transpose()
+        file.shaped(name, shape)?.map(|array| array.numbers(|v| v)).transpose()
     };
     let angle = numbers("angle", [points, 1])?;
     let scale = numbers("scale", [points, 1])?;
@@ -117,21 +102,8 @@ pub(crate) fn read_npz(path: &Path) -> Result<Npz, Error> {
     }
     let labels = read_labels(&mut file, sets);
     let path = path.to_owned();
-    let arrays = KeypointArrays {
-        path,
-        offsets,
-        xy,
-        angle,
-        scale,
-        image_size,
-        descriptors,
-        dim,
-    };
-    Ok(Npz {
-        arrays,
-        names,
-        labels,
-    })
+    let arrays = KeypointArrays { path, offsets, xy, angle, scale, image_size, descriptors, dim };
+    Ok(Npz { arrays, names, labels })
 }
 
 fn read_offsets(path: &Path, array: Array<impl Read>, points: usize) -> Result<Vec<usize>, Error> {
@@ -158,9 +130,7 @@ fn read_offsets(path: &Path, array: Array<impl Read>, points: usize) -> Result<V
 
 fn read_labels(file: &mut Archive, sets: usize) -> Result<Option<Labels>, Error> {
     let classes = file.optional("classes")?.map(Array::strings).transpose()?;
-    file.optional("labels")?
-        .map(|array| labels_from_array(array, sets, classes))
-        .transpose()
+    file.optional("labels")?.map(|array| labels_from_array(array, sets, classes)).transpose()
 }
 
 struct Archive<'a> {
@@ -186,11 +156,7 @@ impl<'a> Archive<'a> {
 
     fn required(&mut self, name: &str) -> Result<Array<impl Read>, Error> {
         let Some(index) = self.zip.index_for_name(&format!("{name}.npy")) else {
-            let held = self
-                .zip
-                .file_names()
-                .flatten()
-                .map(|n| quoted(n.trim_end_matches(".npy")));
+            let held = self.zip.file_names().flatten().map(|n| quoted(n.trim_end_matches(".npy")));
             let cause = format!(
                 "has no array `{name}`; a keypoint .npz needs offsets, xy and descriptors, and \
                  this one holds [{}]. If it is a zip of images, unpack it",
@@ -203,11 +169,7 @@ impl<'a> Archive<'a> {
 
     /// An optional array of the given shape. A vector serves as a single column.
     fn shaped(&mut self, name: &str, shape: [usize; 2]) -> Result<Option<Array<impl Read>>, Error> {
-        let plain = if shape[1] == 1 {
-            &shape[..1]
-        } else {
-            &shape[..]
-        };
+        let plain = if shape[1] == 1 { &shape[..1] } else { &shape[..] };
         match self.optional(name)? {
             Some(array) if array.shape() != shape && array.shape() != plain => {
                 Err(array.wrong_shape(format_args!("{plain:?}")))
@@ -218,15 +180,10 @@ impl<'a> Archive<'a> {
 
     fn array(&mut self, index: usize, name: &str) -> Result<Array<impl Read + use<'_>>, Error> {
         let place = format!("{}, array `{name}`", self.path.display());
-        let entry = self
-            .zip
-            .by_index(index)
-            .map_err(|cause| Error::invalid(&place, cause))?;
+        let entry = self.zip.by_index(index).map_err(|cause| Error::invalid(&place, cause))?;
         let is_stored = entry.compression() == CompressionMethod::Stored;
         let ratio = if is_stored { 1 } else { limits::DEFLATE_RATIO };
-        let size = entry
-            .size()
-            .min(entry.compressed_size().min(self.size).saturating_mul(ratio));
+        let size = entry.size().min(entry.compressed_size().min(self.size).saturating_mul(ratio));
         Array::open(place, entry, size)
     }
 }

@@ -56,9 +56,7 @@ impl KeypointFormat {
         let [p, q, scale, angle] = [record[0], record[1], record[2], record[3]];
         Ok(match self {
             Self::Lowe => Keypoint::new(q, p).with_scale(scale).with_angle(-angle),
-            Self::Colmap => Keypoint::new(p - 0.5, q - 0.5)
-                .with_scale(scale)
-                .with_angle(angle),
+            Self::Colmap => Keypoint::new(p - 0.5, q - 0.5).with_scale(scale).with_angle(angle),
             Self::Vlfeat => Keypoint::new(p, q).with_scale(scale).with_angle(angle),
             Self::Oxford => match record[2] * record[4] - record[3] * record[3] {
                 determinant if determinant > 0.0 => {
@@ -80,13 +78,9 @@ impl FromStr for KeypointFormat {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
-        let found = Self::ALL
-            .iter()
-            .find(|format| format.name().eq_ignore_ascii_case(name));
+        let found = Self::ALL.iter().find(|format| format.name().eq_ignore_ascii_case(name));
         let cause = "is not a keypoint format; use lowe, colmap, vlfeat or oxford";
-        found
-            .copied()
-            .ok_or_else(|| Error::invalid(quoted(name), cause))
+        found.copied().ok_or_else(|| Error::invalid(quoted(name), cause))
     }
 }
 
@@ -109,18 +103,8 @@ pub fn read_keypoint_text(
         _ => read_header(path, format, &mut lines).map(|(points, dim)| (Some(points), dim))?,
     };
     let points = promised.unwrap_or_else(|| lines.clone().count());
-    limits::check(
-        path.display(),
-        "points in a set",
-        points as u64,
-        limits::POINTS_PER_SET,
-    )?;
-    limits::check(
-        path.display(),
-        "values in a descriptor",
-        dim as u64,
-        limits::DESCRIPTOR_LENGTH,
-    )?;
+    limits::check(path.display(), "points in a set", points as u64, limits::POINTS_PER_SET)?;
+    limits::check(path.display(), "values in a descriptor", dim as u64, limits::DESCRIPTOR_LENGTH)?;
     let no_descriptors = || {
         let cause = format!(
             "as a {format} file it has keypoints but no descriptors; compute them first \
@@ -159,17 +143,8 @@ pub fn read_keypoint_text(
                 Err(_) => return Err(at_line(format!("{} is not a number", quoted(word)))),
             }
             if record.len() == record_len {
-                keypoints.push(
-                    format
-                        .keypoint(&record)
-                        .map_err(|cause| at_line(cause.into()))?,
-                );
-                descriptors.extend(
-                    record
-                        .drain(..)
-                        .skip(format.geometry_len())
-                        .map(|v| v as f32),
-                );
+                keypoints.push(format.keypoint(&record).map_err(|cause| at_line(cause.into()))?);
+                descriptors.extend(record.drain(..).skip(format.geometry_len()).map(|v| v as f32));
             }
         }
     }
@@ -196,15 +171,9 @@ fn read_header<'a>(
     let is_oxford = format == KeypointFormat::Oxford;
     let header = lines.take(if is_oxford { 2 } else { 1 });
     let count = |word: &str| {
-        word.parse::<f64>()
-            .ok()
-            .filter(|n| *n >= 0.0 && n.fract() == 0.0)
-            .map(|n| n as usize)
+        word.parse::<f64>().ok().filter(|n| *n >= 0.0 && n.fract() == 0.0).map(|n| n as usize)
     };
-    let counts: Vec<_> = header
-        .flat_map(|(_, line)| line.split_whitespace())
-        .map(count)
-        .collect();
+    let counts: Vec<_> = header.flat_map(|(_, line)| line.split_whitespace()).map(count).collect();
     match counts[..] {
         [Some(dim), Some(points)] if is_oxford => Ok((points, dim)),
         [Some(points), Some(dim)] => Ok((points, dim)),

@@ -21,33 +21,17 @@ pub fn write_keypoints(
 ) -> Result<(), Error> {
     let path = path.as_ref();
     let count = sets.len();
-    for (what, len) in [
-        ("names", names.map(<[_]>::len)),
-        ("labels", labels.map(Labels::len)),
-    ] {
+    for (what, len) in [("names", names.map(<[_]>::len)), ("labels", labels.map(Labels::len))] {
         if let Some(len) = len.filter(|&len| len != count) {
-            return Err(Error::in_file(
-                path,
-                format_args!("{len} {what} for {count} sets"),
-            ));
+            return Err(Error::in_file(path, format_args!("{len} {what} for {count} sets")));
         }
     }
-    let Some(dim) = sets
-        .iter()
-        .find(|set| !set.is_empty())
-        .or(sets.first())
-        .map(|set| set.dim())
+    let Some(dim) = sets.iter().find(|set| !set.is_empty()).or(sets.first()).map(|set| set.dim())
     else {
         return Err(Error::in_file(path, "there are no sets to write"));
     };
-    if let Some(at) = sets
-        .iter()
-        .position(|set| !set.is_empty() && set.dim() != dim)
-    {
-        let cause = format!(
-            "set {at} has descriptors of length {}, not {dim}",
-            sets[at].dim()
-        );
+    if let Some(at) = sets.iter().position(|set| !set.is_empty() && set.dim() != dim) {
+        let cause = format!("set {at} has descriptors of length {}, not {dim}", sets[at].dim());
         return Err(Error::in_file(path, cause));
     }
 
@@ -59,41 +43,14 @@ pub fn write_keypoints(
     });
     write_atomically(path, |out| {
         let mut file = Archive(ZipWriter::new_stream(FailsOnce { out, failed: false }));
-        npy::write(
-            file.entry("offsets")?,
-            "<i8",
-            &[count + 1],
-            [0].into_iter().chain(ends),
-        )?;
-        npy::write(
-            file.entry("xy")?,
-            "<f8",
-            &[points, 2],
-            keypoints().flat_map(|k| [k.x, k.y]),
-        )?;
-        npy::write(
-            file.entry("angle")?,
-            "<f8",
-            &[points],
-            keypoints().map(|k| k.angle),
-        )?;
-        npy::write(
-            file.entry("scale")?,
-            "<f8",
-            &[points],
-            keypoints().map(|k| k.scale),
-        )?;
+        npy::write(file.entry("offsets")?, "<i8", &[count + 1], [0].into_iter().chain(ends))?;
+        npy::write(file.entry("xy")?, "<f8", &[points, 2], keypoints().flat_map(|k| [k.x, k.y]))?;
+        npy::write(file.entry("angle")?, "<f8", &[points], keypoints().map(|k| k.angle))?;
+        npy::write(file.entry("scale")?, "<f8", &[points], keypoints().map(|k| k.scale))?;
         let descriptors = sets.iter().flat_map(Constellation::descriptors).copied();
-        npy::write(
-            file.entry("descriptors")?,
-            "<f4",
-            &[points, dim],
-            descriptors,
-        )?;
+        npy::write(file.entry("descriptors")?, "<f4", &[points, dim], descriptors)?;
         if sets.iter().any(|set| set.image_size().is_some()) {
-            let sizes = sets
-                .iter()
-                .flat_map(|set| set.image_size().unwrap_or_default());
+            let sizes = sets.iter().flat_map(|set| set.image_size().unwrap_or_default());
             npy::write(file.entry("image_size")?, "<f8", &[count, 2], sizes)?;
         }
         if let Some(names) = names {
@@ -113,27 +70,14 @@ fn write_labels(file: &mut Archive<impl Write>, labels: &Labels) -> io::Result<(
     let Some(single) = labels.single().filter(|_| !labels.counts().contains(&0)) else {
         let rows = labels.per_item().iter();
         let flags = rows.flat_map(|own| (0..classes.len()).map(|c| u8::from(own.contains(&c))));
-        npy::write(
-            file.entry("labels")?,
-            "|u1",
-            &[labels.len(), classes.len()],
-            flags,
-        )?;
+        npy::write(file.entry("labels")?, "|u1", &[labels.len(), classes.len()], flags)?;
         return npy::write_strings(file.entry("classes")?, classes);
     };
     let integer = |name: &String| name.parse::<i64>().ok().filter(|n| n.to_string() == *name);
     let sink = file.entry("labels")?;
     match classes.iter().map(integer).collect::<Option<Vec<_>>>() {
-        Some(codes) => npy::write(
-            sink,
-            "<i8",
-            &[single.len()],
-            single.iter().map(|&c| codes[c]),
-        ),
-        None => npy::write_strings(
-            sink,
-            &single.iter().map(|&c| &classes[c]).collect::<Vec<_>>(),
-        ),
+        Some(codes) => npy::write(sink, "<i8", &[single.len()], single.iter().map(|&c| codes[c])),
+        None => npy::write_strings(sink, &single.iter().map(|&c| &classes[c]).collect::<Vec<_>>()),
     }
 }
 
@@ -142,8 +86,7 @@ struct Archive<W: Write>(ZipWriter<StreamWriter<W>>);
 impl<W: Write> Archive<W> {
     fn entry(&mut self, name: &str) -> io::Result<impl Write> {
         let options = SimpleFileOptions::DEFAULT.compression_method(CompressionMethod::Stored);
-        self.0
-            .start_file(format!("{name}.npy"), options.large_file(true))?;
+        self.0.start_file(format!("{name}.npy"), options.large_file(true))?;
         Ok(&mut self.0)
     }
 }
@@ -158,9 +101,7 @@ struct FailsOnce<'a> {
 impl Write for FailsOnce<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         if !self.failed {
-            self.out
-                .write_all(bytes)
-                .inspect_err(|_| self.failed = true)?;
+            self.out.write_all(bytes).inspect_err(|_| self.failed = true)?;
         }
         Ok(bytes.len())
     }

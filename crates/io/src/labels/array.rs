@@ -25,9 +25,9 @@ pub(crate) fn labels_from_array(
         [rows, 1] if rows == items && classes.as_ref().is_none_or(|names| names.len() != 1) => None,
         [rows, columns @ (1..)] if rows == items => Some(columns),
         _ => {
-            return Err(array.wrong_shape(format_args!(
-                "a label or a 0/1 row for each of {items} items"
-            )));
+            return Err(
+                array.wrong_shape(format_args!("a label or a 0/1 row for each of {items} items"))
+            );
         }
     };
     let Some(columns) = columns else {
@@ -35,32 +35,25 @@ pub(crate) fn labels_from_array(
         let name_of = |(at, label): (usize, String)| match (&classes, label.parse::<i128>()) {
             _ if is_text && label.is_empty() => Err(invalid(format!("label {at} is empty"))),
             _ if is_text => Ok(vec![label]),
-            (_, Err(_)) => Err(invalid(format!(
-                "label {at} is {label}, not an integer or a string"
-            ))),
+            (_, Err(_)) => {
+                Err(invalid(format!("label {at} is {label}, not an integer or a string")))
+            }
             (None, _) => Ok(vec![label]),
             (Some(classes), Ok(index)) => {
                 match usize::try_from(index).ok().and_then(|i| classes.get(i)) {
                     Some(name) => Ok(vec![name.clone()]),
-                    None => Err(invalid(format!(
-                        "label {at} is {label}, not an index into `classes`"
-                    ))),
+                    None => {
+                        Err(invalid(format!("label {at} is {label}, not an index into `classes`")))
+                    }
                 }
             }
         };
         let labels = array.strings()?;
         // `classes` may list the labels' own values, as `numpy.unique(labels)` does.
-        if classes
-            .as_ref()
-            .is_some_and(|classes| labels.iter().all(|l| classes.contains(l)))
-        {
+        if classes.as_ref().is_some_and(|classes| labels.iter().all(|l| classes.contains(l))) {
             return Ok(Labels::from_names(labels));
         }
-        let tags = labels
-            .into_iter()
-            .enumerate()
-            .map(name_of)
-            .collect::<Result<Vec<_>, _>>()?;
+        let tags = labels.into_iter().enumerate().map(name_of).collect::<Result<Vec<_>, _>>()?;
         return Ok(Labels::with_classes(&tags, &[]));
     };
 
@@ -74,20 +67,10 @@ pub(crate) fn labels_from_array(
     let flags = array.numbers(|value| value)?;
     if let Some(at) = flags.iter().position(|&flag| flag != 0.0 && flag != 1.0) {
         let (row, column) = (at / columns, at % columns);
-        return Err(invalid(format!(
-            "entry ({row}, {column}) is {}, not 0 or 1",
-            flags[at]
-        )));
+        return Err(invalid(format!("entry ({row}, {column}) is {}, not 0 or 1", flags[at])));
     }
     let own = |row: &[f64]| {
-        row.iter()
-            .zip(&classes)
-            .filter(|(flag, _)| **flag == 1.0)
-            .map(|(_, c)| c.clone())
-            .collect()
+        row.iter().zip(&classes).filter(|(flag, _)| **flag == 1.0).map(|(_, c)| c.clone()).collect()
     };
-    Ok(Labels::with_classes(
-        &flags.chunks_exact(columns).map(own).collect::<Vec<_>>(),
-        &classes,
-    ))
+    Ok(Labels::with_classes(&flags.chunks_exact(columns).map(own).collect::<Vec<_>>(), &classes))
 }

@@ -43,16 +43,10 @@ pub(super) fn read_columns(
     file_column: Option<usize>,
 ) -> Result<RowLabels, Error> {
     let title = |column: usize| header.map_or("", |header| header.cell(column));
-    let width = header
-        .into_iter()
-        .chain(rows)
-        .map(|row| row.cells.len())
-        .max()
-        .unwrap_or(0);
+    let width = header.into_iter().chain(rows).map(|row| row.cells.len()).max().unwrap_or(0);
     let is_used = |c: usize| !title(c).is_empty() || rows.iter().any(|row| !row.cell(c).is_empty());
-    let mut columns: Vec<_> = (0..width)
-        .filter(|&c| Some(c) != file_column && is_used(c))
-        .collect();
+    let mut columns: Vec<_> =
+        (0..width).filter(|&c| Some(c) != file_column && is_used(c)).collect();
     let is_flags = |&column: &usize| rows.iter().all(|row| mark(row.cell(column)).is_some());
     if let [first, _, ..] = columns[..]
         && header.is_some()
@@ -68,11 +62,7 @@ pub(super) fn read_columns(
     let is_class = |&column: &usize| {
         heading(title(column)) != "label" && columns.len() > 1 && columns.iter().all(is_flags)
     };
-    match (
-        named.filter(|column| !is_class(column)),
-        &columns[..],
-        header,
-    ) {
+    match (named.filter(|column| !is_class(column)), &columns[..], header) {
         (Some(column), ..) | (None, &[column], _) => read_one_column(path, header, rows, column),
         (None, [_, _, ..], Some(header)) => read_flag_columns(path, header, rows, &columns),
         (None, [_, _, ..], None) => Err(Error::in_file(
@@ -143,30 +133,16 @@ pub(super) fn split_cells(path: &Path, cells: &[String], title: &str) -> RowLabe
     };
     let padding = |c: char| c.is_whitespace() || are_lists && matches!(c, '[' | ']' | '\'' | '"');
     let split = |cell: &String| {
-        let names = cell
-            .split(separators)
-            .map(|name| name.trim_matches(padding));
-        names
-            .filter(|name| !name.is_empty())
-            .map(class_name)
-            .collect::<Vec<_>>()
+        let names = cell.split(separators).map(|name| name.trim_matches(padding));
+        names.filter(|name| !name.is_empty()).map(class_name).collect::<Vec<_>>()
     };
     let tags: Vec<_> = cells.iter().map(split).collect();
     let several = tags.iter().position(|own| own.len() > 1);
-    let warnings = several.filter(|_| !is_tags).map(|at| {
-        format!(
-            "{}: {} is read as several labels",
-            path.display(),
-            quoted(&cells[at])
-        )
-    });
+    let warnings = several
+        .filter(|_| !is_tags)
+        .map(|at| format!("{}: {} is read as several labels", path.display(), quoted(&cells[at])));
     let is_open = is_tags || several.is_some();
-    RowLabels {
-        tags,
-        declared: Vec::new(),
-        is_open,
-        warnings: warnings.into_iter().collect(),
-    }
+    RowLabels { tags, declared: Vec::new(), is_open, warnings: warnings.into_iter().collect() }
 }
 
 /// `7.0` and NumPy's `7.000e+00` are the class `7`. `007`, `+1` and `1.10` stay as they are.
@@ -188,50 +164,28 @@ fn read_flag_columns(
     columns: &[usize],
 ) -> Result<RowLabels, Error> {
     let has_flags = |&column: &usize| {
-        let mut filled = rows
-            .iter()
-            .map(|row| row.cell(column))
-            .filter(|cell| !cell.is_empty());
+        let mut filled = rows.iter().map(|row| row.cell(column)).filter(|cell| !cell.is_empty());
         filled.clone().next().is_none() || filled.any(|cell| mark(cell).is_some())
     };
     let (classes, others): (Vec<usize>, Vec<usize>) = columns.iter().partition(|c| has_flags(c));
     let titles = |columns: &[usize]| {
-        listed(
-            &columns
-                .iter()
-                .map(|&column| quoted(header.cell(column)))
-                .collect::<Vec<_>>(),
-        )
+        listed(&columns.iter().map(|&column| quoted(header.cell(column))).collect::<Vec<_>>())
     };
     if classes.len() < 2 {
-        let cause = format!(
-            "any of {} could hold the labels; head one `label`",
-            titles(columns)
-        );
+        let cause = format!("any of {} could hold the labels; head one `label`", titles(columns));
         return Err(Error::at_line(path, header.line, cause));
     }
-    let declared: Vec<_> = classes
-        .iter()
-        .map(|&column| composed(header.cell(column)))
-        .collect();
+    let declared: Vec<_> = classes.iter().map(|&column| composed(header.cell(column))).collect();
     let mut seen = HashSet::new();
-    if let Some(at) = declared
-        .iter()
-        .position(|name| name.is_empty() || !seen.insert(name))
-    {
+    if let Some(at) = declared.iter().position(|name| name.is_empty() || !seen.insert(name)) {
         let cause = format!("column {} needs a class name of its own", classes[at] + 1);
         return Err(Error::at_line(path, header.line, cause));
     }
     // A blank means 0 only in a table that has no other way to say it.
-    let mut cells = rows
-        .iter()
-        .flat_map(|row| classes.iter().map(|&column| row.cell(column)));
+    let mut cells = rows.iter().flat_map(|row| classes.iter().map(|&column| row.cell(column)));
     let spells_zero = cells.any(|cell| flag(cell) == Some(false));
-    let read = if spells_zero {
-        |cell: &str| mark(cell).filter(|_| !cell.is_empty())
-    } else {
-        mark
-    };
+    let read =
+        if spells_zero { |cell: &str| mark(cell).filter(|_| !cell.is_empty()) } else { mark };
     let mut tags = vec![Vec::new(); rows.len()];
     for (row, own) in rows.iter().zip(&mut tags) {
         for (&column, name) in classes.iter().zip(&declared) {
@@ -247,20 +201,7 @@ fn read_flag_columns(
             own.extend(is_set.then(|| name.clone()));
         }
     }
-    let ignored = format!(
-        "{}: ignored {}, not being 0/1 columns",
-        path.display(),
-        titles(&others)
-    );
-    let warnings = if others.is_empty() {
-        Vec::new()
-    } else {
-        vec![ignored]
-    };
-    Ok(RowLabels {
-        tags,
-        declared,
-        is_open: true,
-        warnings,
-    })
+    let ignored = format!("{}: ignored {}, not being 0/1 columns", path.display(), titles(&others));
+    let warnings = if others.is_empty() { Vec::new() } else { vec![ignored] };
+    Ok(RowLabels { tags, declared, is_open: true, warnings })
 }

@@ -30,18 +30,10 @@ pub fn read_groups(path: impl AsRef<Path>, names: &[String]) -> Result<Vec<usize
 }
 
 fn from_table(table: &Keyed, names: &[String]) -> Result<Vec<String>, Error> {
-    let Keyed {
-        path,
-        header,
-        file_column,
-        rows,
-        items,
-    } = table;
+    let Keyed { path, header, file_column, rows, items } = table;
     let width = rows.iter().map(|row| row.cells.len()).max().unwrap_or(0);
     let is_used = |&c: &usize| c != *file_column && rows.iter().any(|row| !row.cell(c).is_empty());
-    let named = header
-        .as_ref()
-        .and_then(|header| header.column(&GROUP_HEADINGS));
+    let named = header.as_ref().and_then(|header| header.column(&GROUP_HEADINGS));
     let column = match (named, &(0..width).filter(is_used).collect::<Vec<_>>()[..]) {
         (Some(column), _) | (None, &[column]) => column,
         _ => {
@@ -58,10 +50,7 @@ fn from_table(table: &Keyed, names: &[String]) -> Result<Vec<String>, Error> {
         };
         let fail = |cause: String| Err(Error::at_line(path, row.line, cause));
         match &mut groups[item] {
-            _ if header
-                .as_ref()
-                .is_some_and(|header| row.cells.len() > header.cells.len()) =>
-            {
+            _ if header.as_ref().is_some_and(|header| row.cells.len() > header.cells.len()) => {
                 return fail(
                     "has more cells than the header; quote text that holds a delimiter".into(),
                 );
@@ -76,22 +65,11 @@ fn from_table(table: &Keyed, names: &[String]) -> Result<Vec<String>, Error> {
             slot => *slot = Some((row.line, group)),
         }
     }
-    let missing: Vec<_> = names
-        .iter()
-        .zip(&groups)
-        .filter(|(_, g)| g.is_none())
-        .map(|(n, _)| n)
-        .collect();
+    let missing: Vec<_> =
+        names.iter().zip(&groups).filter(|(_, g)| g.is_none()).map(|(n, _)| n).collect();
     if !missing.is_empty() {
-        let cause = format!(
-            "gives no group for {}; every item needs one",
-            listed(&missing)
-        );
+        let cause = format!("gives no group for {}; every item needs one", listed(&missing));
         return Err(Error::in_file(path, cause));
     }
-    Ok(groups
-        .into_iter()
-        .flatten()
-        .map(|(_, group)| group)
-        .collect())
+    Ok(groups.into_iter().flatten().map(|(_, group)| group).collect())
 }

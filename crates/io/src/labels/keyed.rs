@@ -54,12 +54,9 @@ impl<'a> Keyed<'a> {
             is_known(cell) && !heads_files(row) || has_picture_extension(cell) && !row.is_comment()
         };
         let above = &rows[..rows.iter().position(is_entry).unwrap_or(0)];
-        let named = above
-            .iter()
-            .rposition(|row| row.cells.len() > 1 && heads_files(row));
-        let header = named.or(above
-            .iter()
-            .rposition(|row| row.cells.len() > 1 && !row.is_comment()));
+        let named = above.iter().rposition(|row| row.cells.len() > 1 && heads_files(row));
+        let header =
+            named.or(above.iter().rposition(|row| row.cells.len() > 1 && !row.is_comment()));
         let start = named.map_or(above.len(), |at| at + 1);
         let header = header.map(|at| rows[at].clone());
         rows.drain(..start);
@@ -75,13 +72,7 @@ impl<'a> Keyed<'a> {
             }
         };
         let items = rows.iter().map(item_of).collect::<Result<_, _>>()?;
-        Ok(Some(Self {
-            path: text.path,
-            header,
-            file_column,
-            rows,
-            items,
-        }))
+        Ok(Some(Self { path: text.path, header, file_column, rows, items }))
     }
 
     /// Whether most rows are different items. Where items are named `0`, `1`, …, a column of class
@@ -101,16 +92,11 @@ fn find_file_column(rows: &[Row], index: &NameIndex) -> Option<usize> {
     let width = rows.iter().map(|row| row.cells.len()).max()?.min(WIDEST);
     let evidence = |column: usize| {
         let cells: HashSet<_> = rows.iter().map(|row| row.cell(column)).collect();
-        let known = cells
-            .into_iter()
-            .filter(|cell| !matches!(index.find(cell), Lookup::Missing));
+        let known = cells.into_iter().filter(|cell| !matches!(index.find(cell), Lookup::Missing));
         let (count, files) = known.fold((0, 0), |(count, files), cell| {
             (count + 1, files + usize::from(cell.parse::<f64>().is_err()))
         });
-        let is_named = rows
-            .iter()
-            .take(20)
-            .any(|row| row.column(&FILE_HEADINGS) == Some(column));
+        let is_named = rows.iter().take(20).any(|row| row.column(&FILE_HEADINGS) == Some(column));
         (count > 0).then_some(((is_named && files > 0, files, is_named, count), column))
     };
     (0..width)

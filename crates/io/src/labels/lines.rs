@@ -28,11 +28,7 @@ pub fn read_label_lines(path: impl AsRef<Path>, items: usize) -> Result<Labels, 
 /// The labels of a `.npy` or IDX file, or `None` for any other file.
 pub(crate) fn binary_labels(path: &Path, items: usize) -> Result<Option<Labels>, Error> {
     // A pipe can be read only once.
-    let magic = if path.is_file() {
-        read_magic(path)?
-    } else {
-        Vec::new()
-    };
+    let magic = if path.is_file() { read_magic(path)? } else { Vec::new() };
     match magic {
         _ if magic.starts_with(npy::MAGIC) => {
             read_label_array(path, &read_bytes(path)?, items).map(Some)
@@ -52,20 +48,14 @@ pub(crate) fn label_lines(text: &Delimited, items: usize) -> Result<Labels, Erro
         let (row, below) = (&rows[*at], &rows[at + 1..]);
         let is_flags = |row: &Row| row.cells.iter().all(|cell| flag(cell).is_some());
         row.cells.len() > 1
-            && (row
-                .column(&LABEL_HEADINGS)
-                .or(row.column(&FILE_HEADINGS))
-                .is_some()
+            && (row.column(&LABEL_HEADINGS).or(row.column(&FILE_HEADINGS)).is_some()
                 || !is_flags(row) && !below.is_empty() && below.iter().all(is_flags))
     };
     let (lines, labels) = match (0..rows.len().min(20)).find(is_header) {
         Some(at) => {
             let (header, rows) = (&rows[at], &rows[at + 1..]);
             check_count(path, rows.len(), items, "label")?;
-            (
-                rows.to_vec(),
-                read_columns(path, Some(header), rows, header.column(&FILE_HEADINGS))?,
-            )
+            (rows.to_vec(), read_columns(path, Some(header), rows, header.column(&FILE_HEADINGS))?)
         }
         None => {
             let (title, lines) = value_lines(text, &LABEL_HEADINGS, items, "label")?;
@@ -73,12 +63,7 @@ pub(crate) fn label_lines(text: &Delimited, items: usize) -> Result<Labels, Erro
             (lines, split_cells(path, &cells, &title))
         }
     };
-    match labels
-        .tags
-        .iter()
-        .position(Vec::is_empty)
-        .filter(|_| !labels.is_open)
-    {
+    match labels.tags.iter().position(Vec::is_empty).filter(|_| !labels.is_open) {
         Some(at) => Err(Error::at_line(path, lines[at].line, "the label is missing")),
         None => Ok(Labels::with_classes(&labels.tags, &labels.declared)),
     }
@@ -92,29 +77,19 @@ pub(super) fn value_lines(
     what: &str,
 ) -> Result<(String, Vec<Row>), Error> {
     let mut lines: Vec<_> = text.lines().collect();
-    let is_alone = |row: &Row| {
-        lines
-            .iter()
-            .filter(|other| other.cells == row.cells)
-            .count()
-            == 1
-    };
+    let is_alone = |row: &Row| lines.iter().filter(|other| other.cells == row.cells).count() == 1;
     let is_heading =
         |row: &Row| row.column(headings).is_some() && row.cell(0).len() > 1 && is_alone(row);
     let extra = lines.len().saturating_sub(items);
     let start = match lines.iter().take(extra.max(1)).position(is_heading) {
         Some(at) => at + 1,
         // Words above a column of numbers are its title.
-        None if lines[extra..].iter().all(|row| is_number(row.cell(0))) => lines[..extra]
-            .iter()
-            .take_while(|row| !is_number(row.cell(0)))
-            .count(),
+        None if lines[extra..].iter().all(|row| is_number(row.cell(0))) => {
+            lines[..extra].iter().take_while(|row| !is_number(row.cell(0))).count()
+        }
         None => 0,
     };
-    let title = lines
-        .drain(..start)
-        .next_back()
-        .map_or(String::new(), |row| heading(row.cell(0)));
+    let title = lines.drain(..start).next_back().map_or(String::new(), |row| heading(row.cell(0)));
     if lines.len() > items {
         lines.retain(|row| !row.is_comment());
     }
@@ -133,12 +108,7 @@ pub(super) fn value_lines(
 }
 
 fn are_distinct(lines: &[Row]) -> bool {
-    lines
-        .iter()
-        .map(|row| row.cell(0))
-        .collect::<HashSet<_>>()
-        .len()
-        == lines.len()
+    lines.iter().map(|row| row.cell(0)).collect::<HashSet<_>>().len() == lines.len()
 }
 
 fn check_count(path: &Path, found: usize, items: usize, what: &str) -> Result<(), Error> {

@@ -37,9 +37,7 @@ impl Labels {
     pub fn from_tags<S: Into<String>>(
         tags: impl IntoIterator<Item = impl IntoIterator<Item = S>>,
     ) -> Self {
-        let tags = tags
-            .into_iter()
-            .map(|own| own.into_iter().map(Into::into).collect());
+        let tags = tags.into_iter().map(|own| own.into_iter().map(Into::into).collect());
         Self::with_classes(&tags.collect::<Vec<_>>(), &[])
     }
 
@@ -52,10 +50,7 @@ impl Labels {
         if classes.iter().all(|name| value(name).is_finite()) {
             classes.sort_by(|a, b| value(a).total_cmp(&value(b)));
         }
-        Self {
-            per_item: index_tags(&classes, tags.iter()),
-            classes,
-        }
+        Self { per_item: index_tags(&classes, tags.iter()), classes }
     }
 
     /// The class names in natural order: `s2` before `s10`, and numbers by value.
@@ -91,10 +86,7 @@ impl Labels {
     /// Number of items in each class.
     pub fn counts(&self) -> Vec<usize> {
         let mut counts = vec![0; self.classes.len()];
-        self.per_item
-            .iter()
-            .flatten()
-            .for_each(|&class| counts[class] += 1);
+        self.per_item.iter().flatten().for_each(|&class| counts[class] += 1);
         counts
     }
 
@@ -102,16 +94,10 @@ impl Labels {
     pub fn select(&self, indices: &[usize]) -> Result<Self, Error> {
         let len = self.len();
         let own = |&index: &usize| {
-            self.per_item
-                .get(index)
-                .cloned()
-                .ok_or(Error::NoSuchItem { index, len })
+            self.per_item.get(index).cloned().ok_or(Error::NoSuchItem { index, len })
         };
         let per_item = indices.iter().map(own).collect::<Result<_, _>>()?;
-        Ok(Self {
-            classes: self.classes.clone(),
-            per_item,
-        })
+        Ok(Self { classes: self.classes.clone(), per_item })
     }
 
     /// The same labels numbered as in `classes`, such as those of a training set. Classes that it
@@ -120,42 +106,26 @@ impl Labels {
         let known: BTreeSet<_> = classes.iter().collect();
         let unseen = self.classes.iter().filter(|name| !known.contains(name));
         let classes: Vec<_> = classes.iter().chain(unseen).cloned().collect();
-        let tags = self
-            .per_item
-            .iter()
-            .map(|own| own.iter().map(|&class| &self.classes[class]));
-        Self {
-            per_item: index_tags(&classes, tags),
-            classes,
-        }
+        let tags = self.per_item.iter().map(|own| own.iter().map(|&class| &self.classes[class]));
+        Self { per_item: index_tags(&classes, tags), classes }
     }
 
     /// Warnings about class names that are probably slips, such as `Sea` beside `sea`, or `N/A`.
     /// [`Dataset::warnings`](crate::Dataset::warnings) includes them.
     pub fn doubts(&self) -> Vec<String> {
-        let words: Vec<_> = self
-            .classes
-            .iter()
-            .filter(|name| !is_number(name))
-            .collect();
+        let words: Vec<_> = self.classes.iter().filter(|name| !is_number(name)).collect();
         let mut seen = HashMap::new();
         let mut doubts = Vec::new();
         for name in &self.classes {
             let plain = name.trim_end_matches(['.', ' ']).to_lowercase();
             let is_blank = ["na", "n/a", "nan", "inf", "null", "?"].contains(&plain.as_str());
             if is_blank || is_spreadsheet_error(name) {
-                doubts.push(format!(
-                    "{name:?} is read as a class, not as a missing label"
-                ));
+                doubts.push(format!("{name:?} is read as a class, not as a missing label"));
             } else if words == [name] && self.classes.len() > 2 {
-                doubts.push(format!(
-                    "{name:?} is read as a class, though all others are numbers"
-                ));
+                doubts.push(format!("{name:?} is read as a class, though all others are numbers"));
             }
             if let Some(other) = seen.insert(plain, name) {
-                doubts.push(format!(
-                    "{other:?} and {name:?} are read as different classes"
-                ));
+                doubts.push(format!("{other:?} and {name:?} are read as different classes"));
             }
         }
         doubts
@@ -168,6 +138,5 @@ fn index_tags<'a>(
 ) -> Vec<Vec<usize>> {
     let index: HashMap<_, _> = classes.iter().zip(0..).collect();
     let ascending = |own: BTreeSet<usize>| own.into_iter().collect();
-    tags.map(|own| ascending(own.into_iter().map(|name| index[name]).collect()))
-        .collect()
+    tags.map(|own| ascending(own.into_iter().map(|name| index[name]).collect())).collect()
 }

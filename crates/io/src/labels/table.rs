@@ -32,19 +32,12 @@ impl Assignment {
     ) -> Result<(Labels, Vec<usize>), Error> {
         let (kept, dropped): (Vec<_>, Vec<_>) =
             (0..names.len()).partition(|&i| self.tags[i].is_some());
-        let dropped: Vec<_> = dropped
-            .into_iter()
-            .map(|item| names[item].clone())
-            .collect();
-        let faults = [
-            ("files without a label", dropped),
-            ("labels without a file", self.orphans),
-        ];
+        let dropped: Vec<_> = dropped.into_iter().map(|item| names[item].clone()).collect();
+        let faults = [("files without a label", dropped), ("labels without a file", self.orphans)];
         let faults = faults.iter().filter(|(_, entries)| !entries.is_empty());
         if faults.clone().next().is_some() && (!skip_bad || kept.is_empty()) {
-            let faults: Vec<_> = faults
-                .map(|(what, all)| format!("{what}: {}", listed(all)))
-                .collect();
+            let faults: Vec<_> =
+                faults.map(|(what, all)| format!("{what}: {}", listed(all))).collect();
             let cause = faults.join("; ") + Self::ADVICE;
             return Err(Error::in_file(&self.origin, cause));
         }
@@ -56,13 +49,7 @@ impl Assignment {
 }
 
 pub(crate) fn assign_labels(table: &Keyed, items: usize) -> Result<Assignment, Error> {
-    let Keyed {
-        path,
-        header,
-        file_column,
-        rows,
-        ..
-    } = table;
+    let Keyed { path, header, file_column, rows, .. } = table;
     let labels = read_columns(path, header.as_ref(), rows, Some(*file_column))?;
     let title = header.as_ref().and_then(|header| header.column(&["tags"]));
     let mut found: Vec<Option<(usize, Vec<String>)>> = vec![None; items];
@@ -70,11 +57,7 @@ pub(crate) fn assign_labels(table: &Keyed, items: usize) -> Result<Assignment, E
     for ((row, item), tags) in rows.iter().zip(&table.items).zip(labels.tags) {
         let entry = row.cell(*file_column);
         let Some(item) = *item else {
-            let entry = if entry.is_empty() {
-                "an empty name"
-            } else {
-                entry
-            };
+            let entry = if entry.is_empty() { "an empty name" } else { entry };
             orphans.push(format!("{entry} (line {})", row.line));
             continue;
         };
@@ -94,10 +77,7 @@ pub(crate) fn assign_labels(table: &Keyed, items: usize) -> Result<Assignment, E
     }
     Ok(Assignment {
         origin: path.to_path_buf(),
-        tags: found
-            .into_iter()
-            .map(|found| found.map(|(_, tags)| tags))
-            .collect(),
+        tags: found.into_iter().map(|found| found.map(|(_, tags)| tags)).collect(),
         declared: labels.declared,
         orphans,
         warnings: labels.warnings,

@@ -87,9 +87,7 @@ fn decode(path: &Path, bytes: &[u8], palette: Option<Palette>) -> Result<Picture
 
 /// Binary PNM has no checksum: its length is the only sign that its pixels have shifted.
 fn check_pnm_length(bytes: &[u8]) -> Result<(), String> {
-    let (raster, header) = PnmDecoder::new(bytes)
-        .map_err(|e| e.to_string())?
-        .into_inner();
+    let (raster, header) = PnmDecoder::new(bytes).map_err(|e| e.to_string())?.into_inner();
     let (width, height) = (u64::from(header.width()), u64::from(header.height()));
     let sample = if header.maximal_sample() > 255 { 2 } else { 1 };
     let expected = match header.subtype() {
@@ -100,10 +98,7 @@ fn check_pnm_length(bytes: &[u8]) -> Result<(), String> {
         _ => return Ok(()),
     };
     let Some(extra) = raster.get(expected as usize..) else {
-        return Err(format!(
-            "the header promises {expected} bytes but {} follow",
-            raster.len()
-        ));
+        return Err(format!("the header promises {expected} bytes but {} follow", raster.len()));
     };
     let header_ends_in_cr = bytes[..bytes.len() - raster.len()].ends_with(b"\r");
     // Some writers end the file with a line break, or go on with a second image.
@@ -127,19 +122,13 @@ fn flatten(image: DynamicImage) -> Result<Picture, Error> {
     let rgb: Vec<u8> = match (image.color().has_color(), image.color().has_alpha()) {
         (false, false) => return Picture::grey(width, height, image.into_luma8().into_raw()),
         (false, true) => {
-            let grey = image
-                .into_luma_alpha8()
-                .pixels()
-                .map(|p| over(p[0], p[1]))
-                .collect();
+            let grey = image.into_luma_alpha8().pixels().map(|p| over(p[0], p[1])).collect();
             return Picture::grey(width, height, grey);
         }
         (true, false) => image.into_rgb8().into_raw(),
-        (true, true) => image
-            .into_rgba8()
-            .pixels()
-            .flat_map(|p| [0, 1, 2].map(|c| over(p[c], p[3])))
-            .collect(),
+        (true, true) => {
+            image.into_rgba8().pixels().flat_map(|p| [0, 1, 2].map(|c| over(p[c], p[3]))).collect()
+        }
     };
     if rgb.chunks_exact(3).all(|p| p[0] == p[1] && p[1] == p[2]) {
         return Picture::grey(width, height, rgb.into_iter().step_by(3).collect());

@@ -21,11 +21,7 @@ pub(super) fn decode(bytes: &[u8], width: u32, height: u32) -> Result<DynamicIma
     let mut decoder = JpegDecoder::new_with_options(ZCursor::new(&stream), options);
     decoder.decode_headers().map_err(|e| e.to_string())?;
     let grey = decoder.input_colorspace() == Some(ColorSpace::Luma);
-    let output = if grey {
-        ColorSpace::Luma
-    } else {
-        ColorSpace::RGB
-    };
+    let output = if grey { ColorSpace::Luma } else { ColorSpace::RGB };
     decoder.set_options(options.jpeg_set_out_colorspace(output));
     let pixels = decoder.decode().map_err(|e| e.to_string())?;
     let image = match grey {
@@ -41,9 +37,7 @@ fn segments(mut rest: &[u8]) -> Option<Vec<u8>> {
     let mut stream = Vec::with_capacity(rest.len());
     let mut in_scan = false;
     loop {
-        let at = rest
-            .windows(2)
-            .position(|w| w[0] == 0xFF && !matches!(w[1], 0x00 | 0xFF))?;
+        let at = rest.windows(2).position(|w| w[0] == 0xFF && !matches!(w[1], 0x00 | 0xFF))?;
         let marker = rest[at + 1];
         let is_restart = matches!(marker, 0xD0..=0xD7);
         let length = match marker {

@@ -45,12 +45,7 @@ impl Picture {
                 format!("{bytes} bytes do not make a {width} × {height} × {channels} image");
             return Err(Error::invalid("picture", cause));
         }
-        Ok(Self {
-            width: width as u32,
-            height: height as u32,
-            channels,
-            pixels,
-        })
+        Ok(Self { width: width as u32, height: height as u32, channels, pixels })
     }
 
     /// Pixels in a row.
@@ -90,12 +85,7 @@ impl Picture {
             1 => self.resized::<Luma<u8>>(width, height),
             _ => self.resized::<Rgb<u8>>(width, height),
         };
-        Self {
-            width,
-            height,
-            channels: self.channels,
-            pixels,
-        }
+        Self { width, height, channels: self.channels, pixels }
     }
 
     /// The bytes of a PNG file.
@@ -108,10 +98,7 @@ impl Picture {
     /// The bytes of a JPEG file, at a quality from 1 to 100.
     pub fn to_jpeg(&self, quality: u8) -> Result<Vec<u8>, Error> {
         let mut bytes = Vec::new();
-        self.encode(JpegEncoder::new_with_quality(
-            &mut bytes,
-            quality.clamp(1, 100),
-        ))?;
+        self.encode(JpegEncoder::new_with_quality(&mut bytes, quality.clamp(1, 100)))?;
         Ok(bytes)
     }
 
@@ -122,11 +109,8 @@ impl Picture {
     }
 
     fn encode(&self, encoder: impl ImageEncoder) -> Result<(), Error> {
-        let colour = if self.channels == 1 {
-            ExtendedColorType::L8
-        } else {
-            ExtendedColorType::Rgb8
-        };
+        let colour =
+            if self.channels == 1 { ExtendedColorType::L8 } else { ExtendedColorType::Rgb8 };
         let encoded = encoder.write_image(&self.pixels, self.width, self.height, colour);
         encoded.map_err(|cause| Error::invalid("picture", cause))
     }

@@ -22,11 +22,7 @@ impl Palette {
         let number = |at: usize, width: usize| {
             let digits = bytes.get(at..)?.get(..width)?.iter();
             let push = |number: usize, &digit: &u8| number << 8 | usize::from(digit);
-            Some(if big_endian {
-                digits.fold(0, push)
-            } else {
-                digits.rev().fold(0, push)
-            })
+            Some(if big_endian { digits.fold(0, push) } else { digits.rev().fold(0, push) })
         };
         // A directory is a count and 12-byte entries: a tag, a type, a length and a value.
         let directory = number(4, 4)?;

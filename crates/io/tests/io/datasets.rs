@@ -8,39 +8,17 @@ use crate::samples::{Folder, assert_refused, encoded, gzip, idx, open, photo, sc
 
 #[test]
 fn junk_changes_nothing() {
-    let names = [
-        "s2/e\u{301}te\u{301} 1.JPG",
-        "s10/2.png",
-        "s10/10.png",
-        "s10/yale.happy",
-    ];
+    let names = ["s2/e\u{301}te\u{301} 1.JPG", "s10/2.png", "s10/10.png", "s10/yale.happy"];
     let folder = Folder::with_pictures(&names);
     let clean = folder.open().unwrap();
-    assert_eq!(
-        clean.items.names(),
-        ["s2/été 1.JPG", "s10/2.png", "s10/10.png", "s10/yale.happy"]
-    );
+    assert_eq!(clean.items.names(), ["s2/été 1.JPG", "s10/2.png", "s10/10.png", "s10/yale.happy"]);
     assert_eq!(clean.labels.as_ref().unwrap().classes(), ["s2", "s10"]);
-    assert_eq!(
-        clean.labels.as_ref().unwrap().single().unwrap(),
-        [0, 1, 1, 1]
-    );
+    assert_eq!(clean.labels.as_ref().unwrap().single().unwrap(), [0, 1, 1, 1]);
 
-    for junk in [
-        ".DS_Store",
-        "s2/._x.jpg",
-        "s2/Thumbs.db",
-        "README",
-        "s10/README.txt",
-    ] {
+    for junk in [".DS_Store", "s2/._x.jpg", "s2/Thumbs.db", "README", "s10/README.txt"] {
         folder.put(junk, "BM is not a bitmap here");
     }
-    for copy in [
-        "__MACOSX/s2/1.png",
-        ".git/1.png",
-        "s2/1.png.bak",
-        "s2/.ipynb_checkpoints/1.png",
-    ] {
+    for copy in ["__MACOSX/s2/1.png", ".git/1.png", "s2/1.png.bak", "s2/.ipynb_checkpoints/1.png"] {
         folder.put(copy, encoded(photo(), ImageFormat::Png));
     }
     let littered = folder.open().unwrap();
@@ -52,10 +30,7 @@ fn junk_changes_nothing() {
 #[test]
 fn numbers_sort_by_value() {
     let labels = Folder::with_pictures(&["42/a.png", "7/a.png", "-1/a.png", "1/a.png"]).open();
-    assert_eq!(
-        labels.unwrap().labels.unwrap().classes(),
-        ["-1", "1", "7", "42"]
-    );
+    assert_eq!(labels.unwrap().labels.unwrap().classes(), ["-1", "1", "7", "42"]);
 }
 
 #[test]
@@ -65,10 +40,7 @@ fn a_flat_folder_and_a_single_image_have_no_labels() {
     let single = open(folder.path().join("a.png")).unwrap();
     assert_eq!(single.items.names(), ["a.png"]);
     assert!(single.items.are_pictures() && single.labels.is_none());
-    assert_refused(
-        open(folder.path().join("absent")),
-        &["cannot read", "absent"],
-    );
+    assert_refused(open(folder.path().join("absent")), &["cannot read", "absent"]);
     assert_refused(Folder::new().open(), &["holds no images"]);
 }
 
@@ -107,16 +79,10 @@ fn a_scan_names_every_bad_file_and_finds_duplicates() {
     let kept = data.select(&found.good).unwrap();
     assert_eq!(kept.items.names(), ["a/1.png", "b/3.bmp", "b/5.jpg"]);
     assert_eq!(kept.labels.unwrap().counts(), [1, 2]);
-    assert_eq!(
-        kept.items.select(&[2]).unwrap().load(0).unwrap(),
-        data.items.load(4).unwrap()
-    );
+    assert_eq!(kept.items.select(&[2]).unwrap().load(0).unwrap(), data.items.load(4).unwrap());
     assert_refused(kept.items.select(&[3]), &["no item 3"]);
     assert_refused(found.all_good(), &["2.jpg", "4.heic", "--skip-bad"]);
-    assert!(matches!(
-        data.items.scan(|_| ControlFlow::Break(())),
-        Err(Error::Cancelled)
-    ));
+    assert!(matches!(data.items.scan(|_| ControlFlow::Break(())), Err(Error::Cancelled)));
 }
 
 #[test]
@@ -149,22 +115,10 @@ fn idx_labels_are_found_beside_the_images() {
 #[test]
 fn idx_headers_are_checked() {
     let read = |images: Vec<u8>| Dataset::from_idx_bytes(&images, None);
-    assert_refused(
-        read(idx(&[60_000, 28, 28], &[0; 784])),
-        &["promises", "more"],
-    );
-    assert_refused(
-        read(gzip(&idx(&[60_000, 28, 28], &[0; 784]))),
-        &["promises", "more"],
-    );
-    assert_refused(
-        read(gzip(&idx(&[2, 28, 28], &[0; 784]))),
-        &["promises", "more"],
-    );
-    assert_refused(
-        read(idx(&[u32::MAX; 3], &[])),
-        &[&limits::ARRAY_VALUES.to_string()],
-    );
+    assert_refused(read(idx(&[60_000, 28, 28], &[0; 784])), &["promises", "more"]);
+    assert_refused(read(gzip(&idx(&[60_000, 28, 28], &[0; 784]))), &["promises", "more"]);
+    assert_refused(read(gzip(&idx(&[2, 28, 28], &[0; 784]))), &["promises", "more"]);
+    assert_refused(read(idx(&[u32::MAX; 3], &[])), &[&limits::ARRAY_VALUES.to_string()]);
     assert_refused(read(idx(&[2], &[1, 2])), &["holds labels"]);
 
     let images = idx(&[2, 1, 1], &[1, 2]);
@@ -172,8 +126,5 @@ fn idx_headers_are_checked() {
     let checksum = flipped.len() - 8;
     flipped[checksum] ^= 1;
     assert_refused(read(flipped), &["damaged"]);
-    assert_refused(
-        Dataset::from_idx_bytes(&images, Some(&idx(&[1], &[0]))),
-        &["need 2 labels"],
-    );
+    assert_refused(Dataset::from_idx_bytes(&images, Some(&idx(&[1], &[0]))), &["need 2 labels"]);
 }

@@ -26,11 +26,7 @@ fn all_text_formats_meet_one_convention() {
     ];
     for (format, text, angle) in cases {
         let expected = Constellation::new(vec![point.with_angle(angle)], vec![7.0, 8.0, 9.0], 3);
-        assert_eq!(
-            read_text(format, text).unwrap(),
-            expected.unwrap(),
-            "{format}"
-        );
+        assert_eq!(read_text(format, text).unwrap(), expected.unwrap(), "{format}");
         assert_eq!(format.name().parse::<KeypointFormat>().unwrap(), format);
     }
 }
@@ -72,27 +68,11 @@ fn a_folder_of_text_needs_its_format_and_one_descriptor_length() {
     assert_eq!(data.labels.unwrap().counts(), [2, 2]);
     assert_eq!(points(&data.items, 1), Constellation::empty(2));
     assert_eq!(scan(&data.items).good, [0, 1, 3]);
-    assert_refused(
-        scan(&data.items).all_good(),
-        &["b/3.sift", "length 3", "length 2"],
-    );
-    assert_eq!(
-        points(&Dataset::open(&last, &options).unwrap().items, 0),
-        points(&data.items, 3)
-    );
+    assert_refused(scan(&data.items).all_good(), &["b/3.sift", "length 3", "length 2"]);
+    assert_eq!(points(&Dataset::open(&last, &options).unwrap().items, 0), points(&data.items, 3));
 
-    folder.put(
-        "labels.csv",
-        "file,label\n1.jpg,x\n2.jpg,y\n3.jpg,y\n4.jpg,y",
-    );
-    assert_eq!(
-        Dataset::open(folder.path(), &options)
-            .unwrap()
-            .labels
-            .unwrap()
-            .counts(),
-        [1, 3]
-    );
+    folder.put("labels.csv", "file,label\n1.jpg,x\n2.jpg,y\n3.jpg,y\n4.jpg,y");
+    assert_eq!(Dataset::open(folder.path(), &options).unwrap().labels.unwrap().counts(), [1, 3]);
 }
 
 #[test]
@@ -101,15 +81,9 @@ fn an_npz_needs_only_three_arrays() {
         let data = open(Folder::new().put("sets.npz", npz(method, &[]))).unwrap();
         assert_eq!(data.items.names(), ["0", "1", "2"]);
         assert!(data.labels.is_none() && !data.items.are_pictures());
-        assert_eq!(
-            points(&data.items, 0).descriptors(),
-            [10.0, 11.0, 20.0, 21.0]
-        );
+        assert_eq!(points(&data.items, 0).descriptors(), [10.0, 11.0, 20.0, 21.0]);
         assert_eq!(points(&data.items, 1), Constellation::empty(2));
-        assert_eq!(
-            points(&data.items, 2).keypoints(),
-            [Keypoint::new(5.0, 6.0)]
-        );
+        assert_eq!(points(&data.items, 2).keypoints(), [Keypoint::new(5.0, 6.0)]);
     }
 }
 
@@ -120,12 +94,7 @@ fn npz_labels_take_any_form() {
         npy("|i1", false, "3,", [42, 7, 42]),
         floats("3, 1", &[42.0, 7.0, 42.0]),
         npy("|S2", false, "3,", *codes),
-        npy(
-            ">U2",
-            false,
-            "3,",
-            codes.iter().flat_map(|&c| u32::from(c).to_be_bytes()),
-        ),
+        npy(">U2", false, "3,", codes.iter().flat_map(|&c| u32::from(c).to_be_bytes())),
     ];
     for array in arrays {
         let labels = read_npz(&[("labels", array)]).unwrap().labels.unwrap();
@@ -133,10 +102,7 @@ fn npz_labels_take_any_form() {
     }
     let flags = npy("|b1", false, "3, 2", [1, 1, 0, 1, 0, 0]);
     let labels = read_npz(&[("labels", flags)]).unwrap().labels.unwrap();
-    assert_eq!(
-        labels,
-        Labels::from_tags([vec!["0", "1"], vec!["1"], vec![]])
-    );
+    assert_eq!(labels, Labels::from_tags([vec!["0", "1"], vec!["1"], vec![]]));
 }
 
 #[test]
@@ -145,34 +111,14 @@ fn a_faulty_npz_names_the_array_or_the_set() {
         ("xy", vec![], "no array `xy`"),
         ("xy", floats("2, 3", &[0.0; 6]), "points × 2"),
         ("xy", floats("900000000, 2", &[0.0; 6]), "promises"),
-        (
-            "offsets",
-            floats("4,", &[0.0, 2.0, 1.0, 3.0]),
-            "offsets[2] is 1",
-        ),
+        ("offsets", floats("4,", &[0.0, 2.0, 1.0, 3.0]), "offsets[2] is 1"),
         ("offsets", floats("3,", &[0.0, 2.0, 4.0]), "end at 3"),
-        (
-            "descriptors",
-            floats("2, 1", &[0.0; 2]),
-            "each of the 3 points",
-        ),
+        ("descriptors", floats("2, 1", &[0.0; 2]), "each of the 3 points"),
         ("descriptors", npy("|O", false, "3,", [0x80]), "pickled"),
-        (
-            "angle",
-            floats("3,", &[0.0, 1.0, 215.0]),
-            "set 2: has an angle of 215",
-        ),
+        ("angle", floats("3,", &[0.0, 1.0, 215.0]), "set 2: has an angle of 215"),
         ("labels", floats("2,", &[0.0, 1.0]), "each of 3 items"),
-        (
-            "labels",
-            floats("3,", &[0.0, 1.0, f64::NAN]),
-            "label 2 is NaN",
-        ),
-        (
-            "labels",
-            floats("3, 2", &[0.0, 1.0, 2.0, 0.0, 0.0, 0.0]),
-            "entry (1, 0) is 2",
-        ),
+        ("labels", floats("3,", &[0.0, 1.0, f64::NAN]), "label 2 is NaN"),
+        ("labels", floats("3, 2", &[0.0, 1.0, 2.0, 0.0, 0.0, 0.0]), "entry (1, 0) is 2"),
     ];
     for (name, array, phrase) in cases {
         assert_refused(read_npz(&[(name, array)]), &["sets.npz", phrase]);
@@ -180,20 +126,14 @@ fn a_faulty_npz_names_the_array_or_the_set() {
 
     let descriptors = ("descriptors", floats("3, 1", &[0.0, 0.0, f64::INFINITY]));
     let data = read_npz(&[descriptors, ("names", npy("|S1", false, "3,", *b"abc"))]).unwrap();
-    assert_refused(
-        scan(&data.items).all_good(),
-        &["set 2 (c)", "infinite", "descriptor"],
-    );
+    assert_refused(scan(&data.items).all_good(), &["set 2 (c)", "infinite", "descriptor"]);
 }
 
 #[test]
 fn a_written_npz_reads_back_exactly() {
     let point = Keypoint::new(0.1, -1e-7).with_angle(-2.9).with_scale(1.6);
     let first = Constellation::new(vec![point; 2], vec![0.1, 0.2, 0.0, 255.0], 2).unwrap();
-    let sets = [
-        first.with_image_size(92.0, 112.0).unwrap(),
-        Constellation::empty(2),
-    ];
+    let sets = [first.with_image_size(92.0, 112.0).unwrap(), Constellation::empty(2)];
     let names = ["é/猫 1.jpg", "b"].map(String::from);
     let labellings = [
         None,
@@ -211,8 +151,5 @@ fn a_written_npz_reads_back_exactly() {
         assert_eq!([points(&data.items, 0), points(&data.items, 1)], sets);
         assert_eq!((data.items.names(), data.labels), (&names[..], labels));
     }
-    assert_refused(
-        write_keypoints(&path, &sets, Some(&names[..1]), None),
-        &["1 names for 2 sets"],
-    );
+    assert_refused(write_keypoints(&path, &sets, Some(&names[..1]), None), &["1 names for 2 sets"]);
 }

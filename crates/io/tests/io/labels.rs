@@ -29,11 +29,7 @@ fn scenes() -> Labels {
 fn every_layout_survives_every_way_of_saving() {
     for (table, expected) in [(SINGLE, trees()), (TAGS, scenes()), (FLAGS, scenes())] {
         let each_line = |change: &dyn Fn(usize, &str) -> String| -> String {
-            table
-                .lines()
-                .enumerate()
-                .map(|(at, line)| change(at, line) + "\n")
-                .collect()
+            table.lines().enumerate().map(|(at, line)| change(at, line) + "\n").collect()
         };
         let in_folder =
             |folder| each_line(&|at, line| [if at > 0 { folder } else { "" }, line].concat());
@@ -46,10 +42,7 @@ fn every_layout_survives_every_way_of_saving() {
             table.replace(',', "\t"),
             table.replace(',', " , "),
             table.replace('\n', ",,\n,,,\n\n"),
-            table
-                .replace(' ', "\u{a0}")
-                .replace('é', "e\u{301}")
-                .replace('1', "１"),
+            table.replace(' ', "\u{a0}").replace('é', "e\u{301}").replace('1', "１"),
             table.replace(".jpg", ".JPG").replace("file", "File Name"),
             table.replace(".jpg", ""),
             format!("Leaves, autumn 2024\n\n{table}"),
@@ -62,19 +55,11 @@ fn every_layout_survives_every_way_of_saving() {
             each_line(&|_, line| format!("\"{}\"", line.replace(',', "\",\""))),
             each_line(&|_, line| line.rsplit(',').collect::<Vec<_>>().join(",")),
             each_line(&|at, line| {
-                if at > 0 {
-                    format!("{at},{line}")
-                } else {
-                    format!(",{line}")
-                }
+                if at > 0 { format!("{at},{line}") } else { format!(",{line}") }
             }),
         ];
         for form in forms {
-            assert_eq!(
-                read(&form).map_err(|e| e.to_string()),
-                Ok(expected.clone()),
-                "{form}"
-            );
+            assert_eq!(read(&form).map_err(|e| e.to_string()), Ok(expected.clone()), "{form}");
         }
         assert_eq!(read(utf16(&table.replace(',', "\t"))).unwrap(), expected);
     }
@@ -101,18 +86,8 @@ fn one_label_an_item_may_take_any_layout() {
 
 #[test]
 fn tags_take_any_separator() {
-    for both in [
-        "sea;sun",
-        "sun | sea",
-        "\"sea, sun\"",
-        "sea,sun",
-        "sea\n1.jpg,sun",
-    ] {
-        assert_eq!(
-            read(TAGS.replace("sea sun", both)).unwrap(),
-            scenes(),
-            "{both}"
-        );
+    for both in ["sea;sun", "sun | sea", "\"sea, sun\"", "sea,sun", "sea\n1.jpg,sun"] {
+        assert_eq!(read(TAGS.replace("sea sun", both)).unwrap(), scenes(), "{both}");
     }
     let lists = "file,tags\n1.jpg,\"['sea', 'sun']\"\n2.jpg,['sea']\né 3.jpg,[]";
     assert_eq!(read(lists).unwrap(), scenes());
@@ -130,34 +105,19 @@ fn mismatches_are_named_or_skipped_or_harmless() {
     let table = "file,label\n0.jpg,ash\n1.jpg,oak\n\n2.jpg,elm\n9.jpg,fir\n";
     assert_refused(
         read(table),
-        &[
-            "images/é 3.jpg",
-            "0.jpg (line 2)",
-            "9.jpg (line 6)",
-            "--skip-bad",
-        ],
+        &["images/é 3.jpg", "0.jpg (line 2)", "9.jpg (line 6)", "--skip-bad"],
     );
-    assert_refused(
-        read(SINGLE.replace("elm", "")),
-        &["without a label: images/2.jpg"],
-    );
+    assert_refused(read(SINGLE.replace("elm", "")), &["without a label: images/2.jpg"]);
 
     let skipped = open_with(table, OpenOptions::default().with_skip_bad(true)).unwrap();
     assert_eq!(skipped.items.names(), &FILES[..2]);
     assert_eq!(skipped.labels.unwrap(), Labels::from_names(["oak", "elm"]));
     assert!(skipped.warnings[0].contains("é 3.jpg") && skipped.warnings[1].contains("9.jpg"));
 
-    let for_prediction = || {
-        OpenOptions::default()
-            .with_labels_optional(true)
-            .with_skip_bad(true)
-    };
+    let for_prediction = || OpenOptions::default().with_labels_optional(true).with_skip_bad(true);
     for faulty in [table, "nonsense"] {
         let data = open_with(faulty, for_prediction()).unwrap();
-        assert_eq!(
-            (data.items.len(), data.labels, data.warnings.len()),
-            (3, None, 1)
-        );
+        assert_eq!((data.items.len(), data.labels, data.warnings.len()), (3, None, 1));
     }
     let surplus = open_with(format!("{SINGLE}9.jpg,fir"), for_prediction()).unwrap();
     assert_eq!(surplus.labels.unwrap(), trees());
@@ -165,19 +125,10 @@ fn mismatches_are_named_or_skipped_or_harmless() {
 
 #[test]
 fn ambiguous_tables_are_refused() {
-    assert_refused(
-        read(format!("{SINGLE}2.jpg,ash")),
-        &["line 5", "line 3", "ash", "`tags`"],
-    );
-    assert_refused(
-        read(SINGLE.replace("elm", "elm,ash")),
-        &["line 3", "3 cells"],
-    );
+    assert_refused(read(format!("{SINGLE}2.jpg,ash")), &["line 5", "line 3", "ash", "`tags`"]);
+    assert_refused(read(SINGLE.replace("elm", "elm,ash")), &["line 3", "3 cells"]);
     assert_refused(read(SINGLE.replace("elm", "\"elm")), &["line 3", "quote"]);
-    assert_refused(
-        read(FLAGS.replace("0,1", "0,2")),
-        &["line 3", "\"2\"", "\"sea\""],
-    );
+    assert_refused(read(FLAGS.replace("0,1", "0,2")), &["line 3", "\"2\"", "\"sea\""]);
     assert_refused(read(FLAGS.replace("0,1", ",1")), &["line 3", "\"sun\""]);
     assert_refused(read(FLAGS.replace("sun", "sea")), &["line 1", "column 3"]);
     assert_refused(read("file,a,b\n1.jpg,p,q"), &["head one `label`"]);
@@ -190,10 +141,7 @@ fn ambiguous_tables_are_refused() {
 
 #[test]
 fn likely_slips_give_warnings() {
-    let data = open_with(
-        "file,label\n1.jpg,Elm\n2.jpg,elm.\né 3.jpg,#N/A",
-        OpenOptions::default(),
-    );
+    let data = open_with("file,label\n1.jpg,Elm\n2.jpg,elm.\né 3.jpg,#N/A", OpenOptions::default());
     let warnings = data.unwrap().warnings;
     assert!(warnings[0].contains("#N/A") && warnings[1].contains("\"Elm\" and \"elm.\""));
     assert_eq!(Labels::from_names(["1", "2", "about 2"]).doubts().len(), 1);
@@ -220,21 +168,12 @@ fn labels_come_one_a_line() {
         assert_eq!(read(text.as_bytes()).unwrap(), trees(), "{text}");
     }
     let numbered = Labels::from_names(["7", "42", "1"]);
-    assert_eq!(
-        read(b"digit\n7.000e+00\n4.200e+01\n1.000e+00\n").unwrap(),
-        numbered
-    );
+    assert_eq!(read(b"digit\n7.000e+00\n4.200e+01\n1.000e+00\n").unwrap(), numbered);
     assert_eq!(read(&floats("3,", &[7.0, 42.0, 1.0])).unwrap(), numbered);
-    assert_eq!(
-        read(b"a;b\na\nb").unwrap().per_item(),
-        [vec![0, 1], vec![0], vec![1]]
-    );
+    assert_eq!(read(b"a;b\na\nb").unwrap().per_item(), [vec![0, 1], vec![0], vec![1]]);
     assert_refused(read(b"a\nb\na\nb"), &["4 labels for 3 items"]);
     assert_refused(read(b"label\na\nb"), &["2 labels for 3 items"]);
-    assert_refused(
-        read(b"1.jpg,a\n2.jpg,b\n3.jpg,a"),
-        &["line 1", "several cells"],
-    );
+    assert_refused(read(b"1.jpg,a\n2.jpg,b\n3.jpg,a"), &["line 1", "several cells"]);
 }
 
 #[test]
@@ -250,10 +189,7 @@ fn groups_come_as_a_table_or_one_a_line() {
     for text in texts {
         assert_eq!(read(text).unwrap(), [1, 0, 1], "{text}");
     }
-    assert_refused(
-        read("file,group\n1.jpg,a\n2.jpg,b"),
-        &["no group for images/é 3.jpg"],
-    );
+    assert_refused(read("file,group\n1.jpg,a\n2.jpg,b"), &["no group for images/é 3.jpg"]);
     assert_refused(read("file,group\n1.jpg,a\n1.jpg,b"), &["line 3", "line 2"]);
     assert_refused(read("a\nb"), &["2 groups for 3 items"]);
 }
@@ -262,13 +198,7 @@ fn groups_come_as_a_table_or_one_a_line() {
 fn text_loses_its_mark_and_carriage_returns() {
     let folder = Folder::new();
     for bytes in [utf16("β = 1\r\n"), "\u{feff}β = 1\r\n".into()] {
-        assert_eq!(
-            read_text(folder.put("config.toml", bytes)).unwrap(),
-            "β = 1\n"
-        );
+        assert_eq!(read_text(folder.put("config.toml", bytes)).unwrap(), "β = 1\n");
     }
-    assert_refused(
-        read_text(folder.put("book.csv", "PK\x03\x04")),
-        &["workbook"],
-    );
+    assert_refused(read_text(folder.put("book.csv", "PK\x03\x04")), &["workbook"]);
 }

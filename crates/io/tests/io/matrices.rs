@@ -27,12 +27,7 @@ fn every_dtype_and_order_gives_the_same_values() {
             assert_eq!(matrix.values, [1.0, -2.0, 3.0, 4.0, 5.0, 6.0], "{dtype}");
         }
     }
-    assert_eq!(
-        read("k.npy", npy(">u2", false, "1, 1", [255, 0]))
-            .unwrap()
-            .values,
-        [65280.0]
-    );
+    assert_eq!(read("k.npy", npy(">u2", false, "1, 1", [255, 0])).unwrap().values, [65280.0]);
 }
 
 #[test]
@@ -42,10 +37,7 @@ fn unusable_arrays_are_refused() {
         (npy("|O", false, "1, 1", [0x80]), "pickled"),
         (npy("<c16", false, "1, 1", [0; 16]), "dtype"),
         (floats("3,", &[0.0; 3]), "rows × columns"),
-        (
-            floats("2, 2", &[1.0, 0.0, f64::NAN, 1.0]),
-            "entry (1, 0) is NaN",
-        ),
+        (floats("2, 2", &[1.0, 0.0, f64::NAN, 1.0]), "entry (1, 0) is NaN"),
         (floats("2, 2", &[1.0; 3]), "truncated"),
         (floats("50000, 50000", &[1.0]), "promises"),
         (floats("9000000000, 9000000000, 9000000000", &[]), &limit),
@@ -69,18 +61,11 @@ fn text_matrices_may_have_headings() {
         ",0,1\n0,1,0.5\n1,0.5,2",
     ];
     for text in texts {
-        assert_eq!(
-            read("k.csv", text).unwrap().values,
-            [1.0, 0.5, 0.5, 2.0],
-            "{text}"
-        );
+        assert_eq!(read("k.csv", text).unwrap().values, [1.0, 0.5, 0.5, 2.0], "{text}");
     }
     assert_refused(read("k.csv", "1,2\n3\n"), &["line 2", "1 values"]);
     assert_refused(read("k.csv", ",0.5\n0.5,1\n"), &["line 1", "missing"]);
-    assert_refused(
-        read("k.csv", "#DIV/0!,0.5\n0.5,1\n"),
-        &["line 1", "#DIV/0!"],
-    );
+    assert_refused(read("k.csv", "#DIV/0!,0.5\n0.5,1\n"), &["line 1", "#DIV/0!"]);
 }
 
 #[test]
@@ -92,14 +77,8 @@ fn written_matrices_keep_every_bit() {
         let matrix = read_matrix(&path).unwrap();
         assert_eq!((matrix.rows, matrix.values), (2, values.to_vec()));
     }
-    assert_refused(
-        write_matrix(folder.path().join("k.mat"), 2, 3, &values, None),
-        &[".libsvm"],
-    );
-    assert_refused(
-        write_matrix(folder.path().join("k.npy"), 2, 2, &values, None),
-        &["2 × 2"],
-    );
+    assert_refused(write_matrix(folder.path().join("k.mat"), 2, 3, &values, None), &[".libsvm"]);
+    assert_refused(write_matrix(folder.path().join("k.npy"), 2, 2, &values, None), &["2 × 2"]);
 }
 
 #[test]
@@ -109,21 +88,11 @@ fn libsvm_keeps_zeros_and_flushes_subnormals() {
     let cases = [
         (Some(Labels::from_names(["42", "-1"])), ["42", "-1"]),
         (Some(Labels::from_names(["oak", "elm"])), ["2", "1"]),
-        (
-            Some(Labels::from_tags([vec!["a", "b"], vec![]])),
-            ["1,2", "0"],
-        ),
+        (Some(Labels::from_tags([vec!["a", "b"], vec![]])), ["1,2", "0"]),
         (None, ["0", "0"]),
     ];
     for (labels, [a, b]) in cases {
-        write_matrix(
-            &path,
-            2,
-            3,
-            &[1.0, 0.0, 1e-310, 0.25, 1e-20, 3.0],
-            labels.as_ref(),
-        )
-        .unwrap();
+        write_matrix(&path, 2, 3, &[1.0, 0.0, 1e-310, 0.25, 1e-20, 3.0], labels.as_ref()).unwrap();
         let expected = format!("{a} 0:1 1:1.0 2:0.0 3:0.0\n{b} 0:2 1:0.25 2:1e-20 3:3.0\n");
         assert_eq!(std::fs::read_to_string(&path).unwrap(), expected);
     }

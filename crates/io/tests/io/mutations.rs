@@ -16,43 +16,22 @@ use crate::samples::{
 };
 
 const ROUNDS: u64 = 300;
-const INSERTS: [&str; 14] = [
-    "\n",
-    ",",
-    ";",
-    "\t",
-    "\"",
-    " ",
-    "#",
-    "-",
-    "0",
-    "99999999999",
-    "é",
-    "nan",
-    "(",
-    "sep=",
-];
+const INSERTS: [&str; 14] =
+    ["\n", ",", ";", "\t", "\"", " ", "#", "-", "0", "99999999999", "é", "nan", "(", "sep="];
 
 fn mutated(good: &[u8], seed: u64) -> Vec<u8> {
     let mut rng = ChaCha8Rng::seed_from_u64(seed);
     let mut bytes = good.to_vec();
     for _ in 0..rng.random_range(1..4) {
         // Headers, at the start, decide the most.
-        let reach = if rng.random() {
-            bytes.len().min(80)
-        } else {
-            bytes.len()
-        };
+        let reach = if rng.random() { bytes.len().min(80) } else { bytes.len() };
         let at = rng.random_range(0..=reach);
         let end = bytes.len().min(at + rng.random_range(1..9));
         match rng.random_range(0..6) {
             0 => bytes.truncate(at),
             1 => drop(bytes.drain(at..end)),
             2 => bytes[at..end].fill(if rng.random() { 0xFF } else { 0 }),
-            3 => bytes[at..end]
-                .iter_mut()
-                .take(1)
-                .for_each(|b| *b ^= 1 << rng.random_range(0..8)),
+            3 => bytes[at..end].iter_mut().take(1).for_each(|b| *b ^= 1 << rng.random_range(0..8)),
             _ => drop(bytes.splice(at..at, INSERTS[rng.random_range(0..INSERTS.len())].bytes())),
         }
     }
@@ -61,10 +40,7 @@ fn mutated(good: &[u8], seed: u64) -> Vec<u8> {
 
 fn survives<T>(name: &str, good: impl AsRef<[u8]>, parse: impl Fn(&Path) -> Result<T, Error>) {
     let folder = Folder::new();
-    assert!(
-        parse(&folder.put(name, &good)).is_ok(),
-        "{name} is not a good sample"
-    );
+    assert!(parse(&folder.put(name, &good)).is_ok(), "{name} is not a good sample");
     let mut refused = 0;
     for seed in 0..ROUNDS {
         if let Err(error) = parse(&folder.put(name, mutated(good.as_ref(), seed))) {
@@ -72,10 +48,7 @@ fn survives<T>(name: &str, good: impl AsRef<[u8]>, parse: impl Fn(&Path) -> Resu
             refused += 1;
         }
     }
-    assert!(
-        refused > ROUNDS / 10,
-        "only {refused} copies of {name} were refused"
-    );
+    assert!(refused > ROUNDS / 10, "only {refused} copies of {name} were refused");
 }
 
 fn load_all(path: &Path) -> Result<(), Error> {
@@ -97,14 +70,10 @@ fn arrays() {
     let images = idx(&[3, 2, 2], &[7; 12]);
     survives("images.gz", gzip(&images), load_all);
     survives("images", images, load_all);
-    survives("k.npy", npy(">i2", true, "2, 3", [1; 12]), |path| {
-        read_matrix(path)
+    survives("k.npy", npy(">i2", true, "2, 3", [1; 12]), |path| read_matrix(path));
+    survives("y.npy", npy("<U1", false, "2,", *b"a\0\0\0b\0\0\0"), |path| {
+        read_label_lines(path, 2)
     });
-    survives(
-        "y.npy",
-        npy("<U1", false, "2,", *b"a\0\0\0b\0\0\0"),
-        |path| read_label_lines(path, 2),
-    );
     for method in [Stored, Deflated] {
         survives("sets.npz", npz(method, &[]), load_all);
     }
@@ -162,9 +131,7 @@ fn tables() {
         survives("y.csv", text, |path| read_label_lines(path, 2));
     }
     for text in ["file,group\n1.png,a\n2.png,b\n", "a\nb\n"] {
-        survives("g.csv", text, |path| {
-            read_groups(path, &names.map(String::from))
-        });
+        survives("g.csv", text, |path| read_groups(path, &names.map(String::from)));
     }
     for text in ["label,score\n1,0.5\n0,-2\n", "# label score\n1 0.5\n0 2\n"] {
         survives("s.csv", text, |path| read_scores(path));

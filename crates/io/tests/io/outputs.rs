@@ -21,16 +21,10 @@ fn a_failed_write_keeps_the_older_file() {
         Err::<(), _>(io::Error::from(io::ErrorKind::StorageFull))
     });
     assert_refused(failed, &["cannot write", "out.csv"]);
-    assert_eq!(
-        (fs::read(&path).unwrap(), entries(&folder)),
-        (b"old".to_vec(), 1)
-    );
+    assert_eq!((fs::read(&path).unwrap(), entries(&folder)), (b"old".to_vec(), 1));
 
     write_atomically(&path, |out| out.write_all(b"new")).unwrap();
-    assert_eq!(
-        (fs::read(&path).unwrap(), entries(&folder)),
-        (b"new".to_vec(), 1)
-    );
+    assert_eq!((fs::read(&path).unwrap(), entries(&folder)), (b"new".to_vec(), 1));
 }
 
 #[test]
@@ -38,10 +32,7 @@ fn hopeless_targets_fail_early() {
     let folder = Folder::new();
     check_writable(folder.path().join("out.npy")).unwrap();
     assert_eq!(entries(&folder), 0);
-    assert_refused(
-        check_writable(folder.path().join("absent/out.npy")),
-        &["does not exist"],
-    );
+    assert_refused(check_writable(folder.path().join("absent/out.npy")), &["does not exist"]);
     assert_refused(check_writable(folder.path()), &["is a folder"]);
 }
 
@@ -51,12 +42,7 @@ fn links_and_permissions_are_kept() {
     use std::os::unix::fs::{PermissionsExt, symlink};
 
     let folder = Folder::new();
-    let mode = |name: &str| {
-        fs::metadata(folder.path().join(name))
-            .unwrap()
-            .permissions()
-            .mode()
-    };
+    let mode = |name: &str| fs::metadata(folder.path().join(name)).unwrap().permissions().mode();
     let link = folder.path().join("link");
     symlink("real", &link).unwrap();
     write_atomically(&link, |out| out.write_all(b"first")).unwrap();
@@ -79,10 +65,7 @@ fn a_pipe_is_written_directly() {
     use std::os::fd::AsRawFd;
 
     let (reader, writer) = io::pipe().unwrap();
-    write_atomically(format!("/dev/fd/{}", writer.as_raw_fd()), |out| {
-        out.write_all(b"x")
-    })
-    .unwrap();
+    write_atomically(format!("/dev/fd/{}", writer.as_raw_fd()), |out| out.write_all(b"x")).unwrap();
     drop(writer);
     assert_eq!(io::read_to_string(reader).unwrap(), "x");
 }

@@ -26,16 +26,9 @@ fn the_content_tells_the_format() {
     use ImageFormat::{Bmp, Png, Pnm, Tiff, WebP};
     let expected = Picture::rgb(40, 24, photo().into_raw()).unwrap();
     for format in [Bmp, Png, Pnm, Tiff, WebP] {
-        assert_eq!(
-            read(encoded(photo(), format)).unwrap(),
-            expected,
-            "{format:?}"
-        );
+        assert_eq!(read(encoded(photo(), format)).unwrap(), expected, "{format:?}");
     }
-    assert_eq!(
-        read(encoded(photo(), ImageFormat::Gif)).unwrap().width(),
-        40
-    );
+    assert_eq!(read(encoded(photo(), ImageFormat::Gif)).unwrap().width(), 40);
 }
 
 #[test]
@@ -51,9 +44,7 @@ fn exif_orientation_is_honoured() {
     for (code, upright) in turns {
         let tag = b"Exif\0\0II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0";
         let exif = [&tag[..], &[code, 0, 0, 0, 0, 0, 0, 0]].concat();
-        let bytes = jpeg(&photo(), ColorType::Rgb, |e| {
-            e.add_app_segment(1, &exif).unwrap()
-        });
+        let bytes = jpeg(&photo(), ColorType::Rgb, |e| e.add_app_segment(1, &exif).unwrap());
         let picture = read(bytes).unwrap();
         assert_eq!(picture.width(), upright.width() as usize);
         assert_eq!(picture.into_pixels(), upright.into_raw());
@@ -63,40 +54,21 @@ fn exif_orientation_is_honoured() {
 #[test]
 fn sixteen_bit_palette_and_cmyk_give_the_plain_picture() {
     let deep = DynamicImage::from(photo()).into_rgb16();
-    assert_eq!(
-        read(encoded(deep, ImageFormat::Png)).unwrap().pixels(),
-        &*photo()
-    );
+    assert_eq!(read(encoded(deep, ImageFormat::Png)).unwrap().pixels(), &*photo());
 
     let mut indexed = Vec::new();
     let mut encoder = png::Encoder::new(&mut indexed, 2, 1);
     encoder.set_color(png::ColorType::Indexed);
     encoder.set_palette(vec![9, 9, 9, 200, 200, 200]);
-    encoder
-        .write_header()
-        .unwrap()
-        .write_image_data(&[1, 0])
-        .unwrap();
-    assert_eq!(
-        read(indexed).unwrap(),
-        Picture::grey(2, 1, vec![200, 9]).unwrap()
-    );
+    encoder.write_header().unwrap().write_image_data(&[1, 0]).unwrap();
+    assert_eq!(read(indexed).unwrap(), Picture::grey(2, 1, vec![200, 9]).unwrap());
 
-    assert_eq!(
-        read(palette_tiff()).unwrap().pixels(),
-        [5, 250, 0, 200, 55, 0]
-    );
+    assert_eq!(read(palette_tiff()).unwrap().pixels(), [5, 250, 0, 200, 55, 0]);
 
-    let inks: Vec<_> = photo()
-        .pixels()
-        .flat_map(|p| [!p[0], !p[1], !p[2], 0])
-        .collect();
+    let inks: Vec<_> = photo().pixels().flat_map(|p| [!p[0], !p[1], !p[2], 0]).collect();
     for colour in [ColorType::Cmyk, ColorType::CmykAsYcck] {
         let picture = read(jpeg(&inks, colour, |_| {})).unwrap();
-        assert!(
-            largest_difference(picture.pixels(), &photo()) <= 6,
-            "{colour:?}"
-        );
+        assert!(largest_difference(picture.pixels(), &photo()) <= 6, "{colour:?}");
     }
 }
 
@@ -105,19 +77,14 @@ fn transparent_pixels_show_white() {
     for hidden in [[255, 0, 0, 0], [0, 0, 77, 0]] {
         let pixels = [hidden, [10, 20, 30, 255], [0, 0, 0, 51]].concat();
         let bytes = encoded(RgbaImage::from_raw(3, 1, pixels).unwrap(), ImageFormat::Png);
-        assert_eq!(
-            read(bytes).unwrap().pixels(),
-            [255, 255, 255, 10, 20, 30, 204, 204, 204]
-        );
+        assert_eq!(read(bytes).unwrap().pixels(), [255, 255, 255, 10, 20, 30, 204, 204, 204]);
     }
 }
 
 #[test]
 fn truncated_files_are_refused() {
     use ImageFormat::{Bmp, Gif, Jpeg, Png, Pnm, Tiff, WebP};
-    let mut files = [Bmp, Gif, Jpeg, Png, Pnm, Tiff, WebP]
-        .map(|f| encoded(photo(), f))
-        .to_vec();
+    let mut files = [Bmp, Gif, Jpeg, Png, Pnm, Tiff, WebP].map(|f| encoded(photo(), f)).to_vec();
     files.push(jpeg(&photo(), ColorType::Rgb, |e| e.set_progressive(true)));
     for bytes in files {
         for percent in [30, 60, 90] {
@@ -134,17 +101,8 @@ fn truncated_files_are_refused() {
 #[test]
 fn a_jpeg_may_have_stray_bytes_but_no_gap() {
     let whole = jpeg(&photo(), ColorType::Rgb, |e| e.set_restart_interval(2));
-    let tables = whole
-        .windows(2)
-        .position(|marker| marker == [0xFF, 0xDB])
-        .unwrap();
-    let padded = [
-        &whole[..tables],
-        &[0; 7],
-        &whole[tables..],
-        b"a phone's trailer",
-    ]
-    .concat();
+    let tables = whole.windows(2).position(|marker| marker == [0xFF, 0xDB]).unwrap();
+    let padded = [&whole[..tables], &[0; 7], &whole[tables..], b"a phone's trailer"].concat();
     assert_eq!(read(padded).unwrap(), read(&whole).unwrap());
 
     let whole = jpeg(&photo(), ColorType::Rgb, |_| {});
@@ -156,17 +114,11 @@ fn a_jpeg_may_have_stray_bytes_but_no_gap() {
 fn a_pgm_lengthened_by_crlf_conversion_is_refused() {
     let clean = b"P5\n3 1\n255\n\x01\x02\n";
     assert_eq!(read(clean).unwrap().pixels(), [1, 2, 10]);
-    assert_eq!(
-        read([clean, &b"\n"[..]].concat()).unwrap().pixels(),
-        [1, 2, 10]
-    );
+    assert_eq!(read([clean, &b"\n"[..]].concat()).unwrap().pixels(), [1, 2, 10]);
     assert_refused(read(b"P5\r\n3 1\r\n255\r\n\x01\x02\r\n"), &["CRLF"]);
     assert_refused(read(b"P5\r\n3 1\r\n255\r\n\x01\x02\x03"), &["CRLF"]);
     assert_refused(read(b"P5\n3 1\n255\n\x01\x02\r\n"), &["CRLF"]);
-    assert_eq!(
-        read("P2\r\n3 1\r\n255\r\n1 2 3\r\n").unwrap().pixels(),
-        [1, 2, 3]
-    );
+    assert_eq!(read("P2\r\n3 1\r\n255\r\n1 2 3\r\n").unwrap().pixels(), [1, 2, 3]);
 }
 
 #[test]
@@ -176,11 +128,7 @@ fn huge_headers_are_refused() {
     assert_refused(read("P5 9000 9000 255\nabc"), &["promises 81000000"]);
 
     let mut bytes = encoded(photo(), ImageFormat::Jpeg);
-    let size = bytes
-        .windows(2)
-        .position(|marker| marker == [0xFF, 0xC0])
-        .unwrap()
-        + 5;
+    let size = bytes.windows(2).position(|marker| marker == [0xFF, 0xC0]).unwrap() + 5;
     bytes[size..size + 4].fill(0xEE);
     assert_refused(read(&bytes), &[&limit]);
     bytes[size..size + 4].fill(0x30);

@@ -22,13 +22,7 @@ impl Folder {
     pub fn with_pictures(names: &[&str]) -> Self {
         let folder = Self::new();
         for (shade, name) in (0..).zip(names) {
-            folder.put(
-                name,
-                Picture::grey(2, 2, vec![shade; 4])
-                    .unwrap()
-                    .to_png()
-                    .unwrap(),
-            );
+            folder.put(name, Picture::grey(2, 2, vec![shade; 4]).unwrap().to_png().unwrap());
         }
         folder
     }
@@ -73,9 +67,7 @@ pub fn assert_refused<T: Debug>(result: Result<T, Error>, phrases: &[&str]) {
 }
 
 pub fn photo() -> RgbImage {
-    RgbImage::from_fn(40, 24, |x, y| {
-        [x * 6, y * 10, x * y % 64 + 90].map(|v| v as u8).into()
-    })
+    RgbImage::from_fn(40, 24, |x, y| [x * 6, y * 10, x * y % 64 + 90].map(|v| v as u8).into())
 }
 
 pub fn encoded(image: impl Into<DynamicImage>, format: ImageFormat) -> Vec<u8> {
@@ -88,32 +80,13 @@ pub fn encoded(image: impl Into<DynamicImage>, format: ImageFormat) -> Vec<u8> {
 pub fn palette_tiff() -> Vec<u8> {
     let (pixels, colours) = (8, 10);
     let mut bytes = [b"II*\0", &(colours + 1536u32).to_le_bytes()[..], &[5, 200]].concat();
-    bytes.extend(
-        (0..=255)
-            .chain((0..=255).rev())
-            .chain([0; 256])
-            .flat_map(|level| [level; 2]),
-    );
-    let tags = [
-        (256u16, 2),
-        (257, 1),
-        (258, 8),
-        (262, 3),
-        (273, pixels),
-        (279, 2),
-        (320, colours),
-    ];
+    bytes.extend((0..=255).chain((0..=255).rev()).chain([0; 256]).flat_map(|level| [level; 2]));
+    let tags = [(256u16, 2), (257, 1), (258, 8), (262, 3), (273, pixels), (279, 2), (320, colours)];
     bytes.extend([tags.len() as u8, 0]);
     for (tag, value) in tags {
         let count: u32 = if tag == 320 { 768 } else { 1 };
         bytes.extend(
-            [
-                &tag.to_le_bytes()[..],
-                &[3, 0],
-                &count.to_le_bytes(),
-                &value.to_le_bytes(),
-            ]
-            .concat(),
+            [&tag.to_le_bytes()[..], &[3, 0], &count.to_le_bytes(), &value.to_le_bytes()].concat(),
         );
     }
     bytes.extend([0; 4]);
@@ -121,11 +94,7 @@ pub fn palette_tiff() -> Vec<u8> {
 }
 
 pub fn utf16(text: &str) -> Vec<u8> {
-    [0xFEFF]
-        .into_iter()
-        .chain(text.encode_utf16())
-        .flat_map(u16::to_le_bytes)
-        .collect()
+    [0xFEFF].into_iter().chain(text.encode_utf16()).flat_map(u16::to_le_bytes).collect()
 }
 
 pub fn gzip(bytes: &[u8]) -> Vec<u8> {
@@ -144,22 +113,11 @@ pub fn npy(dtype: &str, fortran: bool, shape: &str, data: impl IntoIterator<Item
     let header =
         format!("{{'descr': '{dtype}', 'fortran_order': {order}, 'shape': ({shape}), }}\n");
     let length = (header.len() as u16).to_le_bytes();
-    b"\x93NUMPY\x01\x00"
-        .iter()
-        .copied()
-        .chain(length)
-        .chain(header.bytes())
-        .chain(data)
-        .collect()
+    b"\x93NUMPY\x01\x00".iter().copied().chain(length).chain(header.bytes()).chain(data).collect()
 }
 
 pub fn floats(shape: &str, values: &[f64]) -> Vec<u8> {
-    npy(
-        "<f8",
-        false,
-        shape,
-        values.iter().flat_map(|value| value.to_le_bytes()),
-    )
+    npy("<f8", false, shape, values.iter().flat_map(|value| value.to_le_bytes()))
 }
 
 /// Three sets of 2, 0 and 1 points, with the given arrays added or put in place of the usual ones.
@@ -167,14 +125,9 @@ pub fn npz(method: CompressionMethod, arrays: &[(&str, Vec<u8>)]) -> Vec<u8> {
     let usual = [
         ("offsets", npy("|u1", false, "4,", [0, 2, 2, 3])),
         ("xy", floats("3, 2", &[1.0, 2.0, 3.0, 4.0, 5.0, 6.0])),
-        (
-            "descriptors",
-            npy("|u1", true, "3, 2", [10, 20, 0, 11, 21, 0]),
-        ),
+        ("descriptors", npy("|u1", true, "3, 2", [10, 20, 0, 11, 21, 0])),
     ];
-    let usual = usual
-        .iter()
-        .filter(|(name, _)| arrays.iter().all(|(other, _)| other != name));
+    let usual = usual.iter().filter(|(name, _)| arrays.iter().all(|(other, _)| other != name));
     let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
     for (name, bytes) in usual.chain(arrays).filter(|(_, bytes)| !bytes.is_empty()) {
         let options = SimpleFileOptions::default().compression_method(method);

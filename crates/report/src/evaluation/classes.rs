@@ -16,12 +16,8 @@ pub(super) fn write(out: &mut String, classes: &[String], ranked: &[Series]) -> 
         return Ok(());
     };
     let order = easiest_first(classes.len(), ranked);
-    let in_colour = ranked
-        .iter()
-        .filter(|s| s.rank == lead.rank || s.colour() != GREY);
-    let rates = in_colour
-        .flat_map(|s| &s.row.class_eer)
-        .filter_map(|&eer| rate(eer));
+    let in_colour = ranked.iter().filter(|s| s.rank == lead.rank || s.colour() != GREY);
+    let rates = in_colour.flat_map(|s| &s.row.class_eer).filter_map(|&eer| rate(eer));
     let highest = rates.fold(0.001, f64::max);
     let step = round_up(highest / 5.0);
     let x = Axis::percent("EER (%)", 0.0..step * (highest / step).ceil(), step);
@@ -35,20 +31,13 @@ pub(super) fn write(out: &mut String, classes: &[String], ranked: &[Series]) -> 
     out.push_str(r#"<div class="figures">"#);
     for part in order.chunks(classes.len().div_ceil(columns)) {
         let plot = Rect::new(left, 4.0, width - left - 20.0, LINE * part.len() as f64);
-        let y = Axis {
-            title: "",
-            range: 0.0..part.len() as f64,
-            ticks: Vec::new(),
-        };
+        let y = Axis { title: "", range: 0.0..part.len() as f64, ticks: Vec::new() };
         let (mut marks, mut labels) = (Vec::new(), String::new());
         for (line, &class) in part.iter().enumerate() {
             let middle = (part.len() - line) as f64 - 0.5;
             if let Some(eer) = rate(lead.row.class_eer[class]) {
                 let corners = [(0.0, middle + 0.36), (eer, middle - 0.36)];
-                marks.push(Mark::Bar {
-                    corners,
-                    colour: lead.colour(),
-                });
+                marks.push(Mark::Bar { corners, colour: lead.colour() });
             }
             for series in ranked.iter().rev() {
                 let Some(eer) = rate(series.row.class_eer[class]) else {
@@ -64,11 +53,7 @@ pub(super) fn write(out: &mut String, classes: &[String], ranked: &[Series]) -> 
                     _ if colour == GREY => (0.0, 1.6),
                     rank => ([0.2, -0.2, 0.1, -0.1][(rank + 3) % 4], 2.7),
                 };
-                marks.push(Mark::Dot {
-                    at: (eer, middle + lift),
-                    colour,
-                    radius,
-                });
+                marks.push(Mark::Dot { at: (eer, middle + lift), colour, radius });
             }
             let baseline = Px(plot.y + LINE * (line as f64 + 0.5) + 4.0);
             put!(
@@ -91,20 +76,10 @@ pub(super) fn write(out: &mut String, classes: &[String], ranked: &[Series]) -> 
 fn easiest_first(classes: usize, ranked: &[Series]) -> Vec<usize> {
     let eer = |series: &Series, class: usize| rate(series.row.class_eer[class]).unwrap_or(2.0);
     let keys: Vec<(f64, f64)> = (0..classes)
-        .map(|class| {
-            (
-                eer(&ranked[0], class),
-                ranked.iter().map(|s| eer(s, class)).sum(),
-            )
-        })
+        .map(|class| (eer(&ranked[0], class), ranked.iter().map(|s| eer(s, class)).sum()))
         .collect();
     let mut order: Vec<usize> = (0..classes).collect();
-    order.sort_by(|&a, &b| {
-        keys[a]
-            .0
-            .total_cmp(&keys[b].0)
-            .then(keys[a].1.total_cmp(&keys[b].1))
-    });
+    order.sort_by(|&a, &b| keys[a].0.total_cmp(&keys[b].0).then(keys[a].1.total_cmp(&keys[b].1)));
     order
 }
 

@@ -29,12 +29,7 @@ impl GramMatrix {
         entry: impl FnMut(usize, usize) -> f64,
     ) -> Result<Self, Error> {
         let classes: Vec<_> = classes.into_iter().map(Into::into).collect();
-        let map = HeatMap::pooled(
-            (classes.len(), classes.len()),
-            MOST_SIDE,
-            Pooling::Mean,
-            entry,
-        )?;
+        let map = HeatMap::pooled((classes.len(), classes.len()), MOST_SIDE, Pooling::Mean, entry)?;
         Ok(Self { classes, map })
     }
 
@@ -61,28 +56,19 @@ impl GramMatrix {
         if logarithmic {
             let (low, high) = range;
             labels[1] = significant(low.sqrt() * high.sqrt());
-            map.values
-                .iter_mut()
-                .for_each(|value| *value = value.clamp(low, high).ln());
+            map.values.iter_mut().for_each(|value| *value = value.clamp(low, high).ln());
             range = (low.ln(), high.ln());
         }
 
         let axes = ClassAxes::new(names, 0.0);
         let mut body = String::new();
         map.draw(&mut body, axes.area, range)?;
-        let runs = self
-            .classes
-            .chunk_by(|a, b| a == b)
-            .map(|run| (run[0], run.len()));
+        let runs = self.classes.chunk_by(|a, b| a == b).map(|run| (run[0], run.len()));
         axes.draw(&mut body, &runs.collect::<Vec<_>>(), 0.3);
         colour_bar(&mut body, axes.area, labels)?;
         let scale = if logarithmic { "logarithmic" } else { "linear" };
 
-        let pooled = if map.rows < items {
-            ", averaged in blocks"
-        } else {
-            ""
-        };
+        let pooled = if map.rows < items { ", averaged in blocks" } else { "" };
         let caption = format!(
             "{} sorted by class{pooled}. A good kernel is dark in the squares along the diagonal. The colour scale is {scale}, and ends at the 99.5th percentile of the entries off the diagonal.",
             counted(items, "item")
@@ -96,9 +82,8 @@ impl GramMatrix {
 /// linear one would leave half of them blank.
 fn colour_range(map: &HeatMap) -> ((f64, f64), bool) {
     let entries = map.values.iter().enumerate();
-    let off_diagonal = entries
-        .filter(|(index, _)| index % (map.rows + 1) != 0)
-        .map(|(_, &value)| value);
+    let off_diagonal =
+        entries.filter(|(index, _)| index % (map.rows + 1) != 0).map(|(_, &value)| value);
     let (low, high) = quantile_range(off_diagonal.clone(), 0.02, 0.995);
     let (median, _) = quantile_range(off_diagonal, 0.5, 0.995);
     if low >= 0.0 && median > 0.0 && median < 0.03 * high {
@@ -122,23 +107,13 @@ impl<'a> ClassAxes<'a> {
     /// Leaves `border` pixels beyond the names for the axes' titles.
     pub fn new(names: &'a [String], border: f64) -> Self {
         let count = names.len().max(1) as f64;
-        let side = if count <= 12.0 {
-            340.0
-        } else {
-            (16.0 * count).clamp(400.0, 891.0)
-        };
+        let side = if count <= 12.0 { 340.0 } else { (16.0 * count).clamp(400.0, 891.0) };
         let font = (side / count - 0.5).clamp(8.5, 11.0);
         let room = widest(names, font, NAME_ROOM);
         let turned = room + 2.0 > side / count;
         let area = Rect::new(border + room + 8.0, 4.0, side, side);
         let height = area.bottom() + border + 8.0 + if turned { room } else { font };
-        Self {
-            names,
-            area,
-            font,
-            turned,
-            height,
-        }
+        Self { names, area, font, turned, height }
     }
 
     /// Draws the borders between runs of (class, length), and each name that has room.
@@ -163,11 +138,7 @@ impl<'a> ClassAxes<'a> {
             };
             last_name = middle;
             let name = fitted(&self.names[class], font, NAME_ROOM);
-            put!(
-                left,
-                r#"<text y="{}">{name}</text>"#,
-                Px(middle + 0.35 * font)
-            );
+            put!(left, r#"<text y="{}">{name}</text>"#, Px(middle + 0.35 * font));
             put!(below, r#"<text x="{}">{name}</text>"#, Px(middle));
         }
         put!(
@@ -208,11 +179,7 @@ mod tests {
 
     fn range_of(entry: fn(f64) -> f64) -> ((f64, f64), bool) {
         let value = |i: usize, j| {
-            if i == j {
-                1e3
-            } else {
-                entry(i.abs_diff(j) as f64)
-            }
+            if i == j { 1e3 } else { entry(i.abs_diff(j) as f64) }
         };
         colour_range(&GramMatrix::from_fn(0..20, value).unwrap().map)
     }
@@ -224,9 +191,6 @@ mod tests {
 
     #[test]
     fn a_peaked_kernel_gets_a_logarithmic_scale() {
-        assert_eq!(
-            range_of(|gap| 1.0 / gap.powi(4)),
-            ((1.0 / 1296.0, 1.0), true)
-        );
+        assert_eq!(range_of(|gap| 1.0 / gap.powi(4)), ((1.0 / 1296.0, 1.0), true));
     }
 }

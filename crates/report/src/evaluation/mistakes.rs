@@ -10,12 +10,7 @@ use crate::scene::View;
 const MOST_MISTAKES: usize = 24;
 /// The bytes of encoded thumbnails that one page holds.
 const BUDGET: usize = 1_500_000;
-const FRAME: Rect = Rect {
-    x: 0.0,
-    y: 0.0,
-    width: 128.0,
-    height: 112.0,
-};
+const FRAME: Rect = Rect { x: 0.0, y: 0.0, width: 128.0, height: 112.0 };
 
 /// An item that was classified wrongly.
 #[derive(Debug, Clone, Default)]
@@ -59,9 +54,8 @@ pub(super) struct Thumbnails<'a> {
 impl<'a> Thumbnails<'a> {
     /// Embeds as many pictures as the budget allows, the best rows' first.
     pub fn define(out: &mut String, ranked: &[Series<'a>]) -> Self {
-        let mistakes = ranked
-            .iter()
-            .flat_map(|series| series.row.mistakes.iter().take(MOST_MISTAKES));
+        let mistakes =
+            ranked.iter().flat_map(|series| series.row.mistakes.iter().take(MOST_MISTAKES));
         let (mut ids, mut left) = (HashMap::new(), BUDGET);
         out.push_str(r#"<svg class="definitions" aria-hidden="true"><defs>"#);
         for picture in mistakes.filter_map(|mistake| mistake.thumbnail.as_ref()) {

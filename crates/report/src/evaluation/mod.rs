@@ -76,11 +76,7 @@ pub struct Row {
 impl Row {
     /// A row with nothing but its label and EER.
     pub fn new(label: impl Into<String>, eer: f64) -> Self {
-        Self {
-            label: label.into(),
-            eer,
-            ..Self::default()
-        }
+        Self { label: label.into(), eer, ..Self::default() }
     }
 
     fn check(&self, number: usize, classes: usize) -> Result<(), Error> {
@@ -96,11 +92,7 @@ impl Row {
             )?;
         }
         for counts in &self.confusion {
-            check_length(
-                &of_row("a line of the confusion matrix"),
-                counts.len(),
-                classes,
-            )?;
+            check_length(&of_row("a line of the confusion matrix"), counts.len(), classes)?;
         }
         match self.gram.as_ref().and_then(GramMatrix::last_class) {
             Some(class) => check_index(&of_row("a class in the Gram matrix"), class, classes),
@@ -171,9 +163,7 @@ fn rank(rows: &[Row]) -> Vec<Series<'_>> {
     let accuracy = |row: &Row| row.accuracy.and_then(rate).unwrap_or(0.0);
     let mut order: Vec<_> = rows.iter().zip(1..).collect();
     order.sort_by(|(a, _), (b, _)| {
-        eer(a)
-            .total_cmp(&eer(b))
-            .then(accuracy(b).total_cmp(&accuracy(a)))
+        eer(a).total_cmp(&eer(b)).then(accuracy(b).total_cmp(&accuracy(a)))
     });
     let lowest = rows.iter().filter_map(|row| rate(row.eer)).reduce(f64::min);
     let series = |(rank, (row, number))| Series {
@@ -187,9 +177,7 @@ fn rank(rows: &[Row]) -> Vec<Series<'_>> {
 
 /// The value if it is a rate, allowing for rounding.
 fn rate(value: f64) -> Option<f64> {
-    (-1e-9..=1.0 + 1e-9)
-        .contains(&value)
-        .then(|| value.clamp(0.0, 1.0).abs())
+    (-1e-9..=1.0 + 1e-9).contains(&value).then(|| value.clamp(0.0, 1.0).abs())
 }
 
 /// A rate in percent, without the sign. One that is small but not zero keeps a digit that shows it.
@@ -201,11 +189,7 @@ fn percent(rate: f64) -> String {
 /// An HTML figure from markup. Its drawing shrinks with the window while it stays legible, and
 /// scrolls beyond that.
 fn figure(title: &str, drawing: &str, width: f64, caption: &str) -> String {
-    let least = if width > 620.0 {
-        0.85 * width
-    } else {
-        0.62 * width
-    };
+    let least = if width > 620.0 { 0.85 * width } else { 0.62 * width };
     format!(
         r#"<figure style="flex-basis:{width:.0}px"><h3>{title}</h3><div class="scroll"><div style="min-width:{least:.0}px">{drawing}</div></div><figcaption>{caption}</figcaption></figure>"#
     )

@@ -23,21 +23,13 @@ pub(super) fn write(report: &Report, ranked: &[Series]) -> Result<String, Error>
         out.push_str(r#"<p class="aside">EER is the equal error rate, at which false positives and false negatives are equally likely. Lower is better.</p>"#);
     }
 
-    let by_class: Vec<_> = ranked
-        .iter()
-        .copied()
-        .filter(|s| !s.row.class_eer.is_empty())
-        .collect();
+    let by_class: Vec<_> = ranked.iter().copied().filter(|s| !s.row.class_eer.is_empty()).collect();
     if let Some(lead) = by_class.first() {
         out.push_str(
             r#"<h2>EER per class</h2><p class="aside">From the easiest class to the hardest"#,
         );
         if by_class.len() > 1 {
-            put!(
-                out,
-                " for configuration {}, which has the bars",
-                lead.number
-            );
+            put!(out, " for configuration {}, which has the bars", lead.number);
         }
         if by_class.len() > SERIES.len() {
             out.push_str(". Grey dots beyond the axis are left to the table");
@@ -63,41 +55,24 @@ pub(super) fn write(report: &Report, ranked: &[Series]) -> Result<String, Error>
             "<h2>Details</h2>"
         });
         let thumbnails = Thumbnails::define(&mut out, ranked);
-        let grams = rows
-            .iter()
-            .filter(|series| series.row.gram.is_some())
-            .count();
+        let grams = rows.iter().filter(|series| series.row.gram.is_some()).count();
         // The row that is open from the start keeps its full resolution.
-        let shared = (GRAM_PIXELS / grams.max(1))
-            .isqrt()
-            .clamp(1, gram::MOST_SIDE);
+        let shared = (GRAM_PIXELS / grams.max(1)).isqrt().clamp(1, gram::MOST_SIDE);
         for series in ranked {
-            let resolution = if series.rank == 0 {
-                gram::MOST_SIDE
-            } else {
-                shared
-            };
+            let resolution = if series.rank == 0 { gram::MOST_SIDE } else { shared };
             write_row(&mut out, report, series, &thumbnails, resolution)?;
         }
     }
 
     if !report.command.is_empty() {
-        put!(
-            out,
-            "<h2>To reproduce</h2><pre><code>{}</code></pre>",
-            Text(&report.command)
-        );
+        put!(out, "<h2>To reproduce</h2><pre><code>{}</code></pre>", Text(&report.command));
     }
     out.push_str("</main></body></html>\n");
     Ok(out)
 }
 
 fn write_head(out: &mut String, report: &Report) {
-    let title = Text(if report.title.is_empty() {
-        "Evaluation"
-    } else {
-        &report.title
-    });
+    let title = Text(if report.title.is_empty() { "Evaluation" } else { &report.title });
     put!(
         out,
         r#"<!DOCTYPE html>
@@ -111,18 +86,10 @@ fn write_head(out: &mut String, report: &Report) {
         include_str!("page.css")
     );
     if !report.description.is_empty() {
-        put!(
-            out,
-            r#"<p class="description">{}</p>"#,
-            Text(&report.description)
-        );
+        put!(out, r#"<p class="description">{}</p>"#, Text(&report.description));
     }
     for warning in &report.warnings {
-        put!(
-            out,
-            r#"<p class="warning"><b>Warning:</b> {}</p>"#,
-            Text(warning)
-        );
+        put!(out, r#"<p class="warning"><b>Warning:</b> {}</p>"#, Text(warning));
     }
     for note in &report.notes {
         put!(out, r#"<p class="note">{}</p>"#, Text(note));
@@ -138,12 +105,7 @@ fn write_legend(out: &mut String, ranked: &[Series]) {
     coloured.sort_by_key(|series| series.number);
     out.push_str(r#"<ul class="legend">"#);
     for series in coloured {
-        put!(
-            out,
-            "<li>{}{}</li>",
-            series.badge(),
-            name(&series.row.label)
-        );
+        put!(out, "<li>{}{}</li>", series.badge(), name(&series.row.label));
     }
     if !grey.is_empty() {
         put!(
@@ -187,12 +149,7 @@ fn write_row(
     if !row.options.is_empty() {
         out.push_str(r#"<section class="options"><h3>Options</h3><dl>"#);
         for (option, value) in &row.options {
-            put!(
-                out,
-                "<div><dt>{}</dt><dd>{}</dd></div>",
-                Text(option),
-                Text(value)
-            );
+            put!(out, "<div><dt>{}</dt><dd>{}</dd></div>", Text(option), Text(value));
         }
         out.push_str("</dl></section>");
     }

@@ -104,14 +104,6 @@ pub(super) fn write(out: &mut String, rows: &[Series]) {
 
 /// A row's badge and label, and a mark if it is the best.
 pub(super) fn title(series: &Series) -> String {
-    let mark = if series.best {
-        r#" <span class="mark">best</span>"#
-    } else {
-        ""
-    };
-    format!(
-        "{}<span>{}{mark}</span>",
-        series.badge(),
-        name(&series.row.label)
-    )
+    let mark = if series.best { r#" <span class="mark">best</span>"# } else { "" };
+    format!("{}<span>{}{mark}</span>", series.badge(), name(&series.row.label))
 }

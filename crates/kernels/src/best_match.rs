@@ -1,0 +1,53 @@
+//! The mean best match, K_match(S, T) = ½ [K̂(S, T) + K̂(T, S)] with
+//! K̂(S, T) = (1/|S|) Σ_{x ∈ S} max_{y ∈ T} K⁰(x, y).
+
+use serde::{Deserialize, Serialize};
+
+use crate::builder::{Settings, buildable};
+use crate::error::Result;
+use crate::point::{Minor, Points};
+use crate::{Base, FittedKernel, Observer, PointSet, Scratch, SetKernel, simd};
+
+/// Each point's best match in the other set, averaged over both directions; 0 with an empty set.
+///
+/// It is **not** positive semidefinite; see [`Repair`](crate::Repair). It defaults to the Gaussian
+/// base with β = 0.2 on `root` descriptors.
+#[derive(Debug, Clone)]
+pub struct Match(Settings);
+buildable!(Match, Settings::with_base(Base::Gaussian));
+
+impl<S: PointSet> SetKernel<S> for Match {
+    type Fitted = FittedMatch;
+
+    fn fit_observed(&self, sets: &[S], observer: &dyn Observer) -> Result<FittedMatch> {
+        Ok(FittedMatch { minor: self.0.fit_minor(sets, observer)? })
+    }
+}
+
+/// A fitted [`Match`].
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct FittedMatch {
+    minor: Minor,
+}
+
+impl<S: PointSet> FittedKernel<S> for FittedMatch {
+    type Prepared = Points<f32>;
+
+    fn prepare(&self, set: &S, _: &mut Scratch) -> Result<Points<f32>> {
+        self.minor.prepare_fast(set.descriptors())
+    }
+
+    fn compare(&self, a: &Points<f32>, b: &Points<f32>, scratch: &mut Scratch) -> Result<f64> {
+        if a.len() == 0 || b.len() == 0 {
+            return Ok(0.0);
+        }
+        let block = &mut scratch.single.kernel;
+        self.minor.base_block(a, b, block)?;
+        let [forward, backward] = simd::best_matches(block);
+        Ok(0.5 * (forward / a.len() as f64 + backward / b.len() as f64))
+    }
+
+    fn footprint(&self, set: &S) -> usize {
+        self.minor.footprint(set.descriptors())
+    }
+}

@@ -1,0 +1,288 @@
+//! The context-dependent kernels: equation 6 of Sahbi, Audibert and Keriven.
+//!
+//! With the context C(K) = Σ_c P_c K P_c′ + P_c′ K P_c, both apply one update to K⁰ and sum the
+//! result over the points of two sets. They differ in how they keep K bounded: see [`Cdk`] and
+//! [`CdkPaper`].
+//!
+//! P is block diagonal, so the block of two sets evolves alone, given each point's own C(x, x)
+//! or one scalar per iteration. The point-by-point matrix is never held.
+
+mod diagnostics;
+mod diffusion;
+mod normalisers;
+mod pair;
+mod sweep;
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use setkern_geometry::Partition;
+use setkern_sparse::{Block, Plan};
+
+pub use diagnostics::Diagnostics;
+pub use pair::Buffers;
+use pair::{Lengths, Pair, Side};
+pub use sweep::Sweep;
+
+use crate::builder::{Contextual, Settings, buildable};
+use crate::error::{Error, Result, expect};
+use crate::point::{Minor, Points};
+use crate::simd::{self, Float, Update};
+use crate::{Base, DescriptorNorm, FittedKernel, Observer, PointSet, Scratch, SetKernel};
+
+/// The context-dependent kernel with each point's context brought to unit length:
+///
+/// K ← exp(−D/β − (α/β)(1 − Ĉ)), Ĉ(x, y) = C(x, y) / √(C(x, x) C(y, y)).
+///
+/// Where C(x, x) = 0, Ĉ(x, y) is 1 if C(y, y) = 0 too, and else 0. The kernel is positive definite
+/// by the paper's own argument, lies in (0, 1] between points, and a pair's value depends on no
+/// third set. It is **not** the minimiser of the paper's equation 3, and Proposition 1 does not
+/// cover it; [`CdkPaper`] is that kernel.
+///
+/// Defaults: linear K⁰, α = 0.6, β = 0.2, one iteration, `root` descriptors, squared distance and
+/// [`Partition::default`]. Fitting does nothing unless a tolerance or a codebook is set. With most
+/// points in each other's reach, a pair of n-point sets takes O(n³) time an iteration.
+#[derive(Debug, Clone)]
+pub struct Cdk(pub(crate) Settings);
+buildable!(Cdk, Settings::with_base(Base::Linear));
+impl Contextual for Cdk {}
+
+/// The context-dependent kernel of the paper's Proposition 1, to the letter:
+///
+/// K ← G/‖G‖₁, G = exp(−D/β + (α/β) C(K)), from K⁰/‖K⁰‖₁.
+///
+/// The norm runs over all points of all fitted sets, and fitting finds it in one pass per
+/// iteration. Keeping those scalars lets the kernel score new sets. The norm makes the entries
+/// fall with the square of the number of points, so on a large data set the context all but
+/// vanishes, and the Gram matrix needs normalising before an SVM can use it.
+///
+/// Defaults, as in the paper: histogram intersection K⁰, α = β = 0.1, one iteration, `l2`
+/// descriptors, squared distance and [`Partition::paper`]. With one sector and one band it is the
+/// authors' 2008 kernel.
+#[derive(Debug, Clone)]
+pub struct CdkPaper(Settings);
+buildable!(
+    CdkPaper,
+    Settings {
+        alpha: 0.1,
+        beta: 0.1,
+        norm: DescriptorNorm::L2,
+        partition: Partition::paper(),
+        ..Settings::with_base(Base::Hi)
+    }
+);
+impl Contextual for CdkPaper {}
+
+/// A fitted [`Cdk`] or [`CdkPaper`].
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct FittedCdk {
+    minor: Minor,
+    alpha: f64,
+    partition: Partition,
+    rule: Rule,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Rule {
+    Unit { iterations: usize },
+    Global { base_norm: f64, steps: Vec<Normaliser> },
+}
+
+/// One iteration of the paper's kernel. Blocks hold G · exp(−gain · `centre`), which is at most 1
+/// on the fitted sets however large α/β is.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+struct Normaliser {
+    /// The largest context among the fitted sets.
+    centre: f64,
+    /// The sum of all blocks so shifted.
+    norm: f64,
+}
+
+impl<S: PointSet> SetKernel<S> for Cdk {
+    type Fitted = FittedCdk;
+
+    fn fit_observed(&self, sets: &[S], observer: &dyn Observer) -> Result<FittedCdk> {
+        normalisers::fit_unit(&self.0, sets, observer)
+    }
+}
+
+impl<S: PointSet> SetKernel<S> for CdkPaper {
+    type Fitted = FittedCdk;
+
+    fn fit_observed(&self, sets: &[S], observer: &dyn Observer) -> Result<FittedCdk> {
+        normalisers::fit_global::<f32, S>(&self.0, sets, observer)
+    }
+}
+
+impl CdkPaper {
+    /// Fits with blocks in `f64`, for [`FittedCdk::block`]s that are accurate to that precision.
+    pub fn fit_f64<S: PointSet>(&self, sets: &[S]) -> Result<FittedCdk> {
+        normalisers::fit_global::<f64, S>(&self.0, sets, &())
+    }
+}
+
+impl FittedCdk {
+    /// How often the update is applied.
+    pub fn iterations(&self) -> usize {
+        match &self.rule {
+            Rule::Unit { iterations } => *iterations,
+            Rule::Global { steps, .. } => steps.len(),
+        }
+    }
+
+    /// The kernel between the points of `a` (rows) and of `b` (columns).
+    pub fn block<T: Float>(&self, a: &impl PointSet, b: &impl PointSet) -> Result<Block<T>> {
+        let mut buffers = Buffers::<T>::default();
+        let (a, b) = (self.side(a, &mut buffers)?, self.side(b, &mut buffers)?);
+        self.evolve(&a, &b, self.iterations(), &mut buffers)?;
+        let (kernel, scale) = (&buffers.kernel, self.scale(self.iterations()));
+        let block = Block::from_fn(kernel.rows(), kernel.columns(), |i, j| {
+            T::from_f64(kernel[(i, j)].into() * scale)
+        });
+        let finite = block.entries().all(|value| value.into().is_finite());
+        if finite { Ok(block) } else { Err(Error::Overflow { row: 0, column: 1 }) }
+    }
+
+    /// What turns a block after `t` iterations into K⁽ᵗ⁾.
+    fn scale(&self, t: usize) -> f64 {
+        let norm = match &self.rule {
+            Rule::Unit { .. } => 1.0,
+            Rule::Global { base_norm, steps } => {
+                t.checked_sub(1).map_or(*base_norm, |t| steps[t].norm)
+            }
+        };
+        if norm > 0.0 { 1.0 / norm } else { 0.0 }
+    }
+
+    /// The update that leads from iteration `t` to the next.
+    fn step<'a, T: Float>(&self, t: usize, a: &'a Side<T>, b: &'a Side<T>) -> Update<'a, T> {
+        let (centre, ceiling, own) = match &self.rule {
+            Rule::Unit { .. } => (1.0, 1.0, t),
+            Rule::Global { steps, .. } => (steps[t].centre, f64::INFINITY, 0),
+        };
+        let (a, b) = (&a.lengths[own], &b.lengths[own]);
+        let gain = self.alpha / self.minor.beta * self.scale(t);
+        Update {
+            beta: self.minor.beta,
+            gain,
+            centre,
+            ceiling,
+            scales: [&a.scales, &b.scales],
+            flags: [&a.flags, &b.flags],
+        }
+    }
+
+    fn plan(&self, set: &impl PointSet) -> Result<Arc<Plan>> {
+        let (nodes, limit) = (set.descriptors().len(), Plan::MAX_NODES);
+        if nodes > limit {
+            return Err(setkern_sparse::Error::TooLarge { nodes, limit }.into());
+        }
+        let stack = set.adjacency(&self.partition)?;
+        expect("nodes in the adjacency stack", nodes, stack.nodes())?;
+        Ok(Arc::new(Plan::new(stack)?))
+    }
+
+    fn side<T: Float>(&self, set: &impl PointSet, buffers: &mut Buffers<T>) -> Result<Side<T>> {
+        self.side_from(self.minor.prepare(set.descriptors())?, self.plan(set)?, buffers)
+    }
+
+    /// Finds the length of each point's context at each iteration, from the set's own block.
+    fn side_from<T: Float>(
+        &self,
+        points: Points<T>,
+        plan: Arc<Plan>,
+        buffers: &mut Buffers<T>,
+    ) -> Result<Side<T>> {
+        let mut side = Side { points, plan, lengths: Vec::new() };
+        let Rule::Unit { iterations } = self.rule else {
+            side.lengths.push(Lengths::new(vec![1.0; side.points.len()]));
+            return Ok(side);
+        };
+        if iterations == 1
+            && let Some(squares) = pair::explicit_squares(&self.minor, &side, buffers)?
+        {
+            side.lengths.push(Lengths::new(squares));
+            return Ok(side);
+        }
+        for t in 0..iterations {
+            let mut own = Pair { minor: &self.minor, a: &side, b: &side, buffers };
+            if t == 0 {
+                own.start_with_context()?;
+            } else {
+                own.update(&self.step(t - 1, &side, &side));
+                own.context()?;
+            }
+            let squares = (0..side.points.len()).map(|x| buffers.context[(x, x)].into()).collect();
+            side.lengths.push(Lengths::new(squares));
+        }
+        Ok(side)
+    }
+
+    /// Leaves D and the context for the update after `t` iterations in the buffers.
+    fn context_after<'a, T: Float>(
+        &'a self,
+        a: &'a Side<T>,
+        b: &'a Side<T>,
+        t: usize,
+        buffers: &'a mut Buffers<T>,
+    ) -> Result<Pair<'a, T>> {
+        let mut pair = Pair { minor: &self.minor, a, b, buffers };
+        pair.start_with_context()?;
+        for earlier in 0..t {
+            pair.update(&self.step(earlier, a, b));
+            pair.context()?;
+        }
+        Ok(pair)
+    }
+
+    /// Leaves D and the unscaled block after `t` iterations in the buffers.
+    fn evolve<T: Float>(
+        &self,
+        a: &Side<T>,
+        b: &Side<T>,
+        t: usize,
+        buffers: &mut Buffers<T>,
+    ) -> Result<()> {
+        match t.checked_sub(1) {
+            Some(last) => {
+                _ = self.context_after(a, b, last, buffers)?.update(&self.step(last, a, b))
+            }
+            None => Pair { minor: &self.minor, a, b, buffers }.start()?,
+        }
+        Ok(())
+    }
+}
+
+impl<S: PointSet> FittedKernel<S> for FittedCdk {
+    type Prepared = Side<f32>;
+
+    fn prepare(&self, set: &S, scratch: &mut Scratch) -> Result<Side<f32>> {
+        self.side_from(
+            self.minor.prepare_fast(set.descriptors())?,
+            self.plan(set)?,
+            &mut scratch.single,
+        )
+    }
+
+    fn compare(&self, a: &Side<f32>, b: &Side<f32>, scratch: &mut Scratch) -> Result<f64> {
+        let buffers = &mut scratch.single;
+        let total = match self.iterations().checked_sub(1) {
+            _ if a.points.len() == 0 || b.points.len() == 0 => 0.0,
+            Some(last) => self.context_after(a, b, last, buffers)?.total(&self.step(last, a, b)),
+            None => {
+                self.minor.base_block(&a.points, &b.points, &mut buffers.kernel)?;
+                simd::total(&buffers.kernel, false)
+            }
+        };
+        Ok(total * self.scale(self.iterations()))
+    }
+
+    fn footprint(&self, set: &S) -> usize {
+        let n = set.descriptors().len();
+        let edges = n * self.partition.neighbours().map_or(n, |k| n.min(2 * k));
+        self.minor.footprint(set.descriptors())
+            + 11 * edges
+            + n * (20 * self.partition.cells() + 8 * self.iterations())
+    }
+}

@@ -1,0 +1,110 @@
+//! Several context-dependent kernels at once, sharing what they have in common.
+
+use std::sync::Arc;
+
+use super::pair::Side;
+use super::{FittedCdk, Rule};
+use crate::error::{Error, Result};
+use crate::gram::Job;
+use crate::{FittedKernel, Gram, Observer, Pairs, PointSet, Scratch};
+
+/// Kernels with one partition, whose Gram matrices are computed together.
+///
+/// The partition of each set is built once. Kernels that differ only in α and β also share D and
+/// the context, if they are [`Cdk`](crate::Cdk)s of one iteration from a K⁰ that has no β; each
+/// further one then costs a single pass of exponentials.
+#[derive(Debug, Default)]
+pub struct Sweep<'a> {
+    kernels: Vec<&'a FittedCdk>,
+    /// Indices of kernels that share a context. The first has the least β, so its D suits all.
+    groups: Vec<Vec<usize>>,
+}
+
+impl FittedCdk {
+    fn shares_context_with(&self, other: &Self) -> bool {
+        let (a, b) = (&self.minor, &other.minor);
+        [&self.rule, &other.rule].iter().all(|rule| matches!(rule, Rule::Unit { iterations: 1 }))
+            && (&a.base, a.distance, a.norm, &a.codebook)
+                == (&b.base, b.distance, b.norm, &b.codebook)
+            && !a.base.uses_beta()
+    }
+}
+
+impl<'a> Sweep<'a> {
+    /// Whether `kernel` has the partition of those already added.
+    pub fn accepts(&self, kernel: &FittedCdk) -> bool {
+        self.kernels.first().is_none_or(|first| first.partition == kernel.partition)
+    }
+
+    /// Adds a kernel that the sweep [`accepts`](Self::accepts).
+    pub fn push(&mut self, kernel: &'a FittedCdk) -> Result<()> {
+        if !self.accepts(kernel) {
+            return Err(Error::Unsupported("the kernels of a sweep must have one partition"));
+        }
+        let index = self.kernels.len();
+        self.kernels.push(kernel);
+        match self
+            .groups
+            .iter_mut()
+            .find(|group| self.kernels[group[0]].shares_context_with(kernel))
+        {
+            Some(group) if kernel.minor.beta < self.kernels[group[0]].minor.beta => {
+                group.insert(0, index)
+            }
+            Some(group) => group.push(index),
+            None => self.groups.push(vec![index]),
+        }
+        Ok(())
+    }
+
+    /// One Gram matrix for each kernel, in the order they were added.
+    pub fn grams<S: PointSet>(
+        &self,
+        pairs: Pairs<'_, S>,
+        observer: &dyn Observer,
+    ) -> Result<Vec<Gram>> {
+        let Some(first) = self.kernels.first() else { return Ok(Vec::new()) };
+        let leaders = || self.groups.iter().map(|group| self.kernels[group[0]]);
+        let prepare = |set: &S, scratch: &mut Scratch| {
+            let plan = first.plan(set)?;
+            let side = |leader: &FittedCdk| {
+                leader.side_from(
+                    leader.minor.prepare_fast(set.descriptors())?,
+                    Arc::clone(&plan),
+                    &mut scratch.single,
+                )
+            };
+            leaders().map(side).collect::<Result<Vec<Side<f32>>>>()
+        };
+        let compare =
+            |a: &Vec<Side<f32>>, b: &Vec<Side<f32>>, scratch: &mut Scratch, out: &mut [f64]| {
+                for ((group, leader), (a, b)) in
+                    self.groups.iter().zip(leaders()).zip(a.iter().zip(b))
+                {
+                    if let [only] = group[..] {
+                        out[only] = FittedKernel::<S>::compare(leader, a, b, scratch)?;
+                        continue;
+                    }
+                    let mut pair = leader.context_after(a, b, 0, &mut scratch.single)?;
+                    for &member in group {
+                        out[member] = pair.total(&self.kernels[member].step(0, a, b));
+                    }
+                }
+                Ok(())
+            };
+        let footprint = |set: &S| {
+            first.footprint(set)
+                + leaders()
+                    .skip(1)
+                    .map(|leader| leader.minor.footprint(set.descriptors()))
+                    .sum::<usize>()
+        };
+        let job = Job {
+            width: self.kernels.len(),
+            footprint: Box::new(footprint),
+            prepare: Box::new(prepare),
+            compare: Box::new(compare),
+        };
+        job.grams(pairs, observer)
+    }
+}

@@ -1,0 +1,313 @@
+//! The parallel loop over pairs of sets.
+//!
+//! A band of rows is prepared and kept while bands of columns are prepared and pass by, so memory
+//! is bounded whatever the number of sets. Within a tile the threads draw small tasks from one
+//! queue, the heaviest first, which keeps them busy when the sets' sizes differ widely.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+use std::sync::Mutex;
+
+use rayon::prelude::*;
+
+use super::{Gram, Pairs, Tile, TileStore};
+use crate::error::{Error, Result};
+use crate::{FittedKernel, Observer, Scratch, observer};
+
+/// Bytes of prepared sets, and the most sets, in a band of rows and in a band of columns.
+const ROW_BAND: (usize, usize) = (88 << 20, 1024);
+const COLUMN_BAND: (usize, usize) = (24 << 20, 256);
+/// The same for the columns of one task, which stay in cache while the rows pass.
+const TASK: (usize, usize) = (1 << 20, 64);
+
+type Prepare<'a, S, P> = dyn Fn(&S, &mut Scratch) -> Result<P> + Sync + 'a;
+type Compare<'a, P> = dyn Fn(&P, &P, &mut Scratch, &mut [f64]) -> Result<()> + Sync + 'a;
+
+/// A way to get `width` numbers from each pair of sets. `compare` finds them zeroed.
+pub(crate) struct Job<'a, S, P> {
+    pub(crate) width: usize,
+    pub(crate) footprint: Box<dyn Fn(&S) -> usize + Sync + 'a>,
+    pub(crate) prepare: Box<Prepare<'a, S, P>>,
+    pub(crate) compare: Box<Compare<'a, P>>,
+}
+
+/// Cuts `range` into runs of at least `least` sets that otherwise keep within `limit`.
+fn bands(
+    range: Range<usize>,
+    sizes: &[usize],
+    limit: (usize, usize),
+    least: usize,
+) -> Vec<Range<usize>> {
+    let (mut bands, mut start, mut bytes) = (Vec::new(), range.start, 0);
+    for i in range.clone() {
+        if i - start >= least && (bytes + sizes[i] > limit.0 || i - start >= limit.1) {
+            bands.push(start..i);
+            (start, bytes) = (i, 0);
+        }
+        bytes += sizes[i];
+    }
+    bands.extend((start < range.end).then_some(start..range.end));
+    bands
+}
+
+/// Runs `work` on every task, in order of starting, with one scratch per thread. Of several
+/// errors it returns the earliest task's.
+fn drain<T: Send>(
+    tasks: Vec<T>,
+    scratches: &mut [Scratch],
+    work: impl Fn(T, &mut Scratch) -> Result<()> + Sync,
+) -> Result<()> {
+    let queue = Mutex::new(tasks.into_iter().enumerate());
+    let lock = || queue.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+    let worker = |scratch: &mut Scratch| loop {
+        let (index, task) = lock().next()?;
+        if let Err(error) = work(task, scratch) {
+            lock().by_ref().for_each(drop);
+            return Some((index, error));
+        }
+    };
+    let failure =
+        scratches.par_iter_mut().with_max_len(1).filter_map(worker).min_by_key(|failure| failure.0);
+    failure.map_or(Ok(()), |failure| Err(failure.1))
+}
+
+fn scratches() -> Vec<Scratch> {
+    (0..rayon::current_num_threads()).map(|_| Scratch::default()).collect()
+}
+
+fn among_columns(mut error: Error) -> Error {
+    if let Error::Set { column, .. } = &mut error {
+        *column = true;
+    }
+    error
+}
+
+impl<'a, S: Sync, P: Send + Sync> Job<'a, S, P> {
+    pub(crate) fn of<K: FittedKernel<S, Prepared = P> + ?Sized>(kernel: &'a K) -> Self {
+        Self {
+            width: 1,
+            footprint: Box::new(|set| kernel.footprint(set)),
+            prepare: Box::new(|set, scratch| kernel.prepare(set, scratch)),
+            compare: Box::new(|a, b, scratch, out| {
+                kernel.compare(a, b, scratch).map(|value| out[0] = value)
+            }),
+        }
+    }
+
+    /// One Gram matrix for each of the `width` numbers.
+    pub(crate) fn grams(&self, pairs: Pairs<'_, S>, observer: &dyn Observer) -> Result<Vec<Gram>> {
+        if pairs.range.len() != pairs.rows.len() {
+            return Err(Error::Unsupported("some rows alone make tiles, not a Gram matrix"));
+        }
+        let (rows, columns, width) =
+            (pairs.rows.len(), pairs.columns.unwrap_or(pairs.rows).len(), self.width);
+        let mut matrices: Vec<_> = (0..width).map(|_| vec![0.0; rows * columns]).collect();
+        let mut store = |tile: Tile<'_>| {
+            for (i, row) in tile.rows.zip(tile.values.chunks_exact(tile.columns.len() * width)) {
+                for (k, matrix) in matrices.iter_mut().enumerate() {
+                    let targets = matrix[i * columns..][tile.columns.clone()].iter_mut();
+                    targets
+                        .zip(row.chunks_exact(width))
+                        .for_each(|(target, values)| *target = values[k]);
+                }
+            }
+            Ok(())
+        };
+        self.run("Gram matrix", &pairs, &mut store, observer)?;
+        let Some(others) = pairs.columns else {
+            return Ok(matrices.into_iter().map(|values| Gram::mirrored(rows, values)).collect());
+        };
+        let own = [self.own_values(pairs.rows)?, self.own_values(others).map_err(among_columns)?];
+        let pick =
+            |own: &[f64], k: usize| own.chunks_exact(width).map(|values| values[k]).collect();
+        let gram = |(k, values)| Gram {
+            values,
+            own_rows: pick(&own[0], k),
+            own_columns: pick(&own[1], k),
+        };
+        Ok(matrices.into_iter().enumerate().map(gram).collect())
+    }
+
+    /// The sum of each number over all ordered pairs, in an order that no tiling changes.
+    pub(crate) fn totals(
+        &self,
+        stage: &str,
+        sets: &[S],
+        observer: &dyn Observer,
+    ) -> Result<Vec<f64>> {
+        let width = self.width;
+        let mut by_row = vec![0.0; sets.len() * width];
+        let mut store = |tile: Tile<'_>| {
+            for (i, row) in tile.rows.zip(tile.values.chunks_exact(tile.columns.len() * width)) {
+                for (j, values) in
+                    tile.columns.clone().zip(row.chunks_exact(width)).filter(|&(j, _)| j <= i)
+                {
+                    let times = if i == j { 1.0 } else { 2.0 };
+                    by_row[i * width..]
+                        .iter_mut()
+                        .zip(values)
+                        .for_each(|(sum, value)| *sum += times * value);
+                }
+            }
+            Ok(())
+        };
+        self.run(stage, &Pairs::within(sets), &mut store, observer)?;
+        Ok((0..width).map(|k| by_row.chunks_exact(width).map(|sums| sums[k]).sum()).collect())
+    }
+
+    /// The `width` numbers of each set with itself.
+    pub(crate) fn own_values(&self, sets: &[S]) -> Result<Vec<f64>> {
+        let mut values = vec![0.0; sets.len() * self.width];
+        drain(
+            values.chunks_mut(self.width).enumerate().collect(),
+            &mut scratches(),
+            |(i, out), scratch| {
+                let set = (self.prepare)(&sets[i], scratch).map_err(|cause| cause.in_set(i))?;
+                self.checked([&set, &set], [i, i], scratch, out)
+            },
+        )?;
+        Ok(values)
+    }
+
+    pub(crate) fn run(
+        &self,
+        stage: &str,
+        pairs: &Pairs<'_, S>,
+        store: &mut dyn TileStore,
+        observer: &dyn Observer,
+    ) -> Result<()> {
+        observer.start(stage, pairs.count());
+        let (scratches, square) = (&mut scratches(), pairs.columns.is_none());
+        let column_sets = pairs.columns.unwrap_or(pairs.rows);
+        let [row_sizes, column_sizes] = [pairs.rows, column_sets]
+            .map(|sets| sets.iter().map(&self.footprint).collect::<Vec<_>>());
+        let threads = scratches.len();
+        let mut values = Vec::new();
+
+        for rows in bands(pairs.range.clone(), &row_sizes, ROW_BAND, threads) {
+            let outside = if square { 0..rows.start } else { 0..column_sets.len() };
+            let inside = if square { rows.clone() } else { 0..0 };
+            let mut band = Vec::new();
+            for columns in [outside, inside]
+                .into_iter()
+                .flat_map(|range| bands(range, &column_sizes, COLUMN_BAND, threads))
+            {
+                let on_diagonal = square && columns.start >= rows.start;
+                let tile_rows = if on_diagonal { columns.start..rows.end } else { rows.clone() };
+                if !store.wants(tile_rows.clone(), columns.clone()) {
+                    observer::advance(
+                        observer,
+                        tile_rows.map(|i| pairs.row_end(i).min(columns.end) - columns.start).sum(),
+                    )?;
+                    continue;
+                }
+                if band.is_empty() {
+                    band = self.prepare_all(pairs.rows, rows.clone(), scratches)?;
+                }
+                let passing;
+                let column_band = if on_diagonal {
+                    &band[columns.start - rows.start..columns.end - rows.start]
+                } else {
+                    let prepared = self.prepare_all(column_sets, columns.clone(), scratches);
+                    passing = if square { prepared? } else { prepared.map_err(among_columns)? };
+                    &passing
+                };
+
+                values.clear();
+                values.resize(tile_rows.len() * columns.len() * self.width, f64::NAN);
+                let runs = bands(columns.clone(), &column_sizes, TASK, 1);
+                let mut tasks = Vec::new();
+                for (i, mut rest) in
+                    tile_rows.clone().zip(values.chunks_mut(columns.len() * self.width))
+                {
+                    for run in runs
+                        .iter()
+                        .map(|run| run.start..run.end.min(pairs.row_end(i)))
+                        .take_while(|run| !run.is_empty())
+                    {
+                        let out;
+                        (out, rest) = rest.split_at_mut(run.len() * self.width);
+                        tasks.push((i, run, out));
+                    }
+                }
+                tasks.sort_by_key(|(i, run, _)| {
+                    (Reverse((row_sizes[*i] + column_sizes[run.start]) / (4 * TASK.0)), run.start)
+                });
+                drain(tasks, scratches, |(i, run, out), scratch| {
+                    for (j, out) in run.clone().zip(out.chunks_exact_mut(self.width)) {
+                        self.checked(
+                            [&band[i - rows.start], &column_band[j - columns.start]],
+                            [i, j],
+                            scratch,
+                            out,
+                        )?;
+                    }
+                    observer::advance(observer, run.len())
+                })?;
+                store.store(Tile { rows: tile_rows, columns, values: &values })?;
+            }
+        }
+        Ok(())
+    }
+
+    fn prepare_all(
+        &self,
+        sets: &[S],
+        range: Range<usize>,
+        scratches: &mut [Scratch],
+    ) -> Result<Vec<P>> {
+        let mut prepared: Vec<Option<P>> = range.clone().map(|_| None).collect();
+        drain(range.zip(&mut prepared).collect(), scratches, |(i, slot), scratch| {
+            *slot = Some((self.prepare)(&sets[i], scratch).map_err(|cause| cause.in_set(i))?);
+            Ok(())
+        })?;
+        Ok(prepared.into_iter().flatten().collect())
+    }
+
+    fn checked(
+        &self,
+        [a, b]: [&P; 2],
+        [row, column]: [usize; 2],
+        scratch: &mut Scratch,
+        out: &mut [f64],
+    ) -> Result<()> {
+        out.fill(0.0);
+        (self.compare)(a, b, scratch, out).map_err(|cause| cause.in_set(row))?;
+        if out.iter().all(|value| value.is_finite()) {
+            Ok(())
+        } else {
+            Err(Error::Overflow { row, column })
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Footprints that force many bands, of very different lengths.
+    fn job() -> Job<'static, usize, f64> {
+        Job {
+            width: 2,
+            footprint: Box::new(|&set| if set % 7 == 0 { 70 << 20 } else { 300 << 10 }),
+            prepare: Box::new(|&set, _| Ok(set as f64)),
+            compare: Box::new(|a, b, _, out| {
+                out.copy_from_slice(&[a * b, a + b]);
+                Ok(())
+            }),
+        }
+    }
+
+    #[test]
+    fn bands_cover_every_pair_once() {
+        let sets: Vec<usize> = (0..60).collect();
+        for pairs in [Pairs::within(&sets), Pairs::between(&sets[..41], &sets)] {
+            let grams = job().grams(pairs, &()).unwrap();
+            for (i, j) in (0..grams[0].rows()).flat_map(|i| (0..60).map(move |j| (i, j))) {
+                assert_eq!([grams[0][(i, j)], grams[1][(i, j)]], [(i * j) as f64, (i + j) as f64]);
+            }
+            assert_eq!(grams[1].own_values()[9], 18.0);
+        }
+        assert_eq!(job().totals("", &sets, &()).unwrap(), [1770.0 * 1770.0, 2.0 * 60.0 * 1770.0]);
+    }
+}

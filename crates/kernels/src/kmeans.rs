@@ -1,0 +1,166 @@
+//! Seeded k-means: k-means++ seeding, then Lloyd's iterations through matrix products.
+
+use faer::{Accum, Mat, MatRef};
+use rand::seq::index::sample;
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use rayon::prelude::*;
+
+use crate::error::Result;
+use crate::point_set::shared_dim;
+use crate::{DescriptorNorm, Observer, PointSet, observer, simd};
+
+/// Points in one product against the centres.
+const RUN: usize = 192;
+
+pub(crate) fn seeded(seed: u64) -> ChaCha8Rng {
+    ChaCha8Rng::seed_from_u64(seed)
+}
+
+/// A seeded sample of the points of all sets, as rows of `dim` values.
+pub(crate) struct Sample {
+    pub(crate) dim: usize,
+    pub(crate) raw: Vec<f32>,
+    pub(crate) normalized: Vec<f32>,
+}
+
+impl Sample {
+    pub(crate) fn draw<S: PointSet>(
+        sets: &[S],
+        most: usize,
+        norm: DescriptorNorm,
+        rng: &mut ChaCha8Rng,
+    ) -> Result<Self> {
+        let dim = shared_dim(sets)?;
+        let total = sets.iter().map(|set| set.descriptors().len()).sum();
+        let mut chosen = sample(rng, total, most.min(total)).into_vec();
+        chosen.sort_unstable();
+        let (mut raw, mut normalized) = (Vec::new(), vec![0.0; chosen.len() * dim]);
+        let (mut index, mut first) = (0, 0);
+        for (at, out) in chosen.into_iter().zip(normalized.chunks_exact_mut(dim)) {
+            while at - first >= sets[index].descriptors().len() {
+                first += sets[index].descriptors().len();
+                index += 1;
+            }
+            let row = sets[index].descriptors().row(at - first);
+            norm.apply(at - first, row, out).map_err(|cause| cause.in_set(index))?;
+            raw.extend(row);
+        }
+        Ok(Self { dim, raw, normalized })
+    }
+}
+
+pub(crate) fn rows(values: &[f32], dim: usize) -> MatRef<'_, f32> {
+    MatRef::from_row_major_slice(values, values.len() / dim, dim)
+}
+
+/// Centres laid out for finding the nearest.
+#[derive(Debug, Clone)]
+pub(crate) struct Centres {
+    matrix: Mat<f32>,
+    half_squares: Vec<f32>,
+    /// Subtracted from points and centres alike, so that products lose no digits to an offset.
+    origin: Vec<f32>,
+}
+
+impl Centres {
+    pub(crate) fn new(centres: &[f32], dim: usize) -> Self {
+        let (count, origin) = (centres.len() / dim, centres[..dim].to_vec());
+        let matrix = Mat::from_fn(count, dim, |c, k| centres[c * dim + k] - origin[k]);
+        let half_squares = centres
+            .chunks_exact(dim)
+            .map(|c| 0.5 * simd::squared_distance(c, &origin) as f32)
+            .collect();
+        Self { matrix, half_squares, origin }
+    }
+
+    pub(crate) fn nearest(&self, points: &[f32]) -> Vec<u32> {
+        let (dim, mut nearest) = (self.origin.len(), Vec::new());
+        let mut products = Mat::zeros(self.matrix.nrows(), RUN.min(points.len() / dim));
+        for run in points.chunks(RUN * dim) {
+            let run = Mat::from_fn(dim, run.len() / dim, |k, point| {
+                run[point * dim + k] - self.origin[k]
+            });
+            simd::multiply(
+                products.subcols_mut(0, run.ncols()),
+                Accum::Replace,
+                self.matrix.as_ref(),
+                run.as_ref(),
+            );
+            nearest.extend((0..run.ncols()).map(|point| {
+                let (mut best, mut word) = (f32::INFINITY, 0);
+                for (centre, (half, product)) in
+                    self.half_squares.iter().zip(products.col_as_slice(point)).enumerate()
+                {
+                    if half - product < best {
+                        (best, word) = (half - product, centre as u32);
+                    }
+                }
+                word
+            }));
+        }
+        nearest
+    }
+}
+
+/// The mean of the rows in each cluster that has any, in the clusters' order.
+pub(crate) fn means(points: &[f32], dim: usize, clusters: &[u32]) -> Vec<f32> {
+    let count = clusters.iter().max().map_or(0, |&last| last as usize + 1);
+    let (mut sums, mut sizes) = (vec![0.0; count * dim], vec![0.0; count]);
+    for (point, &cluster) in points.chunks_exact(dim).zip(clusters) {
+        sizes[cluster as usize] += 1.0;
+        sums[cluster as usize * dim..]
+            .iter_mut()
+            .zip(point)
+            .for_each(|(sum, &v)| *sum += f64::from(v));
+    }
+    let occupied = sums.chunks_exact(dim).zip(sizes).filter(|&(_, size)| size > 0.0);
+    occupied.flat_map(|(sum, size)| sum.iter().map(move |sum| (sum / size) as f32)).collect()
+}
+
+/// Each point's cluster, of at most `k`. There must be a point. Advances once per round.
+pub(crate) fn cluster(
+    points: &[f32],
+    dim: usize,
+    k: usize,
+    rounds: usize,
+    rng: &mut ChaCha8Rng,
+    observer: &dyn Observer,
+) -> Result<Vec<u32>> {
+    let (mut centres, mut clusters) = (spread_seeds(points, dim, k, rng), Vec::new());
+    for round in 0..rounds {
+        let search = Centres::new(&centres, dim);
+        let next: Vec<u32> =
+            points.par_chunks(4 * RUN * dim).flat_map_iter(|run| search.nearest(run)).collect();
+        if next == clusters {
+            observer::advance(observer, rounds - round)?;
+            break;
+        }
+        (centres, clusters) = (means(points, dim, &next), next);
+        observer::advance(observer, 1)?;
+    }
+    Ok(clusters)
+}
+
+/// k-means++, on a subsample a few times larger than `k`. It stops when no distinct point is left.
+fn spread_seeds(points: &[f32], dim: usize, k: usize, rng: &mut ChaCha8Rng) -> Vec<f32> {
+    let count = points.len() / dim;
+    let drawn = sample(rng, count, count.min((2 * k).max(4096)));
+    let pool: Vec<f32> = drawn.iter().flat_map(|i| &points[i * dim..][..dim]).copied().collect();
+    let (mut gaps, mut seeds, mut next) = (vec![f64::INFINITY; drawn.len()], Vec::new(), Some(0));
+    while let Some(chosen) = next.filter(|_| seeds.len() < k * dim) {
+        let seed = &pool[chosen * dim..][..dim];
+        seeds.extend(seed);
+        gaps.par_iter_mut().zip(pool.par_chunks(dim)).with_min_len(1024).for_each(
+            |(gap, point)| {
+                *gap = gap.min(simd::squared_distance(point, seed));
+            },
+        );
+        let mut left = rng.random::<f64>() * gaps.iter().sum::<f64>();
+        next = gaps.iter().position(|gap| {
+            left -= gap;
+            left < 0.0
+        });
+    }
+    seeds
+}

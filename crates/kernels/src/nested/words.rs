@@ -1,0 +1,100 @@
+//! Nested histograms of visual words over an image grid.
+
+use std::borrow::Borrow;
+
+use serde::{Deserialize, Serialize};
+use setkern_geometry::Constellation;
+
+use super::{Grid, Histograms, Nested, Nodes, Psi};
+use crate::error::{Result, within};
+use crate::{Codebook, DescriptorNorm, FittedKernel, Observer, PointSet, Scratch, SetKernel};
+
+/// [`Nested`] on constellations: each point counts for its descriptor's word in its grid cell.
+///
+/// The grid covers the [image](Constellation::image_size), or the points' bounding box where that
+/// is unknown. Fitting finds the [`Codebook`].
+#[derive(Debug, Clone)]
+pub struct NestedWords {
+    nested: Nested,
+    words: usize,
+    norm: DescriptorNorm,
+    seed: u64,
+}
+
+impl NestedWords {
+    /// The kernel on `grid` with one ε, over a codebook of `words` words.
+    pub fn new(grid: Grid, epsilon: f64, psi: Psi, lambda: f64, words: usize) -> Result<Self> {
+        within("codebook", words as f64, 1.0, 65_536.0)?;
+        Ok(Self {
+            nested: Nested::new(grid.tree(epsilon)?, psi, lambda)?,
+            words,
+            norm: DescriptorNorm::Root,
+            seed: 0,
+        })
+    }
+
+    /// Chooses how descriptors are normalised.
+    #[must_use]
+    pub fn with_descriptor_norm(self, norm: DescriptorNorm) -> Self {
+        Self { norm, ..self }
+    }
+
+    /// Seeds the k-means.
+    #[must_use]
+    pub fn with_seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+}
+
+/// A fitted [`NestedWords`].
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct FittedNestedWords {
+    nested: Nested,
+    codebook: Codebook,
+}
+
+impl<S: Borrow<Constellation> + Sync> SetKernel<S> for NestedWords {
+    type Fitted = FittedNestedWords;
+
+    fn fit_observed(&self, sets: &[S], observer: &dyn Observer) -> Result<FittedNestedWords> {
+        let sets: Vec<&Constellation> = sets.iter().map(S::borrow).collect();
+        let codebook = Codebook::fit(&sets, self.words, self.norm, self.seed, observer)?;
+        Ok(FittedNestedWords { nested: self.nested.clone(), codebook })
+    }
+}
+
+impl FittedNestedWords {
+    /// The word counts of `set` in the finest cells.
+    pub fn histograms(&self, set: &Constellation) -> Result<Histograms> {
+        let side = self.nested.tree.labels().isqrt();
+        let positions = || set.keypoints().iter().map(|point| [point.x, point.y]);
+        let spans = [0, 1].map(|axis| match set.image_size() {
+            Some(size) => (-0.5, size[axis] - 0.5),
+            None => positions().fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), p| {
+                (low.min(p[axis]), high.max(p[axis]))
+            }),
+        });
+        let index = |value: f64, (low, high): (f64, f64)| {
+            (((value - low) / (high - low) * side as f64) as usize).min(side - 1)
+        };
+        let cells = positions().map(|[x, y]| index(y, spans[1]) * side + index(x, spans[0]));
+        let words = self.codebook.assign(PointSet::descriptors(set))?;
+        Histograms::new(cells.zip(words).map(|(cell, word)| (cell, word as usize, 1.0)))
+    }
+}
+
+impl<S: Borrow<Constellation>> FittedKernel<S> for FittedNestedWords {
+    type Prepared = Nodes;
+
+    fn prepare(&self, set: &S, scratch: &mut Scratch) -> Result<Nodes> {
+        self.nested.prepare(&self.histograms(set.borrow())?, scratch)
+    }
+
+    fn compare(&self, a: &Nodes, b: &Nodes, scratch: &mut Scratch) -> Result<f64> {
+        FittedKernel::<Histograms>::compare(&self.nested, a, b, scratch)
+    }
+
+    fn footprint(&self, set: &S) -> usize {
+        48 * set.borrow().len() + 16 * self.nested.tree.nodes()
+    }
+}

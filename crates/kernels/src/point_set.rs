@@ -1,0 +1,129 @@
+//! What the point kernels need from a set: descriptors, and who neighbours whom.
+
+use std::sync::Arc;
+
+use setkern_geometry::{Constellation, Neighbours, Partition};
+use setkern_sparse::AdjacencyStack;
+
+use crate::error::{Error, Result, expect};
+
+/// A borrowed matrix of raw descriptors, a row for each point.
+#[derive(Debug, Clone, Copy)]
+pub struct Descriptors<'a> {
+    values: &'a [f32],
+    len: usize,
+    dim: usize,
+}
+
+impl<'a> Descriptors<'a> {
+    /// `values` as consecutive rows of `dim`. Values after the last whole row are ignored.
+    pub fn new(values: &'a [f32], dim: usize) -> Self {
+        Self { values, len: values.len().checked_div(dim).unwrap_or(0), dim }
+    }
+
+    /// Number of points.
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Whether there are no points.
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// Length of a descriptor.
+    pub fn dim(&self) -> usize {
+        self.dim
+    }
+
+    /// One descriptor. Panics if there is no such point.
+    pub fn row(&self, point: usize) -> &'a [f32] {
+        &self.values[point * self.dim..][..self.dim]
+    }
+
+    /// The descriptors in order.
+    pub fn rows(self) -> impl ExactSizeIterator<Item = &'a [f32]> {
+        (0..self.len).map(move |point| self.row(point))
+    }
+
+    /// An empty set fits any length.
+    pub(crate) fn expect_dim(&self, dim: usize) -> Result<()> {
+        if self.is_empty() { Ok(()) } else { expect("values in a descriptor", dim, self.dim) }
+    }
+}
+
+/// A set of described points. Implement it to give the kernels your own notion of context.
+pub trait PointSet: Sync {
+    /// The points' raw descriptors.
+    fn descriptors(&self) -> Descriptors<'_>;
+
+    /// The adjacency matrices P_c. Sets that are compared must have equally many cells. A set
+    /// without geometry ignores `partition`.
+    fn adjacency(&self, partition: &Partition) -> Result<AdjacencyStack>;
+}
+
+impl PointSet for Constellation {
+    fn descriptors(&self) -> Descriptors<'_> {
+        Descriptors { values: self.descriptors(), len: self.len(), dim: self.dim() }
+    }
+
+    fn adjacency(&self, partition: &Partition) -> Result<AdjacencyStack> {
+        let cells = partition.neighbours_by_cell(self).into_iter().map(Neighbours::into_csr);
+        Ok(AdjacencyStack::from_csr(self.len(), cells)?)
+    }
+}
+
+macro_rules! through {
+    ($pointer:ty) => {
+        impl<S: PointSet + Send> PointSet for $pointer {
+            fn descriptors(&self) -> Descriptors<'_> {
+                S::descriptors(self)
+            }
+
+            fn adjacency(&self, partition: &Partition) -> Result<AdjacencyStack> {
+                S::adjacency(self, partition)
+            }
+        }
+    };
+}
+through!(&S);
+through!(Arc<S>);
+
+/// Described nodes with a given adjacency stack: a graph with typed edges, a string, a tree.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Graph {
+    descriptors: Vec<f32>,
+    dim: usize,
+    adjacency: AdjacencyStack,
+}
+
+impl Graph {
+    /// Joins a stack to its nodes' descriptors, given as consecutive rows of `dim` values.
+    pub fn new(adjacency: AdjacencyStack, descriptors: Vec<f32>, dim: usize) -> Result<Self> {
+        expect("descriptor values", adjacency.nodes().saturating_mul(dim), descriptors.len())?;
+        match descriptors.iter().position(|value| !value.is_finite()) {
+            Some(at) => Err(Error::Descriptor { point: at / dim, cause: "is NaN or infinite" }),
+            None => Ok(Self { descriptors, dim, adjacency }),
+        }
+    }
+}
+
+impl PointSet for Graph {
+    fn descriptors(&self) -> Descriptors<'_> {
+        Descriptors { values: &self.descriptors, len: self.adjacency.nodes(), dim: self.dim }
+    }
+
+    fn adjacency(&self, _: &Partition) -> Result<AdjacencyStack> {
+        Ok(self.adjacency.clone())
+    }
+}
+
+/// The descriptor length that all non-empty sets share. Fails if there are no points at all.
+pub(crate) fn shared_dim<S: PointSet>(sets: &[S]) -> Result<usize> {
+    let first = sets.iter().map(S::descriptors).find(|set| !set.is_empty() && set.dim > 0);
+    let dim = first.ok_or(Error::Unsupported("there are no described points to fit to"))?.dim;
+    for (index, set) in sets.iter().enumerate() {
+        set.descriptors().expect_dim(dim).map_err(|cause| cause.in_set(index))?;
+    }
+    Ok(dim)
+}

@@ -1,0 +1,48 @@
+//! Matrix products, by faer. They are sequential: the callers are parallel over blocks.
+
+use faer::linalg::matmul::matmul;
+use faer::{Accum, MatMut, MatRef, Par};
+use setkern_sparse::Block;
+
+use super::Float;
+
+pub(crate) fn view<T: Float>(block: &Block<T>) -> MatRef<'_, T> {
+    MatRef::from_row_major_slice(block.padded(), block.rows(), block.stride())
+        .subcols(0, block.columns())
+}
+
+pub(crate) fn view_mut<T: Float>(block: &mut Block<T>) -> MatMut<'_, T> {
+    let (rows, columns, stride) = (block.rows(), block.columns(), block.stride());
+    MatMut::from_row_major_slice_mut(block.padded_mut(), rows, stride).subcols_mut(0, columns)
+}
+
+/// Sets `out` to A B, or adds A B to it.
+pub(crate) fn multiply<T: Float>(
+    out: MatMut<'_, T>,
+    accum: Accum,
+    a: MatRef<'_, T>,
+    b: MatRef<'_, T>,
+) {
+    matmul(out, accum, a, b, T::from_f64(1.0), Par::Seq);
+}
+
+/// Sets `out` to A B. The padding of B takes part, so that the product works on whole registers.
+pub(crate) fn product<T: Float>(a: &Block<T>, b: &Block<T>, out: &mut Block<T>) {
+    out.reshape(a.rows(), b.columns());
+    let target = MatMut::from_column_major_slice_mut(out.padded_mut(), b.stride(), a.rows());
+    let padded = MatRef::from_column_major_slice(b.padded(), b.stride(), b.rows());
+    multiply(target, Accum::Replace, padded, view(a).transpose());
+}
+
+/// ‖a − b‖², from the differences themselves.
+#[inline]
+pub(crate) fn squared_distance<T: Float>(a: &[T], b: &[T]) -> f64 {
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<16>(), b.as_chunks::<16>());
+    let square = |x: T, y: T| (x - y) * (x - y);
+    let mut sums = [T::default(); 16];
+    for (a, b) in a.iter().zip(b) {
+        sums = std::array::from_fn(|k| sums[k] + square(a[k], b[k]));
+    }
+    let rest = a_rest.iter().zip(b_rest).map(|(&x, &y)| square(x, y));
+    sums.into_iter().chain(rest).map(Into::<f64>::into).sum()
+}
