@@ -51,7 +51,12 @@ impl Settings {
         sets: &[S],
         observer: &dyn Observer,
     ) -> Result<Minor> {
-        let fit = |words| Codebook::fit(sets, words, self.norm, self.seed, observer);
+        let fit = |words| {
+            for (index, set) in sets.iter().enumerate() {
+                self.base.check(set.descriptors()).map_err(|cause| cause.in_set(index))?;
+            }
+            Codebook::fit(sets, words, self.norm, self.seed, observer)
+        };
         let codebook = self.codebook.map(fit).transpose()?;
         Ok(Minor::new(self.base.clone(), self.beta, self.distance, self.norm, codebook))
     }

@@ -78,6 +78,17 @@ impl Base {
         matches!(self, Self::Linear | Self::Poly | Self::Gaussian)
     }
 
+    /// Refuses descriptors that this kernel is not defined on.
+    pub(crate) fn check(&self, set: Descriptors<'_>) -> Result<()> {
+        if matches!(self, Self::Hi | Self::Chi2)
+            && let Some(point) = set.rows().position(|row| row.iter().any(|&v| v < 0.0))
+        {
+            let cause = "has a negative value, but the hi and chi2 bases compare histograms; choose another base";
+            return Err(Error::Descriptor { point, cause });
+        }
+        Ok(())
+    }
+
     /// The descriptors as this kernel reads them, if not simply normalised.
     pub(super) fn operand<T: Float>(
         &self,
@@ -86,10 +97,7 @@ impl Base {
     ) -> Result<Option<Operand<T>>> {
         match self {
             Self::Hi | Self::Chi2 => {
-                if let Some(point) = set.rows().position(|row| row.iter().any(|&v| v < 0.0)) {
-                    let cause = "has a negative value, but the hi and chi2 bases compare histograms; choose another base";
-                    return Err(Error::Descriptor { point, cause });
-                }
+                self.check(set)?;
                 let mut rows = DescriptorNorm::L1.block::<T>(set)?;
                 if *self == Self::Chi2 {
                     for i in 0..set.len() {

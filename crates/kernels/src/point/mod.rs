@@ -87,6 +87,7 @@ impl Minor {
     /// Prepares a set for the `f32` path, where a codebook's tables are used.
     pub(crate) fn prepare_fast(&self, set: Descriptors<'_>) -> Result<Points<f32>> {
         let Some(codebook) = &self.codebook else { return self.prepare(set) };
+        self.base.check(set)?;
         if self.tables.get().is_none() {
             let (words, mut tables) = (self.vectors(codebook.words())?, Tables::default());
             self.blocks(&words, &words, Some(&mut tables.base), &mut tables.distance)?;
@@ -99,7 +100,10 @@ impl Minor {
     /// Prepares a set as explicit vectors, quantised if there is a codebook.
     pub(crate) fn prepare<T: Float>(&self, set: Descriptors<'_>) -> Result<Points<T>> {
         match &self.codebook {
-            Some(codebook) => self.vectors(Descriptors::new(&codebook.quantize(set)?, set.dim())),
+            Some(codebook) => {
+                self.base.check(set)?;
+                self.vectors(Descriptors::new(&codebook.quantize(set)?, set.dim()))
+            }
             None => self.vectors(set),
         }
     }

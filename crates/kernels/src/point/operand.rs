@@ -11,6 +11,10 @@ use crate::simd::{self, Float};
 const CANCELLED: f64 = 1e-2;
 /// Up to this (‖f‖² + ‖g‖²)/β, that loss moves exp(−D/β) by less than 2 · 10⁻⁵.
 const HARMLESS: f64 = 100.0;
+/// Beyond this one it nears 10⁻⁴ of exp(−D/β) however large D is, and so matters until that
+/// underflows, at D/β = `UNDERFLOW`.
+const HARMFUL: f64 = 250.0;
+const UNDERFLOW: f64 = 80.0;
 
 #[derive(Debug)]
 pub(crate) struct Operand<T> {
@@ -62,9 +66,13 @@ impl<T: Float> Operand<T> {
         block: &mut Block<T>,
     ) {
         simd::squared_distances(block, &self.squares, &other.squares);
-        if distance == Distance::Euclidean || self.largest + other.largest > HARMLESS * beta {
+        let steepness = (self.largest + other.largest) / beta;
+        if distance == Distance::Euclidean || steepness > HARMLESS {
+            let harmful = distance == Distance::Squared && steepness > HARMFUL;
+            let least = if harmful { UNDERFLOW * beta } else { 0.0 };
             for i in 0..block.rows() {
-                let limit = T::from_f64(CANCELLED * (self.squares[i].into() + other.largest));
+                let cancelled = CANCELLED * (self.squares[i].into() + other.largest);
+                let limit = T::from_f64(cancelled.max(least));
                 let row = block.row_mut(i);
                 // Not `any`: without an early exit the scan is vectorised.
                 if row.iter().fold(false, |found, &d| found | (d < limit)) {
