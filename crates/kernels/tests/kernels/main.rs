@@ -1,0 +1,16 @@
+//! The kernels against their definitions, their theory and one shared contract.
+
+mod approximations;
+mod batches;
+mod contract;
+mod correspondences;
+mod dense;
+mod literal;
+mod nested;
+mod options;
+mod reference;
+mod refusals;
+mod samples;
+mod spectrum;
+mod theory;
+mod vectors;
