@@ -27,12 +27,17 @@
 //! | judge decision values | [`Roc`], [`accuracy`], [`Confusion`], [`Outcome`] |
 //! | turn them into probabilities | [`Calibration`] |
 //!
+//! The default features add the `classifier` module, which goes from images to stored models, and
+//! the `setkern` binary. Without them the crate depends on no other part of setkern.
+//!
 //! Decision values of several items are always row-major: an item's values for all classes lie
 //! side by side. Parallel work runs on the current rayon pool, and its results have the same bits
 //! for any number of threads.
 
 mod accuracy;
 mod calibration;
+#[cfg(feature = "classifier")]
+pub mod classifier;
 mod error;
 mod folds;
 mod hold_out;

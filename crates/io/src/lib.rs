@@ -22,6 +22,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod archive;
 mod atomic;
 mod dataset;
 mod error;
@@ -40,6 +41,7 @@ mod scores;
 mod table;
 mod text;
 
+pub use archive::{Archive, Element};
 pub use atomic::{check_writable, write_atomically};
 pub use dataset::{Dataset, OpenOptions};
 pub use error::Error;

@@ -1,0 +1,28 @@
+/// Why an experiment or a model failed. Each message is complete without its source.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The request cannot be met, for the reason given.
+    #[error("{0}")]
+    Invalid(String),
+    /// From labels, splits, metrics or an SVM.
+    #[error(transparent)]
+    Learning(#[from] crate::Error),
+    /// From options, features or kernels.
+    #[error(transparent)]
+    Pipeline(#[from] setkern_pipeline::Error),
+    /// From a file.
+    #[error(transparent)]
+    Io(#[from] setkern_io::Error),
+    /// From drawing.
+    #[error(transparent)]
+    Report(#[from] setkern_report::Error),
+}
+
+pub(super) type Result<T> = std::result::Result<T, Error>;
+
+impl From<setkern_kernels::Error> for Error {
+    fn from(error: setkern_kernels::Error) -> Self {
+        Self::Pipeline(error.into())
+    }
+}

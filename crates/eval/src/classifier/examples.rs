@@ -1,0 +1,106 @@
+//! Labelled data.
+
+use setkern_kernels::Gram;
+use setkern_pipeline::Corpus;
+
+use super::error::{Error, Result};
+use crate::Labels;
+
+#[derive(Debug)]
+pub(super) enum Source {
+    Items(Corpus),
+    Matrix(Gram),
+}
+
+/// Items, or a precomputed Gram matrix, with labels and perhaps groups.
+#[derive(Debug)]
+pub struct Examples {
+    pub(super) source: Source,
+    pub(super) labels: Labels,
+    pub(super) groups: Option<Vec<usize>>,
+}
+
+/// The labels of a data set, in the form that the SVMs take.
+pub fn labels_from(labels: &setkern_io::Labels) -> Result<Labels> {
+    let classes = labels.classes().to_vec();
+    Ok(match labels.single() {
+        Some(single) => Labels::single(classes, &single)?,
+        None => Labels::multi(classes, labels.per_item().to_vec())?,
+    })
+}
+
+fn one_each(what: &str, found: usize, items: usize) -> Result<()> {
+    if found == items {
+        Ok(())
+    } else {
+        Err(Error::Invalid(format!("there are {found} {what} for {items} items")))
+    }
+}
+
+impl Examples {
+    /// Pictures or keypoint sets, with a label each.
+    pub fn new(corpus: Corpus, labels: Labels) -> Result<Self> {
+        one_each("labels", labels.len(), corpus.len())?;
+        Ok(Self { source: Source::Items(corpus), labels, groups: None })
+    }
+
+    /// A square Gram matrix, with a label for each row.
+    pub fn from_gram(gram: Gram, labels: Labels) -> Result<Self> {
+        one_each("labels", labels.len(), gram.rows())?;
+        one_each("columns", gram.columns(), gram.rows())?;
+        Ok(Self { source: Source::Matrix(gram), labels, groups: None })
+    }
+
+    /// Gives each item a group. No split puts a group on both sides.
+    pub fn with_groups(self, groups: Vec<usize>) -> Result<Self> {
+        one_each("groups", groups.len(), self.labels.len())?;
+        Ok(Self { groups: Some(groups), ..self })
+    }
+
+    /// The labels.
+    pub fn labels(&self) -> &Labels {
+        &self.labels
+    }
+
+    /// The items, unless only their Gram matrix is known.
+    pub fn corpus(&self) -> Option<&Corpus> {
+        match &self.source {
+            Source::Items(corpus) => Some(corpus),
+            Source::Matrix(_) => None,
+        }
+    }
+
+    pub(super) fn items(&self, purpose: &str) -> Result<&Corpus> {
+        self.corpus().ok_or_else(|| {
+            Error::Invalid(format!("{purpose} needs images or keypoints, not a Gram matrix"))
+        })
+    }
+
+    /// Up to `most` stratified folds of some of the items, as many as their rarest class allows.
+    /// The splits hold indices of the examples.
+    pub(super) fn inner_folds(
+        &self,
+        items: &[usize],
+        most: usize,
+        seed: u64,
+    ) -> std::result::Result<Vec<crate::Split>, crate::Error> {
+        use crate::Splitter;
+        let labels = self.labels.select(items)?;
+        let attempt = |count| {
+            let folds = crate::Folds::stratified(count).with_seed(seed);
+            match &self.groups {
+                Some(groups) => folds.with_groups(items.iter().map(|&i| groups[i])).splits(&labels),
+                None => folds.splits(&labels),
+            }
+        };
+        let splits = (3..=most)
+            .rev()
+            .find_map(|count| attempt(count).ok())
+            .map_or_else(|| attempt(2), Ok)?;
+        let outer = |positions: Vec<usize>| positions.into_iter().map(|at| items[at]).collect();
+        Ok(splits
+            .into_iter()
+            .map(|split| crate::Split { train: outer(split.train), test: outer(split.test) })
+            .collect())
+    }
+}

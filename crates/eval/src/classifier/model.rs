@@ -1,0 +1,197 @@
+//! A trained classifier, and its file.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use setkern_io::Archive;
+use setkern_pipeline::{Corpus, Fit, Options, Reference, Run};
+
+use super::Examples;
+use super::error::{Error, Result};
+use super::space::{Machine, Space};
+use crate::{Calibration, Status, Stop, SvmModel, best_class};
+
+const KIND: &str = "model";
+const CALIBRATION_FOLDS: usize = 5;
+/// Items whose features and kernel values are in memory at once while predicting.
+const BATCH: usize = 4096;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+struct Head {
+    classes: Vec<String>,
+    multi_label: bool,
+    machine: Machine,
+    calibration: Option<Calibration>,
+}
+
+/// Everything that prediction needs: the resolved options, the extractor's version, the fitted
+/// kernel, the class names, and the support sets or the weights. No training picture is kept.
+///
+/// An item's scores are the same alone or in a batch.
+#[derive(Debug, Clone)]
+pub struct Model {
+    fit: Fit,
+    head: Head,
+    /// Present exactly when the machine is a kernel SVM.
+    support: Option<Reference>,
+}
+
+impl Model {
+    /// The version of the file format that [`save`](Self::save) writes.
+    pub const FORMAT_VERSION: u32 = 1;
+
+    /// Fits the kernel to the examples and trains one SVM for each class. Probabilities are
+    /// calibrated on up to five held-out folds, if every class has at least two items.
+    pub fn train(options: &Options, examples: &Examples, run: Run<'_>) -> Result<Self> {
+        let (corpus, labels) = (examples.items("a model")?, &examples.labels);
+        labels.check_contrast()?;
+        let fit = Fit::new(options, corpus, run)?;
+        let (options, all) = (fit.options(), Vec::from_iter(0..corpus.len()));
+        let spaces = Space::all(std::slice::from_ref(&fit), corpus, None, run)?;
+        let trainer = spaces[0].trainer()?;
+
+        run.monitor.start("SVM and calibration", 2);
+        let mut machine = trainer.train(options, labels, &all)?;
+        run.monitor.advance(1);
+        let capped =
+            machine.statuses().iter().filter(|status| status.stop == Stop::IterationCap).count();
+        if capped > 0 {
+            run.monitor.warn(&format!(
+                "{capped} SVMs stopped at the iteration cap; lower --cost, or see --repair"
+            ));
+        }
+        let calibration = match examples.inner_folds(
+            &all,
+            CALIBRATION_FOLDS,
+            options.seed.unwrap_or_default(),
+        ) {
+            Ok(folds) => {
+                Some(Calibration::from_outcome(&trainer.evaluate(options, labels, folds)?)?)
+            }
+            Err(cause) => {
+                run.monitor.warn(&format!("the model will give no probabilities, because no folds could be held out: {cause}"));
+                None
+            }
+        };
+        run.monitor.advance(1);
+
+        let mut support = None;
+        if let Machine::Kernel(svm) = &mut machine {
+            support = Some(Reference::new(&fit, &corpus.select(svm.support())?, run)?);
+            let renumbered = (0..svm.support().len()).collect();
+            *svm = SvmModel::from_parts(
+                renumbered,
+                svm.coefficients().to_vec(),
+                svm.biases().to_vec(),
+                svm.statuses().to_vec(),
+            )?;
+        }
+        let head = Head {
+            classes: labels.classes().to_vec(),
+            multi_label: labels.is_multi_label(),
+            machine,
+            calibration,
+        };
+        Ok(Self { fit, head, support })
+    }
+
+    /// Writes the model atomically, as one safetensors file with a checksum.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        let mut archive = Archive::default();
+        archive.put("fit", &self.fit)?;
+        archive.put("classifier", &self.head)?;
+        if let Some(support) = &self.support {
+            support.store(&mut archive)?;
+        }
+        Ok(archive.write(path, KIND, Self::FORMAT_VERSION)?)
+    }
+
+    /// Reads a model. A damaged file, or one in a later format, is an error.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let archive = Archive::read(path, KIND, Self::FORMAT_VERSION)?;
+        let (fit, head): (Fit, Head) = (archive.get("fit")?, archive.get("classifier")?);
+        let (support, fits) = match &head.machine {
+            Machine::Kernel(svm) => {
+                let support = Reference::load(&archive)?;
+                let fits = svm.support().iter().copied().eq(0..support.len());
+                (Some(support), fits)
+            }
+            Machine::Linear(_) => (None, true),
+        };
+        let counts = [
+            head.machine.statuses().len(),
+            head.calibration.as_ref().map_or(head.classes.len(), Calibration::classes),
+        ];
+        if !fits || counts != [head.classes.len(); 2] {
+            return Err(archive.damaged("its parts do not fit together").into());
+        }
+        Ok(Self { fit, head, support })
+    }
+
+    /// The options it was trained with, all resolved.
+    pub fn options(&self) -> &Options {
+        self.fit.options()
+    }
+
+    /// The class names, in the order of the scores.
+    pub fn classes(&self) -> &[String] {
+        &self.head.classes
+    }
+
+    /// Whether an item may have any number of classes.
+    pub fn is_multi_label(&self) -> bool {
+        self.head.multi_label
+    }
+
+    /// How many training sets it keeps; 0 with landmarks.
+    pub fn support_sets(&self) -> usize {
+        self.support.as_ref().map_or(0, Reference::len)
+    }
+
+    /// How each class's solver ended.
+    pub fn statuses(&self) -> &[Status] {
+        self.head.machine.statuses()
+    }
+
+    /// Whether it can give [`probabilities`](Self::probabilities).
+    pub fn is_calibrated(&self) -> bool {
+        self.head.calibration.is_some()
+    }
+
+    /// The SVMs' decision values: a row for each item, a column for each class.
+    pub fn decision_values(&self, corpus: &Corpus, run: Run<'_>) -> Result<Vec<f64>> {
+        let mut scores = Vec::with_capacity(corpus.len() * self.classes().len());
+        for batch in Vec::from_iter(0..corpus.len()).chunks(BATCH) {
+            let batch = corpus.select(batch)?;
+            let space = match &self.support {
+                Some(support) => {
+                    Space::Gram(std::borrow::Cow::Owned(support.gram(&self.fit, &batch, run)?))
+                }
+                None => self
+                    .fit
+                    .embed(&batch, run)
+                    .map(|(vectors, dim)| Space::Vectors(vectors, dim))?,
+            };
+            scores.extend(self.head.machine.score_all(&space)?);
+        }
+        Ok(scores)
+    }
+
+    /// The classes that one item's decision values choose: the best, or for multi-label data all
+    /// that are positive.
+    pub fn decide(&self, scores: &[f64]) -> Vec<usize> {
+        if self.is_multi_label() {
+            (0..scores.len()).filter(|&class| scores[class] > 0.0).collect()
+        } else {
+            best_class(scores).into_iter().collect()
+        }
+    }
+
+    /// Calibrated probabilities for rows of decision values.
+    pub fn probabilities(&self, scores: &[f64]) -> Result<Vec<f64>> {
+        let missing = || {
+            Error::Invalid("this model has no probabilities: calibration needs two training items in every class".into())
+        };
+        Ok(self.head.calibration.as_ref().ok_or_else(missing)?.probabilities(scores)?)
+    }
+}

@@ -1,0 +1,155 @@
+//! Trials as the plain numbers that the report draws.
+
+use setkern_io::{Item, Picture};
+use setkern_report::{GramMatrix, Mistake, Report, Row};
+
+use super::error::Result;
+use super::{Experiment, Trial, row_labels};
+use crate::{Outcome, Roc, best_class};
+
+const MISTAKES: usize = 24;
+/// Without residuals of its own, a row shows this many iterations on this many sets.
+const TRACE: (usize, usize) = (6, 24);
+
+/// A picture shrunk to at most `side` pixels, for a figure that keeps its original coordinates.
+pub fn thumbnail(picture: &Picture, side: usize) -> Result<setkern_report::Picture> {
+    let small = picture.thumbnail(side);
+    let bytes =
+        if small.width().max(small.height()) <= 64 { small.to_png() } else { small.to_jpeg(88) }?;
+    let encoded = setkern_report::Picture::new(bytes, small.width() as u32, small.height() as u32)?;
+    Ok(encoded.with_original_size(picture.width() as u32, picture.height() as u32)?)
+}
+
+impl Experiment<'_> {
+    /// The report on `trials`, whose rows are told apart by the options named in `varied`. Add
+    /// the command and any warnings, then call [`Report::to_html`].
+    pub fn report(&self, title: &str, trials: &[Trial], varied: &[String]) -> Result<Report> {
+        let mut report = Report::new(title, self.labels().classes().to_vec());
+        report.description = format!("{}.", self.description());
+        report.notes.push(
+            "The EER is taken per class and split, then averaged; its spread is the standard deviation over classes. \
+             The spread of the accuracy is over splits. The curves pool all classes and splits."
+                .into(),
+        );
+        if trials.iter().any(|trial| !trial.chosen.is_empty()) {
+            report.notes.push("Each split tuned its options on its own training part. Rows show the options chosen most often.".into());
+        }
+        let (names, cells) = row_labels(trials, varied);
+        for (trial, cells) in trials.iter().zip(cells) {
+            let word = |(name, cell): (&String, String)| {
+                if name == "features" || name == "kernel" { cell } else { format!("{name} {cell}") }
+            };
+            let label: Vec<String> =
+                names.iter().zip(cells).filter(|(_, cell)| cell != "-").map(word).collect();
+            report.rows.push(self.row(label.join(", "), trial)?);
+        }
+        Ok(report)
+    }
+
+    fn row(&self, label: String, trial: &Trial) -> Result<Row> {
+        let (outcome, labels) = (&trial.outcome, self.labels());
+        let mut row = Row::new(label, outcome.eer());
+        (row.eer_sd, row.accuracy) = (Some(outcome.eer_sd()), Some(outcome.accuracy()));
+        row.accuracy_sd = (outcome.splits().len() > 1).then(|| outcome.accuracy_sd());
+        (row.auc, row.average_precision) = (Some(outcome.auc()), Some(outcome.average_precision()));
+        row.seconds = Some(trial.seconds.total);
+        row.options = trial
+            .options
+            .entries()
+            .into_iter()
+            .map(|(name, value)| (name.replace('_', "-"), value))
+            .collect();
+        row.class_eer = vec![f64::NAN; labels.classes().len()];
+        outcome.classes().iter().for_each(|class| row.class_eer[class.class] = class.eer);
+
+        let (scores, truths): (Vec<f64>, Vec<bool>) = scored_items(outcome)
+            .flat_map(|(item, scores)| {
+                scores
+                    .iter()
+                    .enumerate()
+                    .map(move |(class, &score)| (score, labels.has(item, class)))
+            })
+            .unzip();
+        row.roc = Roc::new(&scores, &truths)?
+            .points()
+            .map(|point| (point.false_positive_rate, point.true_positive_rate))
+            .collect();
+        if let Some(confusion) = outcome.confusion() {
+            row.confusion =
+                confusion.counts().chunks(confusion.classes()).map(<[usize]>::to_vec).collect();
+        }
+        if let Some(heat) = &trial.heat {
+            let classes = heat.items.iter().map(|&item| labels.of(item).first().copied());
+            row.gram =
+                Some(GramMatrix::from_fn(classes, |i, j| heat.values[i * heat.items.len() + j])?);
+        }
+        row.mistakes = self.mistakes(outcome)?;
+
+        if let Some(diagnostics) =
+            trial.diagnostics.as_ref().filter(|diagnostics| diagnostics.residuals.len() > 1)
+        {
+            row.residuals.clone_from(&diagnostics.residuals);
+            row.residual_caption =
+                "Relative change of the point kernel at each iteration, over all fitted sets."
+                    .into();
+        } else if let Some((corpus, _)) = self.locate(0) {
+            let (used, sample) =
+                (trial.options.iterations.unwrap_or(1), corpus.sample(TRACE.1, 0)?);
+            row.residuals =
+                setkern_pipeline::residuals(&trial.options, &sample, used.max(TRACE.0))?;
+            row.residual_caption = format!(
+                "Relative change of the point kernel at each iteration, on a sample of {} sets. This row stops after iteration {used}.",
+                sample.len()
+            );
+        }
+        Ok(row)
+    }
+
+    /// The test items that are most confidently wrong.
+    fn mistakes(&self, outcome: &Outcome) -> Result<Vec<Mistake>> {
+        let labels = self.labels();
+        let judge = |(item, scores): (usize, &[f64])| {
+            let (predicted, margin) = if labels.is_multi_label() {
+                let wrong_by = |(class, &score): (usize, &f64)| {
+                    if labels.has(item, class) { -score } else { score }
+                };
+                let margin = scores.iter().enumerate().map(wrong_by).fold(0.0, f64::max);
+                ((0..scores.len()).filter(|&class| scores[class] > 0.0).collect(), margin)
+            } else {
+                let best = best_class(scores)?;
+                (vec![best], scores[best] - scores[*labels.of(item).first()?])
+            };
+            (predicted != labels.of(item)).then_some((item, predicted, margin))
+        };
+        let mut wrong: Vec<(usize, Vec<usize>, f64)> =
+            scored_items(outcome).filter_map(judge).collect();
+        wrong.sort_by(|a, b| b.2.total_cmp(&a.2));
+        let mut seen = std::collections::HashSet::new();
+        let names = |classes: &[usize]| match classes {
+            [] => "none".to_owned(),
+            _ => classes
+                .iter()
+                .map(|&class| labels.classes()[class].as_str())
+                .collect::<Vec<_>>()
+                .join(", "),
+        };
+        let mistake = |(item, predicted, margin): (usize, Vec<usize>, f64)| {
+            let mut mistake =
+                Mistake::new(self.name(item), names(labels.of(item)), names(&predicted), margin);
+            if let Some(Item::Picture(picture)) =
+                self.locate(item).map(|(corpus, at)| corpus.items().load(at)).transpose()?
+            {
+                mistake.thumbnail = Some(thumbnail(&picture, 128)?);
+            }
+            Ok(mistake)
+        };
+        wrong.into_iter().filter(|entry| seen.insert(entry.0)).take(MISTAKES).map(mistake).collect()
+    }
+}
+
+fn scored_items(outcome: &Outcome) -> impl Iterator<Item = (usize, &[f64])> {
+    let classes = outcome.labels().classes().len();
+    outcome.splits().iter().flat_map(move |scored| {
+        scored.split.test.iter().copied().zip(scored.scores.chunks_exact(classes))
+    })
+}

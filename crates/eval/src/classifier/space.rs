@@ -1,0 +1,185 @@
+//! Items as an SVM sees them: a Gram matrix, or one vector each.
+
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
+use setkern_kernels::Gram;
+use setkern_pipeline::{Corpus, Fit, Options, Run};
+
+use super::error::Result;
+use crate::{
+    ClassWeights, Labels, LinearModel, LinearSvm, Outcome, ScoredSplit, Split, Status, Svm,
+    SvmModel, Vectors,
+};
+
+pub(super) enum Space<'a> {
+    /// Borrowed if it is a user's own matrix.
+    Gram(Cow<'a, Gram>),
+    Vectors(Vec<f32>, usize),
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum Machine {
+    Kernel(SvmModel),
+    Linear(LinearModel),
+}
+
+impl Space<'_> {
+    /// One space for each fit of a batch: of `rows` among themselves, or against `columns`.
+    pub(super) fn all(
+        fits: &[Fit],
+        rows: &Corpus,
+        columns: Option<&Corpus>,
+        run: Run<'_>,
+    ) -> Result<Vec<Self>> {
+        if let [fit] = fits
+            && fit.options().is_embedded()
+        {
+            let (vectors, dim) = fit.embed(rows, run)?;
+            return Ok(vec![Self::Vectors(vectors, dim)]);
+        }
+        Ok(setkern_pipeline::grams(fits, rows, columns, run)?
+            .into_iter()
+            .map(|gram| Self::Gram(Cow::Owned(gram)))
+            .collect())
+    }
+
+    pub(super) fn value(&self, i: usize, j: usize) -> f64 {
+        match self {
+            Self::Gram(gram) => gram[(i, j)],
+            Self::Vectors(values, dim) => values[i * dim..][..*dim]
+                .iter()
+                .zip(&values[j * dim..])
+                .map(|(a, b)| a * b)
+                .sum::<f32>()
+                .into(),
+        }
+    }
+
+    /// Checks the values once, for many trainings. A computed matrix is brought to a unit mean
+    /// diagonal, so that one cost suits all kernels; a user's only if its scale is extreme.
+    pub(super) fn trainer(&self) -> Result<Trainer<'_>> {
+        Ok(match self {
+            Self::Vectors(values, dim) => Trainer::Linear(Vectors::new(values, *dim)?),
+            Self::Gram(gram) => {
+                let checked = crate::Gram::new(gram.values(), gram.rows())?;
+                let mean = gram.own_values().iter().sum::<f64>() / gram.rows() as f64;
+                let computed = matches!(gram, Cow::Owned(_)) && mean.is_normal();
+                Trainer::Kernel(
+                    gram,
+                    if computed { checked.with_scale(mean.recip())? } else { checked.rescaled() },
+                )
+            }
+        })
+    }
+}
+
+pub(super) enum Trainer<'a> {
+    Kernel(&'a Gram, crate::Gram<'a>),
+    Linear(Vectors<'a>),
+}
+
+impl Trainer<'_> {
+    pub(super) fn train(
+        &self,
+        options: &Options,
+        labels: &Labels,
+        train: &[usize],
+    ) -> Result<Machine> {
+        let weights = if options.balanced == Some(true) {
+            ClassWeights::Balanced
+        } else {
+            ClassWeights::Equal
+        };
+        let cost = options.cost.unwrap_or(Svm::default().cost());
+        let (gram, kernel) = match self {
+            Self::Kernel(gram, kernel) => (gram, kernel),
+            Self::Linear(vectors) => {
+                let svm = LinearSvm::new(cost)?
+                    .with_weights(weights)?
+                    .with_seed(options.seed.unwrap_or_default());
+                return Ok(Machine::Linear(svm.train(*vectors, labels, train)?));
+            }
+        };
+        let svm = Svm::new(cost)?.with_weights(weights)?;
+        let Some(repair) = options.repair else {
+            return Ok(Machine::Kernel(svm.train(kernel, labels, train)?));
+        };
+
+        // Only the training part is repaired. The map that test rows would need goes into the
+        // coefficients, so the model takes plain kernel values.
+        let (n, repaired) = (train.len(), gram.select(train, train).repaired(repair)?);
+        let mended = crate::Gram::new(repaired.gram().values(), n)?
+            .with_scale(crate::Kernel::scale(kernel))?;
+        let model = svm.train(&mended, &labels.select(train)?, &Vec::from_iter(0..n))?;
+        let mut dense = vec![0.0; model.classes() * n];
+        for (row, coefficients) in
+            dense.chunks_exact_mut(n).zip(model.coefficients().chunks(model.support().len().max(1)))
+        {
+            model
+                .support()
+                .iter()
+                .zip(coefficients)
+                .for_each(|(&at, &coefficient)| row[at] = coefficient);
+            repaired.adapt(row)?;
+        }
+        let used: Vec<usize> =
+            (0..n).filter(|&at| dense.chunks_exact(n).any(|row| row[at] != 0.0)).collect();
+        let coefficients =
+            dense.chunks_exact(n).flat_map(|row| used.iter().map(|&at| row[at])).collect();
+        let support = used.iter().map(|&at| train[at]).collect();
+        Ok(Machine::Kernel(SvmModel::from_parts(
+            support,
+            coefficients,
+            model.biases().to_vec(),
+            model.statuses().to_vec(),
+        )?))
+    }
+
+    /// Decision values of items of this space.
+    pub(super) fn score(&self, machine: &Machine, items: &[usize]) -> Result<Vec<f64>> {
+        Ok(match (self, machine) {
+            (Self::Kernel(_, kernel), Machine::Kernel(model)) => model.score(kernel, items)?,
+            (Self::Linear(vectors), Machine::Linear(model)) => model.score(*vectors, items)?,
+            _ => unreachable!("a trainer scores only its own machines"),
+        })
+    }
+
+    pub(super) fn evaluate(
+        &self,
+        options: &Options,
+        labels: &Labels,
+        splits: Vec<Split>,
+    ) -> Result<Outcome> {
+        let scored = |split: Split| {
+            let scores = self.score(&self.train(options, labels, &split.train)?, &split.test)?;
+            Ok(ScoredSplit::new(split, scores))
+        };
+        Ok(Outcome::new(labels, splits.into_iter().map(scored).collect::<Result<_>>()?)?)
+    }
+}
+
+impl Machine {
+    pub(super) fn statuses(&self) -> &[Status] {
+        match self {
+            Self::Kernel(model) => model.statuses(),
+            Self::Linear(model) => model.statuses(),
+        }
+    }
+
+    /// Decision values of new items, given their vectors or their kernel values against the
+    /// training items.
+    pub(super) fn score_all(&self, space: &Space<'_>) -> Result<Vec<f64>> {
+        Ok(match (self, space) {
+            (Self::Linear(model), Space::Vectors(values, dim)) => {
+                model.decision_values_batch(Vectors::new(values, *dim)?)?
+            }
+            (Self::Kernel(model), Space::Gram(gram)) => {
+                let rows = gram.select(&Vec::from_iter(0..gram.rows()), model.support());
+                model.decision_values_batch(rows.values(), gram.rows())?
+            }
+            _ => unreachable!("a machine and its test items come from one fit"),
+        })
+    }
+}

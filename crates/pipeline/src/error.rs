@@ -1,0 +1,87 @@
+/// Why the pipeline stopped. Each message is complete without its source.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// An option is unknown, out of range, or does not go with another.
+    #[error("{0}")]
+    Options(String),
+    /// One item cannot be used.
+    #[error("{name}: {cause}")]
+    Item {
+        /// The item.
+        name: String,
+        /// What is wrong with it.
+        cause: String,
+    },
+    /// The job needs more memory than there is.
+    #[error("{what} needs about {}, but {} of memory is available; {advice}", bytes(*needed), bytes(*available))]
+    Memory {
+        /// What would be allocated.
+        what: String,
+        /// Its estimated size.
+        needed: u64,
+        /// What the system has free.
+        available: u64,
+        /// The options that help.
+        advice: &'static str,
+    },
+    /// Data, a fit, a checkpoint or shards do not belong together.
+    #[error("{0}")]
+    Mismatch(String),
+    /// From a kernel.
+    #[error(transparent)]
+    Kernel(#[from] setkern_kernels::Error),
+    /// From a file.
+    #[error(transparent)]
+    Io(#[from] setkern_io::Error),
+}
+
+pub(crate) type Result<T> = std::result::Result<T, Error>;
+
+impl Error {
+    pub(crate) fn options(cause: impl ToString) -> Self {
+        Self::Options(cause.to_string())
+    }
+
+    pub(crate) fn item(name: &str, cause: impl ToString) -> Self {
+        Self::Item { name: name.to_owned(), cause: cause.to_string() }
+    }
+
+    /// Replaces a kernel's set indices by the items' names.
+    pub(crate) fn named(
+        error: setkern_kernels::Error,
+        rows: &[String],
+        columns: &[String],
+    ) -> Self {
+        use setkern_kernels::Error::{Overflow, Set};
+        match error {
+            Set { index, column, cause } => {
+                Self::item(&if column { columns } else { rows }[index], cause)
+            }
+            Overflow { row, column } => {
+                let cause = format!(
+                    "its kernel value with {} overflows; lower --alpha or raise --beta",
+                    columns[column]
+                );
+                Self::item(&rows[row], cause)
+            }
+            other => other.into(),
+        }
+    }
+}
+
+pub(crate) fn bytes(count: u64) -> String {
+    match count as f64 {
+        count if count >= 1e9 => format!("{:.1} GB", count / 1e9),
+        count => format!("{:.0} MB", (count / 1e6).ceil()),
+    }
+}
+
+/// The first few names, and how many more there are.
+pub(crate) fn listed(names: &[impl AsRef<str>]) -> String {
+    let shown: Vec<&str> = names.iter().take(20).map(AsRef::as_ref).collect();
+    match names.len() - shown.len() {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}

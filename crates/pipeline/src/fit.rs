@@ -1,0 +1,327 @@
+//! A kernel fitted to items.
+
+use std::ops::Range;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use setkern_features::EXTRACTOR_VERSION;
+use setkern_io::Archive;
+use setkern_kernels::{Diagnostics, Embedding, Gram, GramNorm};
+
+use crate::assembly::{self, Assembly};
+use crate::error::{Error, Result};
+use crate::fitted::Fitted;
+use crate::options::Unfitted;
+use crate::sets::Sets;
+use crate::{Corpus, Options, Run, checkpoint, estimate};
+
+const KIND: &str = "fit";
+const VERSION: u32 = 1;
+/// Items whose descriptors are in memory at once, per thread, while they are embedded.
+const STREAM: usize = 192;
+
+/// A kernel fitted to unlabelled items, with every option resolved. It compares any two items,
+/// whatever else is in the batch.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(try_from = "Unchecked")]
+pub struct Fit {
+    options: Options,
+    extractor_version: u32,
+    kernels: Vec<Fitted>,
+}
+
+#[derive(Deserialize)]
+struct Unchecked {
+    options: Options,
+    extractor_version: u32,
+    kernels: Vec<Fitted>,
+}
+
+impl TryFrom<Unchecked> for Fit {
+    type Error = String;
+
+    fn try_from(
+        Unchecked { options, extractor_version, kernels }: Unchecked,
+    ) -> std::result::Result<Self, String> {
+        if extractor_version != EXTRACTOR_VERSION {
+            return Err(format!(
+                "it needs version {extractor_version} of the feature extractor, and this setkern has version {EXTRACTOR_VERSION}"
+            ));
+        }
+        if kernels.len() != options.components().len() {
+            return Err("its kernels do not match its options".into());
+        }
+        Ok(Self { options, extractor_version, kernels })
+    }
+}
+
+impl Fit {
+    /// Resolves `options` and fits their kernel to `corpus`, or takes that fit from the checkpoint.
+    pub fn new(options: &Options, corpus: &Corpus, run: Run<'_>) -> Result<Self> {
+        let options = options.resolved(corpus.items().are_pictures())?;
+        let Some(checkpoint) = run.checkpoint.filter(|_| options.learns_from_sets()) else {
+            return Self::compute(options, corpus, run);
+        };
+        let key = Self::key(&options, corpus)?;
+        if let Some(bytes) = checkpoint.records(key).next() {
+            let stored: Self =
+                Archive::from_bytes(&bytes?, checkpoint.path(), KIND, VERSION)?.get(KIND)?;
+            return Ok(Self { options, ..stored });
+        }
+        let (fit, mut bytes) = (Self::compute(options, corpus, run)?, Vec::new());
+        fit.archive()?
+            .write_to(&mut bytes, KIND, VERSION)
+            .map_err(|cause| checkpoint.write_error(cause))?;
+        checkpoint.append(key, &bytes)?;
+        Ok(fit)
+    }
+
+    fn compute(options: Options, corpus: &Corpus, run: Run<'_>) -> Result<Self> {
+        let fit_part = |part: &Options| {
+            let (kernel, sample);
+            kernel = part.unfitted()?;
+            let (corpus, sets) = if let Unfitted::Landmarks(landmarks) = &kernel {
+                sample = corpus.sample(landmarks.sample_size(), part.seed.unwrap_or_default())?;
+                run.monitor.start("features of a sample", sample.len() as u64);
+                (
+                    &sample,
+                    sample.describe(part.description()?, &Vec::from_iter(0..sample.len()), run)?,
+                )
+            } else {
+                (corpus, corpus.sets(part, run)?)
+            };
+            estimate::check_blocks(part, &sets, corpus.items().names())?;
+            Fitted::new(&kernel, &sets, run.monitor).map_err(|error| {
+                Error::named(error, corpus.items().names(), corpus.items().names())
+            })
+        };
+        let kernels = options.components().iter().map(fit_part).collect::<Result<_>>()?;
+        Ok(Self { options, extractor_version: EXTRACTOR_VERSION, kernels })
+    }
+
+    /// Like [`new`](Self::new), through a file: the fit is read from `path` if that exists, and
+    /// else computed and saved there. A file made from other data or options is refused.
+    pub fn shared(path: &Path, options: &Options, corpus: &Corpus, run: Run<'_>) -> Result<Self> {
+        let data = corpus.digest()?.to_string();
+        if !path.exists() {
+            setkern_io::check_writable(path)?;
+            let mut archive = Self::new(options, corpus, run)?.archive()?;
+            archive.put("data", &data)?;
+            // Another worker may have finished meanwhile; then all use its fit.
+            if !path.exists() {
+                archive.write(path, KIND, VERSION)?;
+            }
+        }
+        let archive = Archive::read(path, KIND, VERSION)?;
+        let (fit, options): (Self, _) =
+            (archive.get(KIND)?, options.resolved(corpus.items().are_pictures())?);
+        let refuse = |cause: String| {
+            Err(Error::Mismatch(format!(
+                "the fit {} {cause}; delete it or name another",
+                path.display()
+            )))
+        };
+        if let Some(difference) =
+            checkpoint::difference(&fit.options.essential(), &options.essential())
+        {
+            return refuse(format!("was made with other options ({difference})"));
+        }
+        if archive.get::<String>("data")? != data {
+            return refuse("was made from other data".into());
+        }
+        Ok(fit)
+    }
+
+    /// A name for the file of a [`shared`](Self::shared) fit, on which all workers with the same
+    /// data and options agree.
+    pub fn file_name(options: &Options, corpus: &Corpus) -> Result<String> {
+        Ok(format!(
+            "setkern-{:.16}.fit",
+            setkern_io::Digest(Self::key(options, corpus)?).to_string()
+        ))
+    }
+
+    fn key(options: &Options, corpus: &Corpus) -> Result<checkpoint::Key> {
+        let essential = options.resolved(corpus.items().are_pictures())?.essential();
+        Ok(checkpoint::key(&(KIND, essential, corpus.digest()?.to_string())))
+    }
+
+    /// The resolved options.
+    pub fn options(&self) -> &Options {
+        &self.options
+    }
+
+    /// The square Gram matrix of `corpus`, normalised as the options say.
+    pub fn gram(&self, corpus: &Corpus, run: Run<'_>) -> Result<Gram> {
+        let part = |index| {
+            let sets = self.sets(index, corpus, run)?;
+            let values = self.stripe(index, (corpus, &sets), None, 0..corpus.len(), run)?;
+            Ok(Gram::from_lower(corpus.len(), values)?)
+        };
+        let gram = assembly::combine(&self.options, part)?;
+        assembly::warn_if_degenerate(&gram, run);
+        Ok(gram)
+    }
+
+    /// The Gram matrix of `rows` against `columns`, normalised as the options say.
+    pub fn gram_against(&self, rows: &Corpus, columns: &Corpus, run: Run<'_>) -> Result<Gram> {
+        assembly::combine(&self.options, |index| {
+            let (row_sets, column_sets) =
+                (self.sets(index, rows, run)?, self.sets(index, columns, run)?);
+            let values = self.stripe(
+                index,
+                (rows, &row_sets),
+                Some((columns, &column_sets)),
+                0..rows.len(),
+                run,
+            )?;
+            let own = |corpus: &Corpus, sets| self.own_values(index, sets, corpus.items().names());
+            Ok(Gram::from_rectangle(values, own(rows, &row_sets)?, own(columns, &column_sets)?)?)
+        })
+    }
+
+    /// For a kernel on landmarks: each item's vector, row after row, and their length. Under the
+    /// cosine norm they have length 1, or 0 for an empty set. Features are streamed, not kept.
+    pub fn embed(&self, corpus: &Corpus, run: Run<'_>) -> Result<(Vec<f32>, usize)> {
+        let ([Fitted::Embedding(embedding)], true) =
+            (&self.kernels[..], self.options.is_embedded())
+        else {
+            return Err(Error::options("only a kernel on landmarks turns items into vectors"));
+        };
+        let mut vectors = stream(embedding, &self.options, corpus, run)?;
+        if self.options.gram_norm == Some(GramNorm::Cosine) {
+            for vector in vectors.chunks_exact_mut(embedding.dim()) {
+                let length = vector.iter().map(|&v| f64::from(v).powi(2)).sum::<f64>().sqrt();
+                if length > 0.0 {
+                    vector.iter_mut().for_each(|v| *v = (f64::from(*v) / length) as f32);
+                }
+            }
+        }
+        Ok((vectors, embedding.dim()))
+    }
+
+    /// ζ, conditions 4 and 5 and the residuals on `corpus`, if the kernel is one exact
+    /// context-dependent kernel. It costs about one Gram matrix.
+    pub fn diagnostics(&self, corpus: &Corpus, run: Run<'_>) -> Result<Option<Diagnostics>> {
+        let [Fitted::Cdk(kernel)] = &self.kernels[..] else { return Ok(None) };
+        let (sets, names) = (self.sets(0, corpus, run)?, corpus.items().names());
+        kernel
+            .diagnostics::<f32>(sets.points()?, run.monitor)
+            .map(Some)
+            .map_err(|error| Error::named(error, names, names))
+    }
+
+    pub(crate) fn kernels(&self) -> &[Fitted] {
+        &self.kernels
+    }
+
+    fn archive(&self) -> Result<Archive> {
+        let mut archive = Archive::default();
+        archive.put(KIND, self)?;
+        Ok(archive)
+    }
+
+    /// A fingerprint of everything that decides the kernel's values.
+    pub(crate) fn digest(&self) -> Result<String> {
+        Ok(Self { options: self.options.essential(), ..self.clone() }
+            .archive()?
+            .digest()
+            .to_string())
+    }
+
+    /// The items as part `index` compares them.
+    pub(crate) fn sets(&self, index: usize, corpus: &Corpus, run: Run<'_>) -> Result<Sets> {
+        let part = &self.options.components()[index];
+        if let Fitted::Embedding(embedding) = &self.kernels[index] {
+            return Ok(Sets::Vectors(
+                stream(embedding, part, corpus, run)?
+                    .chunks_exact(embedding.dim())
+                    .map(Into::into)
+                    .collect(),
+            ));
+        }
+        let sets = corpus.sets(part, run)?;
+        estimate::check_blocks(part, &sets, corpus.items().names())?;
+        Ok(sets)
+    }
+
+    pub(crate) fn own_values(
+        &self,
+        index: usize,
+        sets: &Sets,
+        names: &[String],
+    ) -> Result<Vec<f64>> {
+        self.kernels[index].own_values(sets).map_err(|error| Error::named(error, names, names))
+    }
+
+    /// Some rows of part `index`, unnormalised, through the checkpoint. Rows of a square matrix
+    /// are `range.end` long and hold only the lower triangle.
+    pub(crate) fn stripe(
+        &self,
+        index: usize,
+        rows: (&Corpus, &Sets),
+        columns: Option<(&Corpus, &Sets)>,
+        range: Range<usize>,
+        run: Run<'_>,
+    ) -> Result<Vec<f64>> {
+        let mut assembly = Assembly::new(range.clone(), columns.map(|(corpus, _)| corpus.len()))?;
+        if let Some(checkpoint) = run.checkpoint {
+            let against = columns
+                .map(|(corpus, _)| corpus.digest())
+                .transpose()?
+                .map(|digest| digest.to_string());
+            let key = checkpoint::key(&(
+                self.digest()?,
+                index,
+                rows.0.digest()?.to_string(),
+                against,
+                &range,
+            ));
+            assembly.resume(checkpoint, key, run)?;
+        }
+        let names = [rows, columns.unwrap_or(rows)].map(|(corpus, _)| corpus.items().names());
+        let done = self.kernels[index].tiles(
+            rows.1,
+            columns.map(|(_, sets)| sets),
+            range,
+            &mut assembly,
+            run.monitor,
+        );
+        done.map_err(|error| Error::named(error, names[0], names[1]))?;
+        Ok(assembly.into_values())
+    }
+}
+
+fn stream(
+    embedding: &Embedding,
+    part: &Options,
+    corpus: &Corpus,
+    run: Run<'_>,
+) -> Result<Vec<f32>> {
+    let (description, indices) = (part.description()?, Vec::from_iter(0..corpus.len()));
+    if embedding.dim() == 0 {
+        return Err(Error::Mismatch("the fit has no landmarks".into()));
+    }
+    let what = || format!("{} vectors of {} values", corpus.len(), embedding.dim());
+    let mut vectors = estimate::reserve(
+        corpus.len() * embedding.dim(),
+        what,
+        "use fewer --landmarks, or --limit",
+    )?;
+    let mut sizes = Vec::new();
+    run.monitor.start("embedding", corpus.len() as u64);
+    for chunk in indices.chunks(STREAM * rayon::current_num_threads()) {
+        let (sets, names) = (
+            corpus.describe(description, chunk, Run::default())?,
+            &corpus.items().names()[chunk[0]..],
+        );
+        estimate::check_blocks(part, &sets, names)?;
+        vectors.extend(
+            embedding.embed(sets.points()?).map_err(|error| Error::named(error, names, names))?,
+        );
+        sizes.extend(sets.sizes());
+        run.advance(chunk.len())?;
+    }
+    corpus.warn_of_empty(&sizes, run);
+    Ok(vectors)
+}

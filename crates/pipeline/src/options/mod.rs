@@ -1,0 +1,271 @@
+//! The one set of options behind the command line, configuration files and Rust callers.
+
+mod build;
+mod defaults;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use setkern_features::Features;
+use setkern_geometry::{Angles, Frame};
+use setkern_kernels::{Base, DescriptorNorm, Distance, GramNorm, Psi, Repair};
+
+pub(crate) use build::Unfitted;
+
+use crate::error::{Error, Result};
+
+/// A set kernel.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Kernel {
+    /// [`setkern_kernels::Cdk`].
+    #[default]
+    Cdk,
+    /// [`setkern_kernels::CdkPaper`].
+    CdkPaper,
+    /// [`setkern_kernels::Sum`].
+    Sum,
+    /// [`setkern_kernels::Match`].
+    Match,
+    /// [`setkern_kernels::Pyramid`].
+    Pyramid,
+    /// [`setkern_kernels::Nested`] on colours, or [`setkern_kernels::NestedWords`].
+    Nested,
+}
+
+/// How the [`parts`](Options::parts) of a combined kernel are joined.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Combine {
+    /// Σ weight · K.
+    Sum,
+    /// Π K^weight, with whole weights so that it stays positive semidefinite.
+    Product,
+}
+
+/// What an option's value looks like.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ValueKind {
+    /// A finite number.
+    Real,
+    /// A whole number, not negative.
+    Count,
+    /// `true` or `false`.
+    Flag,
+    /// One of these words.
+    Choice(&'static [&'static str]),
+}
+
+/// The description of one option, for front ends.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub struct Spec {
+    /// The field's name; flags write `-` for `_`.
+    pub name: &'static str,
+    /// A heading that related options share.
+    pub group: &'static str,
+    /// What it takes.
+    pub kind: ValueKind,
+    /// What it does, and its default.
+    pub help: &'static str,
+}
+
+macro_rules! options {
+    ($($group:literal { $($name:ident: $kind:ty = $value:expr, $help:literal;)* })*) => {
+        /// What to extract, which kernel to compute and how to train on it.
+        ///
+        /// `None` asks for the default, which may depend on the kernel: see
+        /// [`resolved`](Self::resolved).
+        #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+        #[serde(default, deny_unknown_fields)]
+        #[non_exhaustive]
+        pub struct Options {
+            $($(
+                #[doc = $help]
+                #[serde(skip_serializing_if = "Option::is_none")]
+                pub $name: Option<$kind>,
+            )*)*
+            /// The kernels to combine. Each takes the options it does not set from here.
+            #[serde(skip_serializing_if = "Vec::is_empty")]
+            pub parts: Vec<Options>,
+        }
+
+        impl Options {
+            /// Every option but [`parts`](Self::parts).
+            pub const SPECS: &[Spec] = &[$($(Spec { name: stringify!($name), group: $group, kind: $value, help: $help },)*)*];
+
+            fn assign(&mut self, name: &str, value: Value) -> serde_json::Result<()> {
+                match name {
+                    $($(stringify!($name) => self.$name = serde_json::from_value(value)?,)*)*
+                    _ => {}
+                }
+                Ok(())
+            }
+
+            /// These options, with those of `other` where these have none.
+            fn or(mut self, other: &Self) -> Self {
+                $($(self.$name = self.$name.or_else(|| other.$name.clone());)*)*
+                self
+            }
+
+            fn retaining(mut self, keep: impl Fn(&str) -> bool) -> Self {
+                $($(self.$name = self.$name.filter(|_| keep(stringify!($name)));)*)*
+                self
+            }
+        }
+    };
+}
+
+use ValueKind::{Choice, Count, Flag, Real};
+
+options! {
+    "Features" {
+        features: Features = Choice(&["sift", "dense-sift", "shape-context", "self-similarity", "colour"]),
+            "What to extract from pictures (default: sift)";
+        max_points: usize = Count,
+            "Most points in a set, 0 for no limit; keypoint files keep their first (default: 200, shape-context 80, keypoint files all)";
+        upright: bool = Flag, "Descriptors ignore the points' orientations";
+    }
+    "Kernel" {
+        kernel: Kernel = Choice(&["cdk", "cdk-paper", "sum", "match", "pyramid", "nested"]), "The set kernel (default: cdk)";
+        base: Base = Choice(&["linear", "poly", "gaussian", "ncc", "hi", "chi2"]),
+            "The kernel between descriptors (default: cdk linear, cdk-paper hi, else gaussian)";
+        alpha: f64 = Real, "Weight of the context (default: 0.6, cdk-paper 0.1)";
+        beta: f64 = Real, "Width in exp(-D/beta) (default: 0.2, cdk-paper 0.1)";
+        iterations: usize = Count, "Context updates; with a tolerance, the most (default: 1, with a tolerance 50)";
+        tolerance: f64 = Real, "Iterate until the residual is at most this";
+        distance: Distance = Choice(&["squared", "euclidean"]), "The distance D between descriptors (default: squared)";
+        descriptor_norm: DescriptorNorm = Choice(&["root", "l2", "l1", "none"]),
+            "How descriptors are normalised (default: root, cdk-paper l2)";
+        gram_norm: GramNorm = Choice(&["cosine", "none"]), "How the Gram matrix is normalised (default: cosine)";
+    }
+    "Context partition" {
+        sectors: usize = Count, "Sectors around a point (default: 8)";
+        bands: usize = Count, "Rings around a point (default: 2, cdk-paper 8)";
+        radius: f64 = Real, "Radius, in root-mean-square distances of a set's points from their centroid (default: 2)";
+        radius_px: f64 = Real, "Radius in pixels instead, for when one set shows only a part of the other";
+        neighbours: usize = Count, "Keep only this many nearest neighbours, 0 for all (default: all)";
+        angles: Angles = Choice(&["signed", "unsigned"]), "Whether left and right differ (default: signed, cdk-paper unsigned)";
+        frame: Frame = Choice(&["point", "upright"]), "What directions are measured from (default: point)";
+    }
+    "Nested and pyramid" {
+        depth: usize = Count, "Levels below the root (default: nested 2, pyramid 4)";
+        branching: usize = Count, "Children of a node; for nested, 4 or 9 (default: nested 4, pyramid 8)";
+        epsilon: f64 = Real, "Probability that nested splits a cell (default: 0.5)";
+        lambda: f64 = Real, "Width in exp(-psi/lambda) (default: 1)";
+        psi: Psi = Choice(&["h1", "h2", "tv", "chi2", "jensen"]), "The divergence between histograms (default: h2)";
+    }
+    "Approximation" {
+        codebook: usize = Count,
+            "Replace descriptors by the nearest of N centres, 0 for none (default: none; nested on descriptors 256)";
+        landmarks: usize = Count,
+            "Make each set one vector of N values, in linear time; for cdk and the gaussian sum, 0 for exact (default: exact)";
+    }
+    "Combination" {
+        combine: Combine = Choice(&["sum", "product"]), "How the parts are joined (default: sum)";
+        weight: f64 = Real, "A part's factor in a sum, or its whole power in a product (default: 1)";
+    }
+    "SVM" {
+        cost: f64 = Real, "The SVM's C (default: 10, nested 100)";
+        balanced: bool = Flag, "Weigh each class's errors inversely to its size";
+        repair: Repair = Choice(&["clip", "shift"]), "Make an indefinite training matrix positive semidefinite (default: leave it)";
+    }
+    "General" {
+        seed: u64 = Count, "Seeds folds, samples and k-means (default: 0)";
+    }
+}
+
+/// "; did you mean …?" with the candidate nearest to `word`, or nothing if none is near.
+pub fn suggestion<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
+    let scored = candidates.into_iter().map(|candidate| (strsim::jaro(word, candidate), candidate));
+    let best = scored.filter(|(score, _)| *score > 0.7).max_by(|a, b| a.0.total_cmp(&b.0));
+    best.map_or_else(String::new, |(_, candidate)| format!("; did you mean '{candidate}'?"))
+}
+
+impl Spec {
+    /// The option called `name`, with `-` or `_`.
+    pub fn named(name: &str) -> Option<&'static Self> {
+        Options::SPECS.iter().find(|spec| spec.name == name.replace('-', "_"))
+    }
+
+    /// The name as a flag writes it.
+    pub fn flag(&self) -> String {
+        self.name.replace('_', "-")
+    }
+
+    fn parse(&self, text: &str) -> Result<Value> {
+        let (value, expected) = match self.kind {
+            Real => (
+                text.parse::<f64>().ok().filter(|real| real.is_finite()).map(Value::from),
+                "a finite number".into(),
+            ),
+            Count => {
+                (text.parse::<u64>().ok().map(Value::from), "a whole number, 0 or more".into())
+            }
+            Flag => {
+                (text.to_lowercase().parse::<bool>().ok().map(Value::from), "true or false".into())
+            }
+            Choice(words) => {
+                let word = text.to_lowercase().replace('_', "-").replace("color", "colour");
+                (
+                    words.contains(&word.as_str()).then(|| word.into()),
+                    format!("one of {}", words.join(", ")),
+                )
+            }
+        };
+        let hint = if let Choice(words) = self.kind {
+            suggestion(text, words.iter().copied())
+        } else {
+            String::new()
+        };
+        value.ok_or_else(|| {
+            Error::Options(format!("{} must be {expected}, not '{text}'{hint}", self.flag()))
+        })
+    }
+}
+
+impl Options {
+    /// Sets an option by its name and its value as a flag would take it.
+    pub fn with(mut self, name: &str, text: &str) -> Result<Self> {
+        let unknown = || {
+            let hint = suggestion(name, Self::SPECS.iter().map(|spec| spec.name));
+            Error::Options(format!("there is no option '{name}'{hint}"))
+        };
+        let spec = Spec::named(name).ok_or_else(unknown)?;
+        self.assign(spec.name, spec.parse(text.trim())?).map_err(Error::options)?;
+        Ok(self)
+    }
+
+    /// The options that are set, as names and values. A part's are named `part1.kernel` and so on.
+    pub fn entries(&self) -> Vec<(String, String)> {
+        let fields = serde_json::to_value(self).unwrap_or_default();
+        let text = |value: &Value| match value {
+            Value::String(word) => word.clone(),
+            Value::Number(number) if number.is_f64() => {
+                number.as_f64().unwrap_or_default().to_string()
+            }
+            other => other.to_string(),
+        };
+        let own = Self::SPECS
+            .iter()
+            .filter_map(|spec| Some((spec.name.to_owned(), text(fields.get(spec.name)?))));
+        let of_part = |(index, part): (usize, &Self)| {
+            part.entries()
+                .into_iter()
+                .map(move |(name, value)| (format!("part{}.{name}", index + 1), value))
+        };
+        own.chain(self.parts.iter().enumerate().flat_map(of_part)).collect()
+    }
+
+    /// The value of one option as text, if it is set.
+    pub fn get(&self, name: &str) -> Option<String> {
+        self.entries().into_iter().find(|entry| entry.0 == name).map(|entry| entry.1)
+    }
+
+    /// The kernels that are computed: the parts, or these options alone.
+    pub fn components(&self) -> &[Self] {
+        if self.parts.is_empty() { std::slice::from_ref(self) } else { &self.parts }
+    }
+}

@@ -1,0 +1,55 @@
+//! What accompanies a long job.
+
+use setkern_kernels::Observer;
+
+use crate::Checkpoint;
+use crate::error::Result;
+
+/// An [`Observer`] that also takes messages for the user. `()` ignores everything.
+pub trait Monitor: Observer {
+    /// Something worth knowing, such as how long a job will take.
+    fn note(&self, _message: &str) {}
+
+    /// Something that may spoil the result.
+    fn warn(&self, _message: &str) {}
+}
+
+impl Monitor for () {}
+
+/// The monitor and the checkpoint of a job. The default is silent and keeps nothing.
+#[derive(Clone, Copy)]
+#[non_exhaustive]
+pub struct Run<'a> {
+    /// Receives progress and messages, and may cancel.
+    pub monitor: &'a dyn Monitor,
+    /// Keeps fits and finished tiles.
+    pub checkpoint: Option<&'a Checkpoint>,
+}
+
+impl Default for Run<'_> {
+    fn default() -> Self {
+        Self::new(&())
+    }
+}
+
+impl<'a> Run<'a> {
+    /// A run that reports to `monitor`.
+    pub fn new(monitor: &'a dyn Monitor) -> Self {
+        Self { monitor, checkpoint: None }
+    }
+
+    /// The same run with a checkpoint, or without.
+    #[must_use]
+    pub fn with_checkpoint(self, checkpoint: Option<&'a Checkpoint>) -> Self {
+        Self { checkpoint, ..self }
+    }
+
+    pub(crate) fn advance(&self, units: usize) -> Result<()> {
+        self.monitor.advance(units as u64);
+        if self.monitor.cancelled() {
+            Err(setkern_kernels::Error::Cancelled.into())
+        } else {
+            Ok(())
+        }
+    }
+}
