@@ -6,6 +6,7 @@ use proptest::test_runner::RngSeed;
 use setkern_sparse::{AdjacencyStack, Block, Direction, Error, Plan, Real, Scratch};
 
 type Dense = DMatrix<f64>;
+type Both = (AdjacencyStack, Vec<Dense>);
 
 #[derive(Debug, Clone, Copy)]
 enum Symmetry {
@@ -15,7 +16,7 @@ enum Symmetry {
 }
 
 /// A stack, and its cells built densely from the same edges.
-fn stacks(cells: usize, largest: usize) -> impl Strategy<Value = (AdjacencyStack, Vec<Dense>)> {
+fn stacks(cells: usize, largest: usize) -> impl Strategy<Value = Both> {
     let symmetry = prop::sample::select(vec![
         Symmetry::None,
         Symmetry::None,
@@ -68,24 +69,49 @@ fn close(a: &Dense, b: &Dense, tolerance: f64) -> bool {
     a.shape() == b.shape() && (a - b).norm() <= tolerance * (1.0 + b.norm())
 }
 
+/// Points on a line, some at one place, whose cells depend on their distance and on a random turn.
+fn fans(cells: usize) -> impl Strategy<Value = Both> {
+    prop::collection::vec((0..40usize, 0..cells), 1..60).prop_map(move |points| {
+        let n = points.len();
+        let pairs = (0..n * n).map(|e| (e / n, e % n)).filter(|&(i, j)| points[i].0 != points[j].0);
+        let cell =
+            |i: usize, j: usize| (points[i].0.abs_diff(points[j].0) / 6 + points[i].1) % cells;
+        let stack =
+            AdjacencyStack::from_edges(n, cells, pairs.map(|(i, j)| (cell(i, j), i, j))).unwrap();
+        let dense = densify(&stack);
+        (stack, dense)
+    })
+}
+
+fn check_sandwich((p, dense_p): Both, (q, dense_q): Both) -> Result<(), TestCaseError> {
+    let (n, m) = (p.nodes(), q.nodes());
+    let k = dense(&wavy::<f64>(n, m));
+    let expected = dense_p.iter().zip(&dense_q).fold(Dense::zeros(n, m), |sum, (p, q)| {
+        sum + p * &k * q.transpose() + p.transpose() * &k * q
+    });
+    prop_assert!(close(&dense(&p.sandwich(&wavy::<f64>(n, m), &q).unwrap()), &expected, 1e-13));
+
+    // Scratch that another product has used must not matter.
+    let (p, q) = (Plan::new(p).unwrap(), Plan::new(q).unwrap());
+    let (mut out, mut scratch) = (Block::default(), Scratch::default());
+    q.sandwich(&wavy::<f32>(m, m), &q, &mut out, &mut scratch).unwrap();
+    p.sandwich(&wavy::<f32>(n, m), &q, &mut out, &mut scratch).unwrap();
+    prop_assert!(close(&dense(&out), &expected, 1e-5));
+    prop_assert!((0..n).all(|i| out.padded_row(i)[m..].iter().all(|&v| v == 0.0)));
+    Ok(())
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 96, rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..Default::default() })]
 
     #[test]
-    fn sandwich(((p, dense_p), (q, dense_q)) in (1..9usize).prop_flat_map(|c| (stacks(c, 50), stacks(c, 170)))) {
-        let (n, m) = (p.nodes(), q.nodes());
-        let k = dense(&wavy::<f64>(n, m));
-        let expected = dense_p.iter().zip(&dense_q)
-            .fold(Dense::zeros(n, m), |sum, (p, q)| sum + p * &k * q.transpose() + p.transpose() * &k * q);
-        prop_assert!(close(&dense(&p.sandwich(&wavy::<f64>(n, m), &q).unwrap()), &expected, 1e-13));
+    fn sandwich((p, q) in (1..9usize).prop_flat_map(|c| (stacks(c, 50), stacks(c, 170)))) {
+        check_sandwich(p, q)?;
+    }
 
-        // Scratch that another product has used must not matter.
-        let (p, q) = (Plan::new(p).unwrap(), Plan::new(q).unwrap());
-        let (mut out, mut scratch) = (Block::default(), Scratch::default());
-        q.sandwich(&wavy::<f32>(m, m), &q, &mut out, &mut scratch).unwrap();
-        p.sandwich(&wavy::<f32>(n, m), &q, &mut out, &mut scratch).unwrap();
-        prop_assert!(close(&dense(&out), &expected, 1e-5));
-        prop_assert!((0..n).all(|i| out.padded_row(i)[m..].iter().all(|&v| v == 0.0)));
+    #[test]
+    fn sandwich_with_twins_and_shared_sums((p, q) in (1..40usize).prop_flat_map(|c| (fans(c), fans(c)))) {
+        check_sandwich(p, q)?;
     }
 
     #[test]

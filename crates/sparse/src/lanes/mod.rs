@@ -8,6 +8,7 @@ use std::ops::{Add, Mul};
 
 pub(crate) const LANES: usize = 16;
 pub(crate) type Line<T> = [T; LANES];
+pub(crate) type Tile<T> = [Line<T>; LANES];
 
 /// `f32` or `f64`. Only `f32` has hand-vectorised products.
 pub trait Real:
@@ -43,15 +44,13 @@ impl Real for f64 {
 /// The operations that the products need on a line. All must be inlined into the [`Routine`].
 pub trait Lanes<T>: Copy {
     type Register: Copy;
-    /// How many lines can be accumulated at once without spilling.
-    const ACCUMULATORS: usize;
 
     fn zero(self) -> Self::Register;
     fn load(self, line: &Line<T>) -> Self::Register;
     fn store(self, value: Self::Register) -> Line<T>;
     fn add(self, a: Self::Register, b: Self::Register) -> Self::Register;
     fn scale(self, a: Self::Register, factor: T) -> Self::Register;
-    fn transpose(self, rows: [&Line<T>; LANES], out: &mut [Line<T>; LANES]);
+    fn transpose(self, rows: &Tile<T>, out: &mut Tile<T>);
     /// Runs `routine` as a function of its own, compiled for this instruction set.
     fn call(self, routine: impl Routine<T>);
 }
@@ -89,7 +88,6 @@ pub(crate) struct Portable;
 
 impl<T: Real> Lanes<T> for Portable {
     type Register = Line<T>;
-    const ACCUMULATORS: usize = 3;
 
     #[inline(always)]
     fn zero(self) -> Line<T> {
@@ -117,7 +115,7 @@ impl<T: Real> Lanes<T> for Portable {
     }
 
     #[inline(always)]
-    fn transpose(self, rows: [&Line<T>; LANES], out: &mut [Line<T>; LANES]) {
+    fn transpose(self, rows: &Tile<T>, out: &mut Tile<T>) {
         for (j, line) in out.iter_mut().enumerate() {
             *line = std::array::from_fn(|i| rows[i][j]);
         }

@@ -5,7 +5,7 @@ use std::arch::x86_64::{__m256, __m512};
 use bytemuck::cast;
 use pulp::x86::{V3, V4};
 
-use super::{LANES, Lanes, Line, Routine};
+use super::{Lanes, Line, Routine, Tile};
 
 struct Call<L, R>(L, R);
 
@@ -35,7 +35,6 @@ macro_rules! transpose_quads {
 
 impl Lanes<f32> for V4 {
     type Register = __m512;
-    const ACCUMULATORS: usize = 8;
 
     #[inline(always)]
     fn zero(self) -> __m512 {
@@ -63,11 +62,11 @@ impl Lanes<f32> for V4 {
     }
 
     #[inline(always)]
-    fn transpose(self, rows: [&Line<f32>; LANES], out: &mut [Line<f32>; LANES]) {
+    fn transpose(self, rows: &Tile<f32>, out: &mut Tile<f32>) {
         let isa = self.avx512f;
         let mut quads = [[self.zero(); 4]; 4];
         for (quad, r) in quads.iter_mut().zip(rows.as_chunks::<4>().0) {
-            let loaded = [cast(*r[0]), cast(*r[1]), cast(*r[2]), cast(*r[3])];
+            let loaded = [cast(r[0]), cast(r[1]), cast(r[2]), cast(r[3])];
             *quad = transpose_quads!(
                 isa,
                 _mm512_unpacklo_ps,
@@ -96,7 +95,6 @@ impl Lanes<f32> for V4 {
 
 impl Lanes<f32> for V3 {
     type Register = [__m256; 2];
-    const ACCUMULATORS: usize = 6;
 
     #[inline(always)]
     fn zero(self) -> [__m256; 2] {
@@ -125,7 +123,7 @@ impl Lanes<f32> for V3 {
     }
 
     #[inline(always)]
-    fn transpose(self, rows: [&Line<f32>; LANES], out: &mut [Line<f32>; LANES]) {
+    fn transpose(self, rows: &Tile<f32>, out: &mut Tile<f32>) {
         let isa = self.avx;
         for (down, eight) in rows.as_chunks::<8>().0.iter().enumerate() {
             for across in 0..2 {

@@ -1,32 +1,33 @@
 //! The sandwich C = Σ_c P_c K Q_c′ + P_c′ K Q_c.
 //!
 //! Each of the 2c *terms* is A K B′ for a pair of sparse matrices, and is computed in two stages
-//! that only ever add whole SIMD lines. For a strip of 16 rows of C:
+//! that only ever add whole SIMD lines. For a strip of 16 rows of C, a panel of 16 columns of K
+//! and a group of terms:
 //!
-//! 1. [`left`] adds rows of K into U = A K and transposes the strip of U, so that one line holds
-//!    a column;
-//! 2. [`right`] adds those lines into the columns of C, several terms at a time.
+//! 1. the panel's lines are added into a 16 × 16 tile of U = A K for each term;
+//! 2. each tile is transposed, so that one line holds a column;
+//! 3. those lines are added into the strip's columns.
 //!
-//! A strip's working set fits the first-level cache for sets of about a hundred nodes.
+//! The tiles' size does not depend on the sets', so they stay in the first-level cache.
 
-mod left;
-mod right;
+mod layout;
+mod pairs;
+mod sums;
+mod twins;
 
 use std::sync::OnceLock;
 
 use crate::error::{Error, expect};
-use crate::lanes::{LANES, Lanes, Routine};
-use crate::stack::Cell;
+use crate::lanes::{LANES, Lanes, Line, Routine, Tile};
 use crate::{AdjacencyStack, Block, Real};
-use left::{Left, Panels};
-use right::Right;
+use layout::{GROUP, Half};
+use twins::{Merge, Spread};
 
-/// A stack rearranged for many sandwich products. Each side's layout is built on first use.
+/// A stack rearranged for many sandwich products. Its layout is built on first use.
 #[derive(Debug)]
 pub struct Plan {
     stack: AdjacencyStack,
-    left: OnceLock<Left>,
-    right: OnceLock<Right>,
+    halves: OnceLock<[Half; 2]>,
     mirrors: OnceLock<[bool; 2]>,
 }
 
@@ -34,8 +35,9 @@ pub struct Plan {
 #[derive(Debug, Default)]
 pub struct Scratch<T> {
     panels: Block<T>,
-    turned: Block<T>,
+    tiles: Block<T>,
     sums: Block<T>,
+    spare: Block<T>,
 }
 
 impl Plan {
@@ -47,7 +49,7 @@ impl Plan {
         if stack.nodes() > Self::MAX_NODES {
             return Err(Error::TooLarge { nodes: stack.nodes(), limit: Self::MAX_NODES });
         }
-        Ok(Self { stack, left: OnceLock::new(), right: OnceLock::new(), mirrors: OnceLock::new() })
+        Ok(Self { stack, halves: OnceLock::new(), mirrors: OnceLock::new() })
     }
 
     /// The stack.
@@ -73,11 +75,8 @@ impl Plan {
         })
     }
 
-    /// Calls `lay_out` with the terms: every P_c, then every P_c′.
-    fn with_terms<R>(&self, lay_out: impl FnOnce(usize, &[&Cell]) -> R) -> R {
-        let transposed = self.stack.transposed();
-        let terms: Vec<&Cell> = self.stack.cells.iter().chain(&transposed.cells).collect();
-        lay_out(self.stack.nodes(), &terms)
+    fn halves(&self) -> &[Half; 2] {
+        self.halves.get_or_init(|| Half::both(&self.stack, &self.stack.transposed()))
     }
 
     /// Sets `out` to Σ_c P_c K Q_c′ + P_c′ K Q_c, where `self` holds the P_c.
@@ -105,9 +104,8 @@ impl Plan {
         expect("cells", self.stack.cells(), q.stack.cells())?;
         expect("rows", self.stack.nodes(), k.rows())?;
         expect("columns", q.stack.nodes(), k.columns())?;
-        let left = self.left.get_or_init(|| self.with_terms(Left::new));
-        let right = q.right.get_or_init(|| q.with_terms(Right::new));
-        Ok(Product { left, right, mirrored: self.mirrors(q), k, out, scratch })
+        let (halves, cells) = ([self.halves(), q.halves()], self.stack.cells());
+        Ok(Product { halves, cells, mirrored: self.mirrors(q), k, out, scratch })
     }
 }
 
@@ -122,8 +120,8 @@ impl AdjacencyStack {
 }
 
 struct Product<'a, T> {
-    left: &'a Left,
-    right: &'a Right,
+    halves: [&'a [Half; 2]; 2],
+    cells: usize,
     mirrored: bool,
     k: &'a Block<T>,
     out: &'a mut Block<T>,
@@ -133,38 +131,74 @@ struct Product<'a, T> {
 impl<T: Real> Routine<T> for Product<'_, T> {
     #[inline(always)]
     fn run<L: Lanes<T>>(self, lanes: L) {
-        let Self { left, right, mirrored, k, out, scratch } = self;
-        let (n, padded) = (k.rows(), k.stride());
-        out.reshape(n, k.columns());
-        if n == 0 || padded == 0 {
+        let Self { halves: [p, q], cells, mirrored, k, out, scratch } = self;
+        out.reshape(k.rows(), k.columns());
+        out.padded_mut().fill(T::default());
+        if out.padded().is_empty() {
             return;
         }
-        let mut panels = Panels::new(lanes, left, k, &mut scratch.panels);
-        scratch.turned.reshape(right.lines(), LANES);
-        scratch.sums.reshape(padded, LANES);
-        let (turned, sums) = (scratch.turned.lines_mut(), scratch.sums.lines_mut());
-        let zero = [T::default(); LANES];
-        turned[0] = zero;
+        let (zero, groups) = ([T::default(); LANES], cells.div_ceil(GROUP));
+        let tiles = lines(&mut scratch.tiles, (1 + (GROUP + 1) * LANES).next_power_of_two());
+        let spare = lines(&mut scratch.spare, 2 * LANES + k.stride());
+        tiles[0] = zero;
 
-        for strip in 0..n.div_ceil(LANES) {
-            sums.fill(zero);
-            for group in right.groups(mirrored) {
-                panels.multiply(lanes, strip, group.terms.clone(), &mut turned[1..]);
-                lanes.call(right.accumulate(group, turned, sums));
-            }
-            if mirrored {
-                for line in sums.iter_mut() {
-                    *line = lanes.store(lanes.add(lanes.load(line), lanes.load(line)));
+        for (a, b) in p.iter().zip(q).take(if mirrored { 1 } else { 2 }) {
+            let height = 1 + a.columns.len() + a.pairs.len();
+            let (count, reach) = (b.columns.len().div_ceil(LANES), height.next_power_of_two());
+            let panels = lines(&mut scratch.panels, height * count + reach);
+            let sums = lines(&mut scratch.sums, 1 + b.rows.len());
+            lanes.call(Merge {
+                k,
+                classes: [&a.columns, &b.columns],
+                panels: &mut panels[..height * count],
+                height,
+                spare,
+            });
+            for panel in panels.chunks_exact_mut(height).take(count) {
+                for (sum, pair) in (1 + a.columns.len()..).zip(&a.pairs) {
+                    let [x, y] = pair.map(usize::from);
+                    panel[sum] =
+                        lanes.store(lanes.add(lanes.load(&panel[x]), lanes.load(&panel[y])));
                 }
             }
-            let (width, mut tile) = (padded / LANES, [zero; LANES]);
-            let rows = &mut out.lines_mut()[strip * LANES * width..];
-            for (at, columns) in sums.as_chunks::<LANES>().0.iter().enumerate() {
-                lanes.transpose(columns.each_ref(), &mut tile);
-                for (row, line) in rows.chunks_exact_mut(width).zip(&tile) {
-                    row[at] = *line;
+            for strip in 0..a.rows.len().div_ceil(LANES) {
+                sums.fill(zero);
+                for at in 0..count {
+                    let panel = &panels[at * height..][..reach];
+                    for group in 0..groups {
+                        let terms = GROUP.min(cells - group * GROUP);
+                        a.left.multiply::<T, false>(lanes, strip * groups + group, panel, tiles);
+                        lanes.call(Transpose(&mut tiles[1..].as_chunks_mut().0[..=terms]));
+                        b.right.multiply::<T, true>(lanes, at * groups + group, tiles, sums);
+                    }
                 }
+                if mirrored {
+                    for line in sums.iter_mut() {
+                        *line = lanes.store(lanes.add(lanes.load(line), lanes.load(line)));
+                    }
+                }
+                lanes.call(Spread { strip, sums, classes: [&a.rows, &b.rows], out, spare });
             }
+        }
+    }
+}
+
+fn lines<T: Real>(buffer: &mut Block<T>, count: usize) -> &mut [Line<T>] {
+    buffer.reshape(count, LANES);
+    buffer.lines_mut()
+}
+
+/// Transposes each tile but the first into the place before it.
+struct Transpose<'a, T>(&'a mut [Tile<T>]);
+
+impl<T: Real> Routine<T> for Transpose<'_, T> {
+    #[inline(always)]
+    fn run<L: Lanes<T>>(self, lanes: L) {
+        let mut tiles = self.0.iter_mut();
+        let Some(mut target) = tiles.next() else { return };
+        for tile in tiles {
+            lanes.transpose(tile, target);
+            target = tile;
         }
     }
 }
