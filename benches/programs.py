@@ -1,0 +1,77 @@
+"""Building and running setkern's release programs."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parent.parent
+MNIST_TRAIN = "mnist/train-images-idx3-ubyte.gz"
+MNIST_TEST = "mnist/t10k-images-idx3-ubyte.gz"
+
+
+@dataclass(frozen=True)
+class Finished:
+    """What a program printed and what it cost."""
+
+    output: str
+    seconds: float
+    cpu_seconds: float
+    peak_megabytes: float
+
+    @property
+    def json(self) -> Any:
+        """The output, parsed."""
+        return json.loads(self.output)
+
+    @property
+    def rows(self) -> list[dict[str, Any]]:
+        """The results of `eval --json`."""
+        return list(self.json["results"])
+
+
+@cache
+def release_folder() -> Path:
+    """Builds the programs, once, and returns where they are."""
+    build = ["cargo", "build", "--release", "-p", "setkern-eval", "-p", "setkern-benches"]
+    subprocess.run(build, cwd=ROOT, check=True)
+    metadata = ["cargo", "metadata", "--no-deps", "--format-version=1"]
+    return Path(json.loads(subprocess.check_output(metadata, cwd=ROOT))["target_directory"]) / "release"
+
+
+def run(program: str, *arguments: object, threads: int = 0) -> Finished:
+    """Runs one of the programs to its end, on all cores unless `threads` is given."""
+    command = [str(release_folder() / program), *map(str, arguments)]
+    # A child's peak memory starts at its parent's, so a small process in between does the measuring.
+    process = subprocess.run(
+        [sys.executable, "-S", __file__, *command],
+        env=os.environ | {"RAYON_NUM_THREADS": str(threads)},
+        stdout=subprocess.PIPE,
+        text=True,
+        check=True,
+    )
+    output, _, costs = process.stdout.rpartition("\n")
+    return Finished(output, *json.loads(costs))
+
+
+def evaluate(data: Path, flags: str, *arguments: object) -> Finished:
+    """`setkern eval` with JSON output."""
+    return run("setkern", "eval", data, "--json", "--quiet", *flags.split(), *arguments)
+
+
+def measure(command: list[str]) -> int:
+    """Runs `command`, appends a line with its costs to its output, and returns its status."""
+    start = time.perf_counter()
+    _, status, usage = os.wait4(os.posix_spawn(command[0], command, os.environ), 0)
+    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
+    print(f"\n{[time.perf_counter() - start, usage.ru_utime + usage.ru_stime, peak]}", end="")
+    return os.waitstatus_to_exitcode(status)
+
+
+if __name__ == "__main__":
+    sys.exit(measure(sys.argv[1:]))
