@@ -66,7 +66,7 @@ pub struct Archive {
 }
 
 impl Archive {
-    /// Stores a serialisable value.
+    /// Stores a serialisable value, in place of any of that name.
     pub fn put(&mut self, name: &str, value: &impl Serialize) -> Result<(), Error> {
         let mut value = serde_json::to_value(value).map_err(|cause| Error::invalid(name, cause))?;
         self.lift(name, &mut value);
@@ -93,6 +93,11 @@ impl Archive {
             Some((dtype, bytes)) if *dtype == T::DTYPE => Ok(bytemuck::pod_collect_to_vec(bytes)),
             _ => Err(self.damaged(format_args!("it has no {:?} tensor {name}", T::DTYPE))),
         }
+    }
+
+    /// The file that it was read from.
+    pub fn source(&self) -> &Path {
+        &self.source
     }
 
     /// The error for contents that do not fit together.
@@ -209,6 +214,7 @@ impl Archive {
                 if items.len() >= LONG
                     && (items.iter().all(Value::is_u64) || items.iter().all(Value::is_f64)) =>
             {
+                self.tensors.remove(path);
                 let reals = || items.iter().filter_map(Value::as_f64);
                 if items[0].is_u64() {
                     self.extend(path, &items.iter().filter_map(Value::as_u64).collect::<Vec<_>>());

@@ -90,8 +90,8 @@ pub(crate) fn quoted(value: &str) -> String {
     }
 }
 
-/// The first few names, and how many more there are.
-pub(crate) fn listed(names: &[impl AsRef<str>]) -> String {
+/// For a message: the first few names, and how many more there are.
+pub fn listed(names: &[impl AsRef<str>]) -> String {
     const SHOWN: usize = 20;
     let shown = names.iter().take(SHOWN).map(AsRef::as_ref).collect::<Vec<_>>().join(", ");
     match names.len().saturating_sub(SHOWN) {

@@ -57,7 +57,7 @@ mod sum;
 
 pub use best_match::{FittedMatch, Match};
 pub use builder::Builder;
-pub use cdk::{Cdk, CdkPaper, Diagnostics, FittedCdk, Sweep};
+pub use cdk::{Cdk, CdkPaper, Diagnostics, FittedCdk, Normalising, Sweep, Tally};
 pub use codebook::Codebook;
 pub use correspondence::{Assignment, Correspondence};
 pub use embedding::{Embedding, Landmarks};

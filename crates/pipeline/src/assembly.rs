@@ -6,7 +6,8 @@ use setkern_kernels::{Gram, Tile, TileStore};
 
 use crate::checkpoint::Key;
 use crate::error::{Error, Result};
-use crate::{Checkpoint, Combine, Options, Run, estimate};
+use crate::sets::Sets;
+use crate::{Checkpoint, Combine, Kernel, Options, Run, estimate};
 
 /// Some rows of a matrix. NaN marks what is still to come.
 pub(crate) struct Assembly<'a> {
@@ -123,6 +124,21 @@ pub(crate) fn combine(
         };
     }
     Ok(total)
+}
+
+/// `cdk-paper` divides all sets by one norm, which a few of them can take for themselves.
+pub(crate) fn warn_of_underflow(part: &Options, sets: &Sets, raw: &Gram, run: Run<'_>) {
+    if part.kernel != Some(Kernel::CdkPaper) || part.iterations == Some(0) {
+        return;
+    }
+    let own = sets.sizes().into_iter().zip(raw.own_values());
+    let lost = own.filter(|&(size, &own)| size > 0 && own == 0.0).count();
+    if lost > 0 {
+        run.monitor.warn(&format!(
+            "cdk-paper underflows to 0 on {lost} of {} sets, which then look like empty ones; lower --alpha or raise --beta",
+            raw.rows()
+        ));
+    }
 }
 
 /// Warns when no set resembles another, or all look the same: an SVM learns little from either.

@@ -70,6 +70,10 @@ impl Checkpoint {
         let refuse =
             |cause: &str| Error::Mismatch(format!("the checkpoint {} {cause}", path.display()));
         let failed = |cause| Error::from(setkern_io::Error::Write { path: path.clone(), cause });
+        // The file is deleted in the end, which must never happen to a device or a pipe.
+        if path.exists() && !path.is_file() {
+            return Err(refuse("is not a regular file; name another"));
+        }
         let file = File::options()
             .read(true)
             .write(true)

@@ -8,10 +8,10 @@ use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 use setkern_geometry::Constellation;
-use setkern_io::{Digest, Items};
+use setkern_io::{Digest, Items, listed};
 use sha2::{Digest as _, Sha256};
 
-use crate::error::{Result, listed};
+use crate::error::Result;
 use crate::sets::{Description, Sets, colours_of, points_of};
 use crate::{Options, Run, estimate};
 

@@ -76,12 +76,3 @@ pub(crate) fn bytes(count: u64) -> String {
         count => format!("{:.0} MB", (count / 1e6).ceil()),
     }
 }
-
-/// The first few names, and how many more there are.
-pub(crate) fn listed(names: &[impl AsRef<str>]) -> String {
-    let shown: Vec<&str> = names.iter().take(20).map(AsRef::as_ref).collect();
-    match names.len() - shown.len() {
-        0 => shown.join(", "),
-        more => format!("{} and {more} more", shown.join(", ")),
-    }
-}

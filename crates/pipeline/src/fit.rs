@@ -25,9 +25,9 @@ const STREAM: usize = 192;
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(try_from = "Unchecked")]
 pub struct Fit {
-    options: Options,
-    extractor_version: u32,
-    kernels: Vec<Fitted>,
+    pub(crate) options: Options,
+    pub(crate) extractor_version: u32,
+    pub(crate) kernels: Vec<Fitted>,
 }
 
 #[derive(Deserialize)]
@@ -37,17 +37,25 @@ struct Unchecked {
     kernels: Vec<Fitted>,
 }
 
+/// Only features that setkern extracts itself can change with its version.
+fn check_extractor(options: &Options, version: u32) -> std::result::Result<(), String> {
+    if version == EXTRACTOR_VERSION
+        || options.components().iter().all(|part| part.features.is_none())
+    {
+        return Ok(());
+    }
+    Err(format!(
+        "it was made with version {version} of the feature extractor, and this setkern has version {EXTRACTOR_VERSION}; use the setkern that made it, or make it again"
+    ))
+}
+
 impl TryFrom<Unchecked> for Fit {
     type Error = String;
 
     fn try_from(
         Unchecked { options, extractor_version, kernels }: Unchecked,
     ) -> std::result::Result<Self, String> {
-        if extractor_version != EXTRACTOR_VERSION {
-            return Err(format!(
-                "it needs version {extractor_version} of the feature extractor, and this setkern has version {EXTRACTOR_VERSION}"
-            ));
-        }
+        check_extractor(&options, extractor_version)?;
         if kernels.len() != options.components().len() {
             return Err("its kernels do not match its options".into());
         }
@@ -64,8 +72,8 @@ impl Fit {
         };
         let key = Self::key(&options, corpus)?;
         if let Some(bytes) = checkpoint.records(key).next() {
-            let stored: Self =
-                Archive::from_bytes(&bytes?, checkpoint.path(), KIND, VERSION)?.get(KIND)?;
+            let stored =
+                Self::load(&Archive::from_bytes(&bytes?, checkpoint.path(), KIND, VERSION)?)?;
             return Ok(Self { options, ..stored });
         }
         let (fit, mut bytes) = (Self::compute(options, corpus, run)?, Vec::new());
@@ -113,8 +121,8 @@ impl Fit {
             }
         }
         let archive = Archive::read(path, KIND, VERSION)?;
-        let (fit, options): (Self, _) =
-            (archive.get(KIND)?, options.resolved(corpus.items().are_pictures())?);
+        let (fit, options) =
+            (Self::load(&archive)?, options.resolved(corpus.items().are_pictures())?);
         let refuse = |cause: String| {
             Err(Error::Mismatch(format!(
                 "the fit {} {cause}; delete it or name another",
@@ -146,6 +154,20 @@ impl Fit {
         Ok(checkpoint::key(&(KIND, essential, corpus.digest()?.to_string())))
     }
 
+    /// Adds the fit to `archive`, under the name `fit`.
+    pub fn store(&self, archive: &mut Archive) -> Result<()> {
+        Ok(archive.put(KIND, self)?)
+    }
+
+    /// The fit that [`store`](Self::store) put in `archive`. One that needs another version of
+    /// the feature extractor is refused.
+    pub fn load(archive: &Archive) -> Result<Self> {
+        let stored: Unchecked = archive.get(KIND)?;
+        check_extractor(&stored.options, stored.extractor_version)
+            .map_err(|cause| Error::Mismatch(format!("{}: {cause}", archive.source().display())))?;
+        Ok(stored.try_into().map_err(|cause| archive.damaged(cause))?)
+    }
+
     /// The resolved options.
     pub fn options(&self) -> &Options {
         &self.options
@@ -156,7 +178,9 @@ impl Fit {
         let part = |index| {
             let sets = self.sets(index, corpus, run)?;
             let values = self.stripe(index, (corpus, &sets), None, 0..corpus.len(), run)?;
-            Ok(Gram::from_lower(corpus.len(), values)?)
+            let raw = Gram::from_lower(corpus.len(), values)?;
+            assembly::warn_of_underflow(&self.options.components()[index], &sets, &raw, run);
+            Ok(raw)
         };
         let gram = assembly::combine(&self.options, part)?;
         assembly::warn_if_degenerate(&gram, run);
@@ -217,7 +241,7 @@ impl Fit {
 
     fn archive(&self) -> Result<Archive> {
         let mut archive = Archive::default();
-        archive.put(KIND, self)?;
+        self.store(&mut archive)?;
         Ok(archive)
     }
 

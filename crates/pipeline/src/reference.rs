@@ -15,7 +15,7 @@ use crate::{Corpus, Fit, Run};
 #[derive(Debug, Clone)]
 pub struct Reference {
     /// One for each part of the kernel; never empty.
-    parts: Vec<(Sets, Vec<f64>)>,
+    pub(crate) parts: Vec<(Sets, Vec<f64>)>,
 }
 
 impl Reference {

@@ -6,10 +6,10 @@ use std::path::Path;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
-use setkern_io::Archive;
+use setkern_io::{Archive, listed};
 use setkern_kernels::Gram;
 
-use crate::error::{Error, Result, listed};
+use crate::error::{Error, Result};
 use crate::{Corpus, Fit, Options, Run, assembly, checkpoint, estimate};
 
 const KIND: &str = "shard";
@@ -227,7 +227,7 @@ fn mismatch(first: &Header, other: &Header) -> Option<String> {
         Some(format!("it is one of {} shards, not of {}", other.shard.count, first.shard.count))
     } else if (&other.data, other.rows, other.columns) != (&first.data, first.rows, first.columns) {
         Some("it was made from other data".into())
-    } else if let Some(difference) = checkpoint::difference(&first.options, &other.options) {
+    } else if let Some(difference) = checkpoint::difference(&other.options, &first.options) {
         Some(format!("it was made with other options ({difference})"))
     } else {
         (other.fit != first.fit)

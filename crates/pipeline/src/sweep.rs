@@ -75,6 +75,7 @@ pub fn grams(
         .grams(pairs, run.monitor)
         .map_err(|error| Error::named(error, rows.items().names(), others.items().names()))?;
     let finish = |(gram, fit): (Gram, &Fit)| {
+        assembly::warn_of_underflow(fit.options(), &row_sets, &gram, run);
         let gram = gram.with_norm(fit.options().gram_norm.unwrap_or_default());
         if columns.is_none() {
             assembly::warn_if_degenerate(&gram, run);

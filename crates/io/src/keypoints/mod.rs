@@ -12,7 +12,7 @@ pub use write_npz::write_keypoints;
 
 /// The first angle that cannot be meant as radians, and the message for it. Two turns are allowed,
 /// since a sum of two angles is often left unwrapped.
-fn find_degrees(angles: impl Iterator<Item = f64>) -> Option<(usize, String)> {
+pub fn find_degrees(angles: impl Iterator<Item = f64>) -> Option<(usize, String)> {
     let mut angles = angles.enumerate();
     let (at, angle) = angles.find(|(_, angle)| angle.is_finite() && angle.abs() > 2.0 * TAU)?;
     let cause = format!(

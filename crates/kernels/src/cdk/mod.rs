@@ -20,6 +20,7 @@ use setkern_geometry::Partition;
 use setkern_sparse::{Block, Plan};
 
 pub use diagnostics::Diagnostics;
+pub use normalisers::{Normalising, Tally};
 pub use pair::Buffers;
 use pair::{Lengths, Pair, Side};
 pub use sweep::Sweep;

@@ -1,13 +1,16 @@
 //! Fitting: the paper's normalisers, and the number of iterations that reaches a tolerance.
 
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
-use super::{FittedCdk, Normaliser, Rule};
+use super::pair::Side;
+use super::{CdkPaper, FittedCdk, Normaliser, Rule};
 use crate::builder::Settings;
 use crate::cdk::Buffers;
 use crate::error::Result;
+use crate::gram::Job;
 use crate::simd::{self, Float};
-use crate::{Observer, PointSet};
+use crate::{FittedKernel, Observer, Pairs, PointSet, Tile};
 
 fn unfitted<S: PointSet>(
     settings: &Settings,
@@ -48,47 +51,208 @@ pub(super) fn fit_global<T: Float, S: PointSet>(
     sets: &[S],
     observer: &dyn Observer,
 ) -> Result<FittedCdk> {
-    let mut kernel =
-        unfitted(settings, Rule::Global { base_norm: 1.0, steps: Vec::new() }, sets, observer)?;
-    let base_norm =
-        kernel.totals::<T, S>("norm of K⁰", sets, 1, observer, &|a, b, buffers, out| {
+    let mut state = Normalising::start(settings, sets, observer)?;
+    while state.pass != Pass::Done {
+        let tally = state.tally::<T, S>(sets, None, observer)?;
+        state.advance([tally]);
+    }
+    Ok(state.kernel)
+}
+
+/// A [`CdkPaper`] partway through fitting, for sets that are spread over several workers.
+///
+/// Fitting is a series of passes. In each, [`measure`](Self::measure) every group of sets alone
+/// and, if the pass [`is_pairwise`](Self::is_pairwise), against every earlier group; then hand all
+/// tallies to [`advance`](Self::advance). Sums carry twice the digits of an `f64`, so the kernel
+/// that results does not depend on the grouping.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Normalising {
+    kernel: FittedCdk,
+    iterations: usize,
+    tolerance: Option<f64>,
+    pass: Pass,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Pass {
+    /// ‖K⁰‖₁.
+    BaseNorm,
+    /// The largest context that the next iteration will see.
+    Centre,
+    /// The norm of the newest iteration, and the residual of the one before.
+    Norm,
+    Done,
+}
+
+/// What some pairs of sets contribute to a pass of [`Normalising`].
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Tally {
+    norm: Compensated,
+    residual: Compensated,
+    largest: f64,
+}
+
+/// A sum, and what rounding has dropped from it.
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+struct Compensated(f64, f64);
+
+impl Compensated {
+    /// Knuth's two-sum.
+    fn add(&mut self, term: f64) {
+        let sum = self.0 + term;
+        let taken = sum - self.0;
+        self.1 += (self.0 - (sum - taken)) + (term - taken);
+        self.0 = sum;
+    }
+
+    fn total(sums: impl Iterator<Item = Self>) -> f64 {
+        let mut total = Self::default();
+        sums.flat_map(|sum| [sum.0, sum.1]).for_each(|term| total.add(term));
+        total.0 + total.1
+    }
+}
+
+impl Normalising {
+    /// The state before the first pass. `sets` are read only to fit a codebook.
+    pub fn new(kernel: &CdkPaper, sets: &[impl PointSet], observer: &dyn Observer) -> Result<Self> {
+        Self::start(&kernel.0, sets, observer)
+    }
+
+    fn start(settings: &Settings, sets: &[impl PointSet], observer: &dyn Observer) -> Result<Self> {
+        let rule = Rule::Global { base_norm: 1.0, steps: Vec::new() };
+        Ok(Self {
+            kernel: unfitted(settings, rule, sets, observer)?,
+            iterations: settings.iterations(),
+            tolerance: settings.tolerance,
+            pass: Pass::BaseNorm,
+        })
+    }
+
+    /// The fitted kernel, once no pass is left.
+    pub fn fitted(&self) -> Option<&FittedCdk> {
+        (self.pass == Pass::Done).then_some(&self.kernel)
+    }
+
+    /// Whether the current pass needs pairs of different sets.
+    pub fn is_pairwise(&self) -> bool {
+        matches!(self.pass, Pass::BaseNorm | Pass::Norm)
+    }
+
+    /// The current pass on all pairs within `sets`, or on those between `sets` and `earlier`.
+    pub fn measure<S: PointSet>(
+        &self,
+        sets: &[S],
+        earlier: Option<&[S]>,
+        observer: &dyn Observer,
+    ) -> Result<Tally> {
+        self.tally::<f32, S>(sets, earlier, observer)
+    }
+
+    fn tally<T: Float, S: PointSet>(
+        &self,
+        sets: &[S],
+        earlier: Option<&[S]>,
+        observer: &dyn Observer,
+    ) -> Result<Tally> {
+        let (kernel, mut tally) = (&self.kernel, Tally::default());
+        if !self.is_pairwise() {
+            if self.pass == Pass::Centre && earlier.is_none() {
+                tally.largest = kernel.largest_context::<T, S>(sets, kernel.iterations())?;
+            }
+            return Ok(tally);
+        }
+        let job = Job {
+            width: 2,
+            footprint: Box::new(|set| kernel.footprint(set) * size_of::<T>() / 4),
+            prepare: Box::new(|set, scratch| kernel.side(set, T::buffers(scratch))),
+            compare: Box::new(|a, b, scratch, out| self.pair(a, b, T::buffers(scratch), out)),
+        };
+        let mut store = |tile: Tile<'_>| {
+            for (i, row) in tile.rows.zip(tile.values.chunks_exact(2 * tile.columns.len())) {
+                for (j, values) in tile.columns.clone().zip(row.chunks_exact(2)) {
+                    // A pair off the diagonal stands for its mirror image too.
+                    let times = if earlier.is_some() || j < i { 2.0 } else { 1.0 };
+                    if earlier.is_some() || j <= i {
+                        tally.norm.add(times * values[0]);
+                        tally.residual.add(times * values[1]);
+                    }
+                }
+            }
+            Ok(())
+        };
+        let stage = match kernel.iterations() {
+            0 => "norm of K⁰".to_owned(),
+            count => format!("normaliser {count}"),
+        };
+        let pairs = earlier.map_or(Pairs::within(sets), |earlier| Pairs::between(sets, earlier));
+        job.run(&stage, &pairs, &mut store, observer)?;
+        Ok(tally)
+    }
+
+    /// One block's share of the norm and of the residual.
+    fn pair<T: Float>(
+        &self,
+        a: &Side<T>,
+        b: &Side<T>,
+        buffers: &mut Buffers<T>,
+        out: &mut [f64],
+    ) -> Result<()> {
+        let kernel = &self.kernel;
+        let Some(t) = kernel.iterations().checked_sub(1) else {
             kernel.minor.base_block(&a.points, &b.points, &mut buffers.kernel)?;
             out[0] = simd::total(&buffers.kernel, true);
-            Ok(())
-        })?[0];
-
-    let mut steps = Vec::new();
-    for t in 0..settings.iterations() {
-        kernel.rule = Rule::Global { base_norm, steps: steps.clone() };
-        steps.push(Normaliser { centre: kernel.largest_context::<T, S>(sets, t)?, norm: 1.0 });
-        kernel.rule = Rule::Global { base_norm, steps: steps.clone() };
-        // The residual of iteration t needs that iteration's norm, so it comes one pass later.
-        let watch = settings.tolerance.filter(|_| t > 0);
-        let totals = kernel.totals::<T, S>(
-            &format!("normaliser {}", t + 1),
-            sets,
-            2,
-            observer,
-            &|a, b, buffers, out| {
-                let mut pair = match watch {
-                    Some(_) => kernel.trace(a, b, t, buffers, |_, change, _| out[1] = change)?,
-                    None => kernel.context_after(a, b, t, buffers)?,
-                };
-                if watch.is_some() {
-                    pair.context()?;
-                }
-                out[0] = pair.total(&kernel.step(t, a, b));
-                Ok(())
-            },
-        )?;
-        if watch.is_some_and(|tolerance| totals[1] <= tolerance) {
-            steps.pop();
-            break;
-        }
-        steps[t].norm = totals[0];
+            return Ok(());
+        };
+        let mut pair = if self.watched().is_some() {
+            let mut pair = kernel.trace(a, b, t, buffers, |_, change, _| out[1] = change)?;
+            pair.context()?;
+            pair
+        } else {
+            kernel.context_after(a, b, t, buffers)?
+        };
+        out[0] = pair.total(&kernel.step(t, a, b));
+        Ok(())
     }
-    kernel.rule = Rule::Global { base_norm, steps };
-    Ok(kernel)
+
+    /// The tolerance, if this pass finds a residual. An iteration's residual needs its norm, so it
+    /// comes one pass later.
+    fn watched(&self) -> Option<f64> {
+        self.tolerance.filter(|_| self.kernel.iterations() > 1)
+    }
+
+    /// Ends the current pass with the tallies of all pairs, in any order.
+    pub fn advance(&mut self, tallies: impl IntoIterator<Item = Tally>) {
+        let tallies = Vec::from_iter(tallies);
+        let norm = Compensated::total(tallies.iter().map(|tally| tally.norm));
+        let residual = Compensated::total(tallies.iter().map(|tally| tally.residual));
+        let centre = tallies.iter().map(|tally| tally.largest).fold(0.0, f64::max);
+        let settled = self.watched().is_some_and(|tolerance| residual <= tolerance);
+        let Rule::Global { base_norm, steps } = &mut self.kernel.rule else {
+            self.pass = Pass::Done;
+            return;
+        };
+        let next = if steps.len() < self.iterations { Pass::Centre } else { Pass::Done };
+        self.pass = match (self.pass, steps.last_mut()) {
+            (Pass::Done, _) => Pass::Done,
+            (Pass::Centre, _) => {
+                steps.push(Normaliser { centre, norm: 1.0 });
+                Pass::Norm
+            }
+            _ if settled => {
+                steps.pop();
+                Pass::Done
+            }
+            (_, Some(step)) => {
+                step.norm = norm;
+                next
+            }
+            (_, None) => {
+                *base_norm = norm;
+                next
+            }
+        };
+    }
 }
 
 impl FittedCdk {

@@ -50,7 +50,9 @@ impl Options {
                     "{name} belongs to the whole kernel, not to a part"
                 )));
             }
-            let inherited = part.clone().or(self).resolved_alone(pictures)?;
+            let own_radius = part.radius.or(part.radius_px).is_some();
+            let shared = self.clone().retaining(|name| !(own_radius && name.starts_with("radius")));
+            let inherited = part.clone().or(&shared).resolved_alone(pictures)?;
             Ok(Self {
                 weight: Some(weight),
                 combine: None,

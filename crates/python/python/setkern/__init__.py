@@ -1,0 +1,51 @@
+"""Kernels between sets of located features, as scikit-learn estimators.
+
+An item is a picture, a `Constellation` or a `Graph`. Each kernel is a transformer from items to
+a Gram matrix, so ``make_pipeline(Cdk(), SVC(kernel="precomputed"))`` is a classifier. The numbers
+are those of the ``setkern`` command.
+"""
+
+from ._classifier import Classifier
+from ._config import SetkernWarning, config_context
+from ._datasets import Dataset, load_dataset, save_keypoints
+from ._inspect import Definiteness, Links, definiteness, match_points, point_block
+from ._items import Items
+from ._kernels import Cdk, CdkPaper, Combination, Embedding, Match, Nested, Pyramid, Sum
+from ._metrics import eer, eer_scorer, eer_threshold
+from ._setkern import VERSION
+from ._sets import Constellation, Graph
+from ._svm import Svm
+from ._transformers import Extractor, SetKernel
+
+__version__ = VERSION
+
+__all__ = [
+    "Cdk",
+    "CdkPaper",
+    "Classifier",
+    "Combination",
+    "Constellation",
+    "Dataset",
+    "Definiteness",
+    "Embedding",
+    "Extractor",
+    "Graph",
+    "Items",
+    "Links",
+    "Match",
+    "Nested",
+    "Pyramid",
+    "SetKernel",
+    "SetkernWarning",
+    "Sum",
+    "Svm",
+    "config_context",
+    "definiteness",
+    "eer",
+    "eer_scorer",
+    "eer_threshold",
+    "load_dataset",
+    "match_points",
+    "point_block",
+    "save_keypoints",
+]

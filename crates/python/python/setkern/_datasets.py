@@ -1,0 +1,87 @@
+"""Data sets on disk."""
+
+from collections.abc import Iterable, Sequence
+from os import PathLike
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _setkern
+from ._arguments import whole
+from ._config import watch
+from ._items import Item, Items, as_batch
+from ._targets import Targets, indicators
+
+
+class Dataset(NamedTuple):
+    """What `load_dataset` returns."""
+
+    items: Items
+    """The pictures or constellations, decoded when they are needed."""
+    labels: NDArray[Any] | None
+    """Each item's class name; for multi-label data, a 0/1 matrix; `None` without labels."""
+    names: list[str]
+    """Each item's name, such as its path below the folder."""
+    classes: list[str]
+    """The class names, in the order of the matrix's columns."""
+
+
+def load_dataset(
+    path: str | PathLike[str],
+    *,
+    labels: str | PathLike[str] | None = None,
+    format: str | None = None,
+    limit: int | None = None,
+    seed: int = 0,
+    skip_bad: bool = False,
+) -> Dataset:
+    """Open whatever the ``setkern`` command takes as DATA, and check every item.
+
+    Parameters
+    ----------
+    path
+        A folder of class folders, a folder of images with a ``labels.csv``, one image, an IDX
+        file, a keypoint ``.npz``, or a folder of keypoint text files.
+    labels
+        A label file to use in place of the data's own labels.
+    format
+        For keypoint text: ``lowe``, ``colmap``, ``vlfeat`` or ``oxford``.
+    limit
+        Take a stratified sample of this many items.
+    seed
+        Seeds that sample.
+    skip_bad
+        Warn of unreadable or unlabelled items and go on without them.
+    """
+    sample = None if limit is None else (whole("limit", limit, 1), whole("seed", seed, 0))
+    batch, names, tags = _setkern.open_dataset(path, labels, format, sample, skip_bad, watch())
+    if not names:
+        raise ValueError(f"{path} has no usable items")
+    if tags is None:
+        return Dataset(Items._holding(batch), None, names, [])
+    classes, per_item = tags
+    if all(len(own) == 1 for own in per_item):
+        found = np.array([classes[own] for (own,) in per_item])
+    else:
+        found = indicators(per_item, len(classes))
+    return Dataset(Items._holding(batch), found, names, classes)
+
+
+def save_keypoints(
+    path: str | PathLike[str],
+    sets: Iterable[Item],
+    labels: ArrayLike | None = None,
+    *,
+    names: Sequence[str] | None = None,
+    classes: ArrayLike | None = None,
+) -> None:
+    """Write constellations as a keypoint ``.npz``, which the ``setkern`` command reads.
+
+    `labels` holds a label for each set, or is a 0/1 matrix whose columns `classes` names.
+    """
+    batch = as_batch(sets)
+    if batch.kind != "points":
+        raise TypeError(f"a keypoint file holds constellations, not {batch.kind}")
+    targets = None if labels is None else Targets.of(labels, classes)
+    _setkern.write_keypoints(path, batch, names, targets, watch())

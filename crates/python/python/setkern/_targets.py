@@ -1,0 +1,82 @@
+"""Labels in scikit-learn's forms, and the decisions that scores make."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.multiclass import type_of_target
+from sklearn.utils.validation import column_or_1d
+
+from ._arguments import Doubles
+
+
+@dataclass(frozen=True)
+class Targets:
+    """Classes, and each item's indices into them."""
+
+    classes: NDArray[Any]
+    per_item: list[list[int]]
+    multi_label: bool
+
+    @property
+    def names(self) -> list[str]:
+        """The classes as the Rust side names them."""
+        return [str(name) for name in self.classes]
+
+    @classmethod
+    def of(cls, y: Any, classes: ArrayLike | None = None) -> "Targets":
+        """Read a label for each item, or a 0/1 matrix whose columns `classes` names."""
+        kind = type_of_target(y, input_name="y")
+        if kind == "multilabel-indicator":
+            matrix = y.toarray() if sparse.issparse(y) else np.asarray(y)
+            named = np.arange(matrix.shape[1]) if classes is None else np.asarray(classes)
+            if named.shape != matrix.shape[1:]:
+                raise ValueError(f"there are {named.size} classes for {matrix.shape[1]} columns")
+            return cls(named, [np.flatnonzero(row > 0).tolist() for row in matrix], True)
+        if kind not in ("binary", "multiclass"):
+            raise ValueError(f"Unknown label type: y must hold classes, but it is {kind}")
+        labels = column_or_1d(y, warn=True)
+        named = np.unique(labels) if classes is None else np.asarray(classes)
+        index = {name: at for at, name in enumerate(named.tolist())}
+        try:
+            return cls(named, [[index[label]] for label in labels.tolist()], False)
+        except KeyError as error:
+            raise ValueError(f"the label {error} is not among the classes") from None
+
+
+def indicators(per_item: Iterable[list[int]], classes: int) -> NDArray[np.int64]:
+    """Return a 0/1 matrix with a row for each item."""
+    return np.array([np.bincount(own, minlength=classes) for own in per_item], dtype=np.int64)
+
+
+class OneVersusAll(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """A classifier with one SVM for each class."""
+
+    classes_: NDArray[Any]
+    _multi_label: bool
+
+    def _scores(self, X: Any) -> Doubles:
+        """Return a column of decision values for each of `classes_`."""
+        raise NotImplementedError
+
+    def decision_function(self, X: Any) -> Doubles:
+        """Return a column for each of `classes_`; of two exclusive classes, only the second's."""
+        scores = self._scores(X)
+        return scores[:, 1] if len(self.classes_) == 2 and not self._multi_label else scores
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """Return each item's best class, or for multi-label data a 0/1 matrix."""
+        scores = self._scores(X)
+        if self._multi_label:
+            return (scores > 0).astype(np.int64)
+        best: NDArray[Any] = self.classes_[scores.argmax(axis=1)]
+        return best
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_label = True
+        return tags

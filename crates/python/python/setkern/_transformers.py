@@ -1,0 +1,116 @@
+"""What the transformers share, and the feature extractor."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils.validation import check_is_fitted
+
+from ._arguments import Doubles
+from ._config import watch
+from ._engine import Engine
+from ._items import Item, as_batch
+from ._options import Options, documented, options_of
+from ._setkern import Batch, Fit
+from ._sets import Constellation
+
+_Kernel = TypeVar("_Kernel", bound="SetKernel")
+
+
+def engine() -> Engine:
+    """Return where the settings in force want a call to run."""
+    settings = watch()
+    if settings.client is None:
+        return Engine(settings)
+    from ._dask import Cluster  # Dask is optional.
+
+    return Cluster(settings, settings.client)
+
+
+class ItemTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    """A transformer of pictures, constellations or graphs."""
+
+    def _options(self) -> Options:
+        return options_of(self)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.two_d_array = False
+        return tags
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class FromPictures(ItemTransformer):
+    """The parameters that turn pictures into sets."""
+
+    features: str | None = None
+    max_points: int | None = None
+    upright: bool | None = None
+
+
+@documented
+class Extractor(FromPictures):
+    """Turn pictures into constellations. There is nothing to fit.
+
+    The kernels take pictures too, but extracting first saves doing it again in every fold.
+    """
+
+    def fit(self, X: Iterable[Item], y: object = None) -> "Extractor":
+        """Do nothing."""
+        return self
+
+    def transform(self, X: Iterable[Item]) -> list[Constellation]:
+        """Return a constellation for each picture, with raw descriptors."""
+        extracted = engine().extract(self._options(), as_batch(X))
+        return [Constellation._from_arrays(arrays) for arrays in extracted]
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.requires_fit = False
+        return tags
+
+
+class SetKernel(ItemTransformer):
+    """The base class of the kernels, which turn items into Gram matrices.
+
+    ``fit_transform(train)`` gives train × train and ``transform(new)`` gives new × train. A
+    parameter left at `None` takes the default of the ``setkern`` command.
+
+    Attributes
+    ----------
+    options_
+        The options of the fitted kernel, with the defaults filled in.
+    """
+
+    options_: Options
+    _fit: Fit
+    _training: Batch
+
+    def fit(self: _Kernel, X: Iterable[Item], y: object = None) -> _Kernel:
+        """Fit the kernel, and keep the items as the columns of `transform`. `y` is not used."""
+        self._fit_on(engine(), X)
+        return self
+
+    def fit_transform(self, X: Iterable[Item], y: object = None) -> Doubles:
+        """Fit the kernel and return the items' Gram matrix, computing only half of it."""
+        runner = engine()
+        self._fit_on(runner, X)
+        return runner.gram(self._fit, self._training, None)
+
+    def transform(self, X: Iterable[Item]) -> Doubles:
+        """Return a row for each item, with a column for each training item."""
+        check_is_fitted(self)
+        return engine().gram(self._fit, as_batch(X), self._training)
+
+    def _fit_on(self, runner: Engine, items: Iterable[Item]) -> None:
+        batch = as_batch(items)
+        self._fit = runner.fit(self._options(), batch)
+        self._training, self.options_ = batch, self._fit.options()
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Keep the training items' features, and no pictures."""
+        state = dict(super().__getstate__())
+        if "_training" in state:
+            state["_training"] = self._fit.store(self._training, watch())
+        return state

@@ -1,0 +1,110 @@
+//! NumPy arrays to and from row-major vectors, sets, graphs and pictures.
+
+use numpy::ndarray::Dimension;
+use numpy::{
+    Element, PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray, PyReadonlyArray1,
+    PyReadonlyArray2, PyReadonlyArray3, PyUntypedArrayMethods,
+};
+use pyo3::IntoPyObjectExt;
+use pyo3::prelude::*;
+use setkern::geometry::{Constellation, Keypoint, Partition};
+use setkern::io::{Picture, find_degrees};
+use setkern::kernels::{AdjacencyStack, Graph, PointSet};
+
+use crate::failure::{Fallible, refusal};
+
+pub type Matrix<'py, T> = Bound<'py, PyArray2<T>>;
+
+/// Rows of x, y, angle and scale; the descriptors; the image's width and height.
+pub type PointArrays<'py> =
+    (PyReadonlyArray2<'py, f64>, PyReadonlyArray2<'py, f32>, Option<(f64, f64)>);
+
+/// The descriptors; the number of cells; rows of cell, from and to; each edge's weight.
+pub type GraphArrays<'py> =
+    (PyReadonlyArray2<'py, f32>, usize, PyReadonlyArray2<'py, usize>, PyReadonlyArray1<'py, f64>);
+
+/// The entries in row-major order, whatever the layout.
+pub fn entries<T: Element + Copy, D: Dimension>(array: &PyReadonlyArray<'_, T, D>) -> Vec<T> {
+    let view = array.as_array();
+    view.as_slice().map_or_else(|| view.iter().copied().collect(), <[T]>::to_vec)
+}
+
+pub fn matrix<T: Element>(
+    py: Python<'_>,
+    values: Vec<T>,
+    shape: [usize; 2],
+) -> PyResult<Matrix<'_, T>> {
+    PyArray1::from_vec(py, values).reshape(shape)
+}
+
+pub fn constellation((places, descriptors, size): &PointArrays<'_>) -> Fallible<Constellation> {
+    let point =
+        |&[x, y, angle, scale]: &[f64; 4]| Keypoint::new(x, y).with_angle(angle).with_scale(scale);
+    let points: Vec<_> = entries(places).as_chunks().0.iter().map(point).collect();
+    if let Some((index, cause)) = find_degrees(points.iter().map(|point| point.angle)) {
+        return Err(format!("point {index} {cause}").into());
+    }
+    let set = Constellation::new(points, entries(descriptors), descriptors.shape()[1])?;
+    Ok(match *size {
+        Some((width, height)) => set.with_image_size(width, height)?,
+        None => set,
+    })
+}
+
+pub fn from_constellation<'py>(
+    py: Python<'py>,
+    set: &Constellation,
+) -> PyResult<Bound<'py, PyAny>> {
+    let places = set.keypoints().iter().flat_map(|k| [k.x, k.y, k.angle, k.scale]).collect();
+    (
+        matrix(py, places, [set.len(), 4])?,
+        matrix(py, set.descriptors().to_vec(), [set.len(), set.dim()])?,
+        set.image_size().map(|[width, height]| (width, height)),
+    )
+        .into_bound_py_any(py)
+}
+
+pub fn graph((descriptors, cells, edges, weights): &GraphArrays<'_>) -> Fallible<Graph> {
+    let (nodes, dim) = (descriptors.shape()[0], descriptors.shape()[1]);
+    let (edges, weights) = (entries(edges), entries(weights));
+    let edges = edges.as_chunks::<3>().0.iter().map(|&[cell, from, to]| (cell, from, to));
+    let stack = if weights.iter().all(|&weight| weight == 1.0) {
+        AdjacencyStack::from_edges(nodes, *cells, edges)
+    } else {
+        let weighted =
+            edges.zip(weights).map(|((cell, from, to), weight)| (cell, from, to, weight));
+        AdjacencyStack::from_weighted_edges(nodes, *cells, weighted)
+    };
+    Ok(Graph::new(stack?, entries(descriptors), dim)?)
+}
+
+pub fn from_graph<'py>(py: Python<'py>, graph: &Graph) -> PyResult<Bound<'py, PyAny>> {
+    let stack = graph.adjacency(&Partition::default()).map_err(refusal)?;
+    let (descriptors, mut edges, mut weights) = (graph.descriptors(), Vec::new(), Vec::new());
+    for (cell, adjacency) in stack.matrices().enumerate() {
+        for (&weight, (from, to)) in adjacency.iter() {
+            edges.extend([cell, from as usize, to as usize]);
+            weights.push(weight);
+        }
+    }
+    let values = descriptors.rows().flatten().copied().collect();
+    (
+        matrix(py, values, [descriptors.len(), descriptors.dim()])?,
+        stack.cells(),
+        matrix(py, edges, [weights.len(), 3])?,
+        PyArray1::from_vec(py, weights),
+    )
+        .into_bound_py_any(py)
+}
+
+/// From rows × columns × channels.
+pub fn picture(pixels: &PyReadonlyArray3<'_, u8>) -> Fallible<Picture> {
+    let shape = pixels.shape();
+    let make = if shape[2] == 1 { Picture::grey } else { Picture::rgb };
+    Ok(make(shape[1], shape[0], entries(pixels))?)
+}
+
+pub fn from_picture(py: Python<'_>, picture: Picture) -> PyResult<Bound<'_, PyAny>> {
+    let shape = [picture.height(), picture.width(), picture.channels()];
+    Ok(PyArray1::from_vec(py, picture.into_pixels()).reshape(shape)?.into_any())
+}

@@ -1,0 +1,153 @@
+//! Items held on the Rust side.
+
+use std::sync::Arc;
+
+use numpy::PyReadonlyArray3;
+use pyo3::IntoPyObjectExt;
+use pyo3::prelude::*;
+use pyo3::types::{PyDict, PyType};
+use setkern::io::{self, Item, Items};
+use setkern::kernels::Graph;
+use setkern::pipeline::{Corpus, Reference};
+
+use crate::arrays::{self, GraphArrays, PointArrays};
+use crate::failure::{Fallible, refusal};
+use crate::watch::Watch;
+use crate::{options, pickle};
+
+#[derive(Clone)]
+pub enum Held {
+    Items(Arc<Corpus>),
+    Graphs(Arc<[Graph]>),
+    /// Items reduced to what one fit needs of them.
+    Stored(Arc<Reference>),
+}
+
+impl Held {
+    pub fn corpus(&self) -> Fallible<&Corpus> {
+        match self {
+            Self::Items(corpus) => Ok(corpus),
+            _ => Err("this needs pictures or constellations, not graphs".into()),
+        }
+    }
+
+    pub fn graphs(&self) -> Fallible<&[Graph]> {
+        match self {
+            Self::Graphs(graphs) => Ok(graphs),
+            _ => Err("graphs can be compared only with graphs".into()),
+        }
+    }
+
+    fn select(&self, indices: &[usize]) -> Fallible<Self> {
+        Ok(match self {
+            Self::Items(corpus) => Self::Items(Arc::new(corpus.select(indices)?)),
+            Self::Stored(sets) => Self::Stored(Arc::new(sets.select(indices)?)),
+            Self::Graphs(graphs) => {
+                let chosen = indices.iter().map(|&index| graph(graphs, index).cloned());
+                Self::Graphs(chosen.collect::<Result<_, _>>()?)
+            }
+        })
+    }
+}
+
+fn graph(graphs: &[Graph], index: usize) -> Result<&Graph, io::Error> {
+    graphs.get(index).ok_or(io::Error::NoSuchItem { index, len: graphs.len() })
+}
+
+fn each<A, T>(arrays: Vec<A>, convert: impl Fn(&A) -> Fallible<T>) -> PyResult<Vec<T>> {
+    arrays.iter().map(convert).collect::<Fallible<_>>().map_err(refusal)
+}
+
+/// Pictures, constellations or graphs. Pictures and constellations remember their features.
+#[pyclass(frozen, module = "setkern._setkern")]
+pub struct Batch(pub Held);
+
+impl From<Items> for Batch {
+    fn from(items: Items) -> Self {
+        Self(Held::Items(Arc::new(Corpus::new(items))))
+    }
+}
+
+#[pymethods]
+impl Batch {
+    #[new]
+    fn new(kind: &str, contents: &Bound<'_, PyAny>) -> PyResult<Self> {
+        Ok(match kind {
+            "pictures" => {
+                let pictures: Vec<PyReadonlyArray3<'_, u8>> = contents.extract()?;
+                Items::from_pictures(each(pictures, arrays::picture)?).into()
+            }
+            "points" => {
+                let sets: Vec<PointArrays<'_>> = contents.extract()?;
+                Items::from_sets(each(sets, arrays::constellation)?).into()
+            }
+            "graphs" => {
+                let graphs: Vec<GraphArrays<'_>> = contents.extract()?;
+                Self(Held::Graphs(each(graphs, arrays::graph)?.into()))
+            }
+            "stored" => {
+                let sets = Reference::load(&pickle::read(contents.extract()?)?).map_err(refusal)?;
+                Self(Held::Stored(Arc::new(sets)))
+            }
+            _ => return Err(refusal(format!("there is no batch of {kind}"))),
+        })
+    }
+
+    #[getter]
+    fn kind(&self) -> &'static str {
+        match &self.0 {
+            Held::Items(corpus) if corpus.items().are_pictures() => "pictures",
+            Held::Items(_) => "points",
+            Held::Graphs(_) => "graphs",
+            Held::Stored(_) => "stored",
+        }
+    }
+
+    fn __len__(&self) -> usize {
+        match &self.0 {
+            Held::Items(corpus) => corpus.len(),
+            Held::Graphs(graphs) => graphs.len(),
+            Held::Stored(sets) => sets.len(),
+        }
+    }
+
+    fn select(&self, indices: Vec<usize>) -> PyResult<Self> {
+        self.0.select(&indices).map(Self).map_err(refusal)
+    }
+
+    /// One item, as the constructor takes it.
+    fn load<'py>(&self, py: Python<'py>, index: usize) -> PyResult<Bound<'py, PyAny>> {
+        if let Held::Graphs(graphs) = &self.0 {
+            return arrays::from_graph(py, graph(graphs, index).map_err(refusal)?);
+        }
+        let items = self.0.corpus().map_err(refusal)?.items();
+        match py.detach(|| items.load(index)).map_err(refusal)? {
+            Item::Picture(picture) => arrays::from_picture(py, picture),
+            Item::Points(set) => arrays::from_constellation(py, &set),
+        }
+    }
+
+    fn extract<'py>(
+        &self,
+        options: &Bound<'py, PyDict>,
+        watch: Watch,
+    ) -> PyResult<Vec<Bound<'py, PyAny>>> {
+        let (py, options, held) = (options.py(), options::from_dict(options)?, self.0.clone());
+        let sets = watch.run(py, move |run| Ok(held.corpus()?.constellations(&options, run)?))?;
+        sets.iter().map(|set| arrays::from_constellation(py, set)).collect()
+    }
+
+    /// Files are decoded, so that the pickle needs none of them.
+    fn __reduce__<'py>(
+        &self,
+        py: Python<'py>,
+    ) -> PyResult<(Bound<'py, PyType>, (&'static str, Bound<'py, PyAny>))> {
+        let contents = if let Held::Stored(sets) = &self.0 {
+            pickle::write(py, |archive| Ok(sets.store(archive)?))?.into_any()
+        } else {
+            let items = (0..self.__len__()).map(|i| py.check_signals().and(self.load(py, i)));
+            items.collect::<PyResult<Vec<_>>>()?.into_bound_py_any(py)?
+        };
+        Ok((py.get_type::<Self>(), (self.kind(), contents)))
+    }
+}

@@ -1,0 +1,73 @@
+//! Data sets on disk.
+
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use pyo3::prelude::*;
+use setkern::eval::classifier::labels_from;
+use setkern::eval::{sample, stratified_sample};
+use setkern::io::{self, Dataset, OpenOptions};
+use setkern::pipeline::Options;
+
+use crate::batch::Batch;
+use crate::targets::Targets;
+use crate::watch::Watch;
+
+/// The class names, and each item's indices into them.
+type Tags = (Vec<String>, Vec<Vec<usize>>);
+
+/// The items, their names and their labels. Every item has been read once.
+#[pyfunction]
+pub fn open_dataset(
+    py: Python<'_>,
+    path: PathBuf,
+    labels: Option<PathBuf>,
+    format: Option<String>,
+    limit_and_seed: Option<(usize, u64)>,
+    skip_bad: bool,
+    watch: Watch,
+) -> PyResult<(Batch, Vec<String>, Option<Tags>)> {
+    let data = watch.run(py, move |run| {
+        let (monitor, mut options) = (run.monitor, OpenOptions::default().with_skip_bad(skip_bad));
+        (options.labels, options.format) = (labels, format.map(|name| name.parse()).transpose()?);
+        let mut data = Dataset::open(path, &options)?;
+        data.warnings.iter().for_each(|warning| monitor.warn(warning));
+        if let Some((limit, seed)) = limit_and_seed {
+            data = data.select(&match &data.labels {
+                Some(labels) => stratified_sample(&labels_from(labels)?, limit, seed),
+                None => sample(data.items.len(), limit, seed),
+            })?;
+        }
+        monitor.start("reading", data.items.len() as u64);
+        let scan = data.items.scan(|_| {
+            monitor.advance(1);
+            if monitor.cancelled() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        })?;
+        let scan = if skip_bad { scan } else { scan.all_good()? };
+        scan.bad.iter().for_each(|bad| monitor.warn(&format!("skipped {}", bad.error)));
+        Ok(data.select(&scan.good)?)
+    })?;
+    let names = data.items.names().to_vec();
+    let tags = data.labels.map(|labels| (labels.classes().to_vec(), labels.per_item().to_vec()));
+    Ok((data.items.into(), names, tags))
+}
+
+/// Writes a keypoint `.npz`.
+#[pyfunction]
+pub fn write_keypoints(
+    py: Python<'_>,
+    path: PathBuf,
+    sets: &Batch,
+    names: Option<Vec<String>>,
+    targets: Option<Targets>,
+    watch: Watch,
+) -> PyResult<()> {
+    let held = sets.0.clone();
+    watch.run(py, move |run| {
+        let sets = held.corpus()?.constellations(&Options::default(), run)?;
+        let sets = Vec::from_iter(sets.into_iter().map(Arc::unwrap_or_clone));
+        let labels = targets.as_ref().map(Targets::as_read).transpose()?;
+        Ok(io::write_keypoints(path, &sets, names.as_deref(), labels.as_ref())?)
+    })
+}

@@ -1,0 +1,81 @@
+//! Looking inside kernels and Gram matrices.
+
+use numpy::{PyReadonlyArray2, PyUntypedArrayMethods};
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+use setkern::kernels::{Assignment, Block, Gram};
+use setkern::pipeline;
+
+use crate::arrays::{Matrix, entries, matrix};
+use crate::batch::{Batch, Held};
+use crate::options;
+use crate::watch::Watch;
+
+/// The kernel between the points of the two items of `pair`.
+#[pyfunction]
+pub fn point_block<'py>(
+    options: &Bound<'py, PyDict>,
+    pair: &Batch,
+    watch: Watch,
+) -> PyResult<Matrix<'py, f64>> {
+    let (py, options, held) = (options.py(), options::from_dict(options)?, pair.0.clone());
+    let block = watch.run(py, move |run| {
+        if let Held::Graphs(graphs) = &held
+            && let [a, b] = &graphs[..]
+        {
+            return Ok(pipeline::node_block(&options, a, b)?);
+        }
+        match &held.corpus()?.constellations(&options, run)?[..] {
+            [a, b] => Ok(pipeline::point_block(&options, a, b)?),
+            _ => Err("a block lies between two items".into()),
+        }
+    })?;
+    matrix(py, block.entries().collect(), [block.rows(), block.columns()])
+}
+
+/// The row and the column of each link in `block`.
+#[pyfunction]
+pub fn correspondences(
+    block: PyReadonlyArray2<'_, f64>,
+    one_to_one: bool,
+    watch: Watch,
+) -> PyResult<Vec<(usize, usize)>> {
+    let (py, view) = (block.py(), block.as_array());
+    let block = Block::from_fn(view.nrows(), view.ncols(), |i, j| view[(i, j)]);
+    let assignment = if one_to_one { Assignment::OneToOne } else { Assignment::Best };
+    let links = watch.run(py, move |_| Ok(assignment.correspondences(&block)?))?;
+    Ok(links.iter().map(|link| (link.from, link.to)).collect())
+}
+
+/// The verdict, the least and the greatest eigenvalue, the rank, the number of negative
+/// eigenvalues and the absolute tolerance.
+#[pyfunction]
+pub fn definiteness(
+    gram: PyReadonlyArray2<'_, f64>,
+    tolerance: Option<f64>,
+    watch: Watch,
+) -> PyResult<(String, f64, f64, usize, usize, f64)> {
+    let (rows, values) = (gram.shape()[0], entries(&gram));
+    let found = watch.run(gram.py(), move |_| {
+        let gram = Gram::from_square(rows, values)?;
+        Ok(tolerance.map_or_else(|| gram.definiteness(), |zero| gram.definiteness_within(zero))?)
+    })?;
+    Ok((
+        found.verdict.to_string(),
+        found.min_eigenvalue,
+        found.max_eigenvalue,
+        found.rank,
+        found.negative_eigenvalues,
+        found.tolerance,
+    ))
+}
+
+/// Gives the warnings that a square matrix computed in one piece would.
+#[pyfunction]
+pub fn warn_if_degenerate(gram: PyReadonlyArray2<'_, f64>, watch: Watch) -> PyResult<()> {
+    let (rows, values) = (gram.shape()[0], entries(&gram));
+    watch.run(gram.py(), move |run| {
+        pipeline::warn_if_degenerate(&Gram::from_lower(rows, values)?, run);
+        Ok(())
+    })
+}

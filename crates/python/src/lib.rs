@@ -1,0 +1,41 @@
+//! `setkern._setkern`, the extension module under the Python package.
+//!
+//! It converts arrays and calls the pipeline that the binary runs. The public classes, with their
+//! documentation, are in `python/setkern`; `_setkern.pyi` there lists what this module offers.
+#![cfg(feature = "python")]
+
+mod arrays;
+mod batch;
+mod dataset;
+mod failure;
+mod fit;
+mod inspect;
+mod model;
+mod options;
+mod pickle;
+mod svm;
+mod targets;
+mod watch;
+
+#[pyo3::pymodule]
+mod _setkern {
+    #[pymodule_export]
+    use crate::batch::Batch;
+    #[pymodule_export]
+    use crate::dataset::{open_dataset, write_keypoints};
+    #[pymodule_export]
+    use crate::fit::{Fit, Fitting};
+    #[pymodule_export]
+    use crate::inspect::{correspondences, definiteness, point_block, warn_if_degenerate};
+    #[pymodule_export]
+    use crate::model::Model;
+    #[pymodule_export]
+    use crate::options::option_help;
+    #[pymodule_export]
+    use crate::svm::Machine;
+    #[pymodule_export]
+    use crate::targets::{eer, mean_eer};
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}

@@ -1,0 +1,124 @@
+//! The SVMs, on a Gram matrix or on vectors.
+
+use std::sync::Arc;
+
+use numpy::{PyReadonlyArray2, PyUntypedArrayMethods};
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+use serde::{Deserialize, Serialize};
+use setkern::eval::{ClassWeights, Gram, LinearModel, LinearSvm, Stop, Svm, SvmModel, Vectors};
+
+use crate::arrays::{Matrix, entries, matrix};
+use crate::failure::refusal;
+use crate::options;
+use crate::pickle::{self, Reduced};
+use crate::targets::Targets;
+use crate::watch::Watch;
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Trained {
+    Kernel(SvmModel),
+    Linear(LinearModel),
+}
+
+/// Kernel values come in double precision, and vectors in single.
+enum Input {
+    Kernel(Vec<f64>),
+    Vectors(Vec<f32>),
+}
+
+impl Input {
+    fn with_shape(array: &Bound<'_, PyAny>) -> PyResult<(Self, [usize; 2])> {
+        if let Ok(vectors) = array.extract::<PyReadonlyArray2<'_, f32>>() {
+            return Ok((
+                Self::Vectors(entries(&vectors)),
+                [vectors.shape()[0], vectors.shape()[1]],
+            ));
+        }
+        let values: PyReadonlyArray2<'_, f64> = array.extract()?;
+        Ok((Self::Kernel(entries(&values)), [values.shape()[0], values.shape()[1]]))
+    }
+}
+
+/// One trained SVM for each class.
+#[pyclass(frozen, module = "setkern._setkern")]
+pub struct Machine(Arc<Trained>);
+
+#[pymethods]
+impl Machine {
+    #[new]
+    fn new(pickled: &[u8]) -> PyResult<Self> {
+        Ok(Self(Arc::new(pickle::load(pickled)?)))
+    }
+
+    #[staticmethod]
+    fn train(
+        options: &Bound<'_, PyDict>,
+        values: &Bound<'_, PyAny>,
+        targets: Targets,
+        watch: Watch,
+    ) -> PyResult<Self> {
+        let options = options::from_dict(options)?.resolved_for_matrix().map_err(refusal)?;
+        let (input, [rows, columns]) = Input::with_shape(values)?;
+        watch.run(values.py(), move |_| {
+            let (labels, all) = (targets.labels()?, Vec::from_iter(0..rows));
+            let cost = options.cost.unwrap_or(Svm::default().cost());
+            let balanced = options.balanced == Some(true);
+            let weights = if balanced { ClassWeights::Balanced } else { ClassWeights::Equal };
+            Ok(Self(Arc::new(match input {
+                Input::Kernel(values) => {
+                    let gram = Gram::new(&values, rows)?.rescaled();
+                    let svm = Svm::new(cost)?.with_weights(weights)?;
+                    Trained::Kernel(svm.train(&gram, &labels, &all)?)
+                }
+                Input::Vectors(values) => {
+                    let vectors = Vectors::new(&values, columns)?;
+                    let svm = LinearSvm::new(cost)?.with_weights(weights)?;
+                    let svm = svm.with_seed(options.seed.unwrap_or_default());
+                    Trained::Linear(svm.train(vectors, &labels, &all)?)
+                }
+            })))
+        })
+    }
+
+    /// The training items that a kernel SVM needs; `None` for a linear one.
+    fn support(&self) -> Option<Vec<usize>> {
+        match &*self.0 {
+            Trained::Kernel(model) => Some(model.support().to_vec()),
+            Trained::Linear(_) => None,
+        }
+    }
+
+    /// For each class, whether its solver stopped at the iteration cap.
+    fn capped(&self) -> Vec<bool> {
+        let statuses = match &*self.0 {
+            Trained::Kernel(model) => model.statuses(),
+            Trained::Linear(model) => model.statuses(),
+        };
+        statuses.iter().map(|status| status.stop == Stop::IterationCap).collect()
+    }
+
+    /// From vectors, or from kernel values against the support items.
+    fn decision_values<'py>(
+        &self,
+        values: &Bound<'py, PyAny>,
+        watch: Watch,
+    ) -> PyResult<Matrix<'py, f64>> {
+        let (trained, (input, [rows, columns])) = (Arc::clone(&self.0), Input::with_shape(values)?);
+        let (scores, classes) = watch.run(values.py(), move |_| match (&*trained, input) {
+            (Trained::Kernel(model), Input::Kernel(values)) => {
+                Ok((model.decision_values_batch(&values, rows)?, model.classes()))
+            }
+            (Trained::Linear(model), Input::Vectors(values)) => {
+                Ok((model.decision_values_batch(Vectors::new(&values, columns)?)?, model.classes()))
+            }
+            _ => Err("the SVM was trained on another kind of input".into()),
+        })?;
+        matrix(values.py(), scores, [rows, classes])
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Reduced<'py>> {
+        Ok((py.get_type::<Self>(), (pickle::dump(py, &*self.0)?,)))
+    }
+}
