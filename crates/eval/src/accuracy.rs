@@ -39,6 +39,16 @@ pub(crate) fn tally(scores: &[f64], labels: &Labels) -> Result<Vec<(usize, usize
     Ok(tally)
 }
 
+/// The share of the decisions about one item that [`accuracy`] counts as right.
+pub(crate) fn right_share(row: &[f64], labels: &Labels, item: usize) -> f64 {
+    if labels.is_multi_label() {
+        let right = (0..row.len()).filter(|&class| (row[class] > 0.0) == labels.has(item, class));
+        right.count() as f64 / row.len() as f64
+    } else {
+        best_class(row).is_some_and(|class| labels.has(item, class)).into()
+    }
+}
+
 /// Each item's decision values, once they are known to be finite and to match the labels.
 pub(crate) fn rows<'a>(
     scores: &'a [f64],

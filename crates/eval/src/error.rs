@@ -14,6 +14,9 @@ pub enum Error {
         /// The value given.
         value: f64,
     },
+    /// Two outcomes cannot be compared item by item.
+    #[error("the outcomes have different labels or splits")]
+    Unpaired,
     /// A list has the wrong length.
     #[error("expected {expected} {what}, found {found}")]
     Length {

@@ -25,6 +25,7 @@
 //! | train on vectors, in linear time | [`LinearSvm`], [`Vectors`] |
 //! | divide the items | [`Folds`], [`HoldOut`], [`stratified_sample`] |
 //! | judge decision values | [`Roc`], [`accuracy`], [`Confusion`], [`Outcome`] |
+//! | tell whether two results differ | [`Outcome::difference_from`] |
 //! | turn them into probabilities | [`Calibration`] |
 //!
 //! The default features add the `classifier` module, which goes from images to stored models, and
@@ -38,6 +39,7 @@ mod accuracy;
 mod calibration;
 #[cfg(feature = "classifier")]
 pub mod classifier;
+mod difference;
 mod error;
 mod folds;
 mod hold_out;
@@ -54,6 +56,7 @@ mod split;
 
 pub use accuracy::{Confusion, accuracy, best_class};
 pub use calibration::Calibration;
+pub use difference::{Difference, Interval};
 pub use error::Error;
 pub use folds::Folds;
 pub use hold_out::HoldOut;

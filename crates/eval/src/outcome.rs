@@ -210,11 +210,12 @@ fn class_roc(scores: &[f64], truth: &Labels, class: usize) -> Result<Roc, Error>
     Roc::new(&column, &Vec::from_iter((0..truth.len()).map(|item| truth.has(item, class))))
 }
 
-fn mean(values: impl Iterator<Item = f64> + Clone) -> f64 {
-    values.clone().sum::<f64>() / values.count() as f64
+pub(crate) fn mean(values: impl Iterator<Item = f64>) -> f64 {
+    let (sum, count) = values.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
+    sum / count
 }
 
-fn deviation(values: impl Iterator<Item = f64> + Clone) -> f64 {
+pub(crate) fn deviation(values: impl Iterator<Item = f64> + Clone) -> f64 {
     let (centre, count) = (mean(values.clone()), values.clone().count());
     (values.map(|value| (value - centre).powi(2)).sum::<f64>() / (count.max(2) - 1) as f64).sqrt()
 }

@@ -63,19 +63,26 @@ impl Roc {
         if positives == 0 || negatives == 0 {
             return Err(Error::OneSided { positives, negatives });
         }
-        let mut ranked: Vec<(f64, bool)> =
-            scores.iter().copied().zip(is_positive.iter().copied()).collect();
+        let mut ranked: Vec<_> =
+            (0..scores.len()).map(|item| (scores[item], is_positive[item], item)).collect();
         ranked.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
+        Ok(Self::of_ranked(&ranked, |_| 1.0))
+    }
+
+    /// From (score, is positive, item), highest score first, with items on both sides and a
+    /// positive weight for each.
+    pub(crate) fn of_ranked(ranked: &[(f64, bool, usize)], weight: impl Fn(usize) -> f64) -> Self {
         let mut vertex = Vertex { threshold: f64::INFINITY, hits: 0.0, alarms: 0.0 };
-        let mut vertices = vec![vertex];
+        let mut vertices = Vec::with_capacity(ranked.len() + 1);
+        vertices.push(vertex);
         for tied in ranked.chunk_by(|a, b| a.0 == b.0) {
-            let hits = tied.iter().filter(|item| item.1).count();
             vertex.threshold = tied[0].0;
-            vertex.hits += hits as f64;
-            vertex.alarms += (tied.len() - hits) as f64;
+            for &(_, positive, item) in tied {
+                *(if positive { &mut vertex.hits } else { &mut vertex.alarms }) += weight(item);
+            }
             vertices.push(vertex);
         }
-        Ok(Self { vertices, positives: positives as f64, negatives: negatives as f64 })
+        Self { vertices, positives: vertex.hits, negatives: vertex.alarms }
     }
 
     /// The vertices, from (0, 0) to (1, 1).

@@ -59,6 +59,11 @@ impl Features {
         }
     }
 
+    /// Whether its points have orientations of their own. Those of a grid have none.
+    pub fn is_oriented(self) -> bool {
+        matches!(self, Self::Sift | Self::ShapeContext)
+    }
+
     /// The most points that [`Extractor::new`] takes from a picture.
     pub fn default_max_points(self) -> usize {
         match self {

@@ -98,7 +98,7 @@ impl Model {
     /// Writes the model atomically, as one safetensors file with a checksum.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let mut archive = Archive::default();
-        archive.put("fit", &self.fit)?;
+        self.fit.store(&mut archive)?;
         archive.put("classifier", &self.head)?;
         if let Some(support) = &self.support {
             support.store(&mut archive)?;
@@ -109,7 +109,7 @@ impl Model {
     /// Reads a model. A damaged file, or one in a later format, is an error.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let archive = Archive::read(path, KIND, Self::FORMAT_VERSION)?;
-        let (fit, head): (Fit, Head) = (archive.get("fit")?, archive.get("classifier")?);
+        let (fit, head): (Fit, Head) = (Fit::load(&archive)?, archive.get("classifier")?);
         let (support, fits) = match &head.machine {
             Machine::Kernel(svm) => {
                 let support = Reference::load(&archive)?;
@@ -192,6 +192,11 @@ impl Model {
         let missing = || {
             Error::Invalid("this model has no probabilities: calibration needs two training items in every class".into())
         };
-        Ok(self.head.calibration.as_ref().ok_or_else(missing)?.probabilities(scores)?)
+        let (calibration, mut all) =
+            (self.head.calibration.as_ref().ok_or_else(missing)?, Vec::new());
+        for row in scores.chunks(self.classes().len()) {
+            all.extend(calibration.probabilities(row)?);
+        }
+        Ok(all)
     }
 }

@@ -5,9 +5,11 @@ use setkern_report::{GramMatrix, Mistake, Report, Row};
 
 use super::error::Result;
 use super::{Experiment, Trial, row_labels};
-use crate::{Outcome, Roc, best_class};
+use crate::{Outcome, Roc, ScoredSplit, best_class};
 
 const MISTAKES: usize = 24;
+/// Points of a mean curve on each side of its EER. They crowd toward it.
+const STEPS: i32 = 200;
 /// Without residuals of its own, a row shows this many iterations on this many sets.
 const TRACE: (usize, usize) = (6, 24);
 
@@ -28,9 +30,15 @@ impl Experiment<'_> {
         report.description = format!("{}.", self.description());
         report.notes.push(
             "The EER is taken per class and split, then averaged; its spread is the standard deviation over classes. \
-             The spread of the accuracy is over splits. The curves pool all classes and splits."
+             The spread of the accuracy is over splits. The curves are averaged like the EER."
                 .into(),
         );
+        if trials.len() > 1 {
+            report.notes.push(
+                "Differences from the first row are in percentage points, with paired 95% intervals from a bootstrap over the test items."
+                    .into(),
+            );
+        }
         if trials.iter().any(|trial| !trial.chosen.is_empty()) {
             report.notes.push("Each split tuned its options on its own training part. Rows show the options chosen most often.".into());
         }
@@ -50,6 +58,7 @@ impl Experiment<'_> {
         let (outcome, labels) = (&trial.outcome, self.labels());
         let mut row = Row::new(label, outcome.eer());
         (row.eer_sd, row.accuracy) = (Some(outcome.eer_sd()), Some(outcome.accuracy()));
+        row.eer_difference = trial.difference.map(|by| [by.eer.estimate, by.eer.low, by.eer.high]);
         row.accuracy_sd = (outcome.splits().len() > 1).then(|| outcome.accuracy_sd());
         (row.auc, row.average_precision) = (Some(outcome.auc()), Some(outcome.average_precision()));
         row.seconds = Some(trial.seconds.total);
@@ -62,18 +71,7 @@ impl Experiment<'_> {
         row.class_eer = vec![f64::NAN; labels.classes().len()];
         outcome.classes().iter().for_each(|class| row.class_eer[class.class] = class.eer);
 
-        let (scores, truths): (Vec<f64>, Vec<bool>) = scored_items(outcome)
-            .flat_map(|(item, scores)| {
-                scores
-                    .iter()
-                    .enumerate()
-                    .map(move |(class, &score)| (score, labels.has(item, class)))
-            })
-            .unzip();
-        row.roc = Roc::new(&scores, &truths)?
-            .points()
-            .map(|point| (point.false_positive_rate, point.true_positive_rate))
-            .collect();
+        row.roc = mean_curve(outcome);
         if let Some(confusion) = outcome.confusion() {
             row.confusion =
                 confusion.counts().chunks(confusion.classes()).map(<[usize]>::to_vec).collect();
@@ -95,8 +93,9 @@ impl Experiment<'_> {
         } else if let Some((corpus, _)) = self.locate(0) {
             let (used, sample) =
                 (trial.options.iterations.unwrap_or(1), corpus.sample(TRACE.1, 0)?);
-            row.residuals =
-                setkern_pipeline::residuals(&trial.options, &sample, used.max(TRACE.0))?;
+            // Iterations that the row never ran may overflow, which must not cost the report.
+            row.residuals = setkern_pipeline::residuals(&trial.options, &sample, used.max(TRACE.0))
+                .unwrap_or_default();
             row.residual_caption = format!(
                 "Relative change of the point kernel at each iteration, on a sample of {} sets. This row stops after iteration {used}.",
                 sample.len()
@@ -145,6 +144,48 @@ impl Experiment<'_> {
         };
         wrong.into_iter().filter(|entry| seen.insert(entry.0)).take(MISTAKES).map(mistake).collect()
     }
+}
+
+/// The mean ROC curve over splits, then classes. It is taken along lines of equal FPR − FNR, so it
+/// has equal error rates exactly at the mean EER, which a curve of pooled scores does not.
+fn mean_curve(outcome: &Outcome) -> Vec<(f64, f64)> {
+    let (labels, classes) = (outcome.labels(), outcome.labels().classes().len());
+    let gaps =
+        Vec::from_iter((-STEPS..=STEPS).map(|step| (f64::from(step) / f64::from(STEPS)).powi(3)));
+    let mean = |curves: Vec<Vec<f64>>| {
+        let at = |k: usize| curves.iter().map(|curve| curve[k]).sum::<f64>() / curves.len() as f64;
+        (!curves.is_empty()).then(|| Vec::from_iter((0..gaps.len()).map(at)))
+    };
+    let false_positive_rates = |class: usize, scored: &ScoredSplit| {
+        let scores = Vec::from_iter(scored.scores.iter().skip(class).step_by(classes).copied());
+        let truths = Vec::from_iter(scored.split.test.iter().map(|&item| labels.has(item, class)));
+        let roc = Roc::new(&scores, &truths).ok()?;
+        let vertices = Vec::from_iter(roc.points().map(|point| {
+            (point.false_positive_rate + point.true_positive_rate - 1.0, point.false_positive_rate)
+        }));
+        let rate = |&gap: &f64| {
+            let next =
+                vertices.partition_point(|vertex| vertex.0 < gap).clamp(1, vertices.len() - 1);
+            let (from, to) = (vertices[next - 1], vertices[next]);
+            from.1 + (to.1 - from.1) * (gap - from.0) / (to.0 - from.0)
+        };
+        Some(gaps.iter().map(rate).collect())
+    };
+    let of_class = |class| {
+        mean(
+            outcome
+                .splits()
+                .iter()
+                .filter_map(|scored| false_positive_rates(class, scored))
+                .collect(),
+        )
+    };
+    let rates = mean((0..classes).filter_map(of_class).collect()).unwrap_or_default();
+    rates
+        .into_iter()
+        .zip(&gaps)
+        .map(|(rate, gap)| (rate, (1.0 + gap - rate).clamp(0.0, 1.0)))
+        .collect()
 }
 
 fn scored_items(outcome: &Outcome) -> impl Iterator<Item = (usize, &[f64])> {

@@ -4,7 +4,7 @@ use serde::Serialize;
 use setkern_kernels::Diagnostics;
 use setkern_pipeline::{Combine, Options};
 
-use crate::Outcome;
+use crate::{Difference, Outcome};
 
 /// Where a row's time went. Work that rows share is divided among them, except the extraction of
 /// features, which each row that uses them shows in full.
@@ -40,6 +40,8 @@ pub struct Trial {
     pub chosen: Vec<Options>,
     /// Scores and metrics.
     pub outcome: Outcome,
+    /// Its figures less those of the first row, with paired intervals; `None` in the first row.
+    pub difference: Option<Difference>,
     /// The time it took.
     pub seconds: Seconds,
     /// For `cdk-paper`, and for `cdk` with a tolerance: on the sets of the first fit.

@@ -4,23 +4,52 @@ use setkern_pipeline::{Kernel, Options};
 
 use super::error::Result;
 
-/// The values tried for options that are not given. The default comes first and wins ties.
-fn grid(options: &Options) -> &'static [(&'static str, &'static [&'static str])] {
-    const COST: (&str, &[&str]) = ("cost", &["10", "1", "100"]);
-    match options.kernel.unwrap_or_default() {
-        _ if !options.parts.is_empty() => &[COST],
-        Kernel::Cdk => {
-            &[("beta", &["0.2", "0.1", "0.33"]), ("alpha", &["0.6", "0.3", "1.3"]), COST]
+type Axis = (&'static str, &'static [&'static str]);
+
+const WIDTHS: Axis = ("beta", &["0.2", "0.1", "0.33"]);
+const COSTS: Axis = ("cost", &["10", "1", "100"]);
+
+/// The values tried for options that are not given: 18 kernels and 3 costs, whatever the kernel,
+/// so that none wins by a longer search.
+fn grid(options: &Options) -> Vec<Axis> {
+    // The points of a grid all face one way, so their two frames are the same.
+    let geometry: Axis = match options.features {
+        Some(features) if !features.is_oriented() && options.radius_px.is_none() => {
+            ("radius", &["2", "1"])
         }
-        Kernel::CdkPaper => &[("beta", &["0.1", "0.05", "0.2"]), COST],
-        Kernel::Sum | Kernel::Match => &[("beta", &["0.2", "0.05", "0.1", "0.33", "0.5"]), COST],
-        Kernel::Pyramid => &[("depth", &["4", "3", "5"]), COST],
-        Kernel::Nested => &[
+        _ => ("frame", &["point", "upright"]),
+    };
+    match options.kernel.unwrap_or_default() {
+        _ if !options.parts.is_empty() => vec![COSTS],
+        Kernel::Cdk => vec![WIDTHS, ("alpha", &["0.6", "0.3", "1.3"]), geometry, COSTS],
+        Kernel::CdkPaper => vec![
+            ("beta", &["0.1", "0.05", "0.2"]),
+            ("alpha", &["0.1", "0.01", "1"]),
+            geometry,
+            COSTS,
+        ],
+        Kernel::Sum | Kernel::Match => vec![
+            ("beta", &["0.2", "0.03", "0.05", "0.07", "0.1", "0.14", "0.33", "0.5", "1"]),
+            // Landmarks need the squared distance.
+            (
+                "distance",
+                if options.is_embedded() { &["squared"] } else { &["squared", "euclidean"] },
+            ),
+            COSTS,
+        ],
+        Kernel::Pyramid => vec![
+            ("depth", &["4", "3", "5"]),
+            ("branching", &["8", "4", "6"]),
+            ("descriptor_norm", &["root", "l2"]),
+            COSTS,
+        ],
+        Kernel::Nested => vec![
             ("epsilon", &["0.5", "0.25", "0.75"]),
             ("lambda", &["1", "0.5", "2"]),
-            ("cost", &["100", "10"]),
+            ("psi", &["h2", "chi2"]),
+            ("cost", &["100", "10", "1"]),
         ],
-        _ => &[COST],
+        _ => vec![COSTS],
     }
 }
 

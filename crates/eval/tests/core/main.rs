@@ -2,6 +2,7 @@
 
 mod calibration;
 mod clusters;
+mod difference;
 mod linear;
 mod metrics;
 mod protocol;

@@ -1,5 +1,6 @@
 //! Tests of the public interface, on files that they make.
 
+mod archives;
 mod datasets;
 mod keypoints;
 mod labels;

@@ -45,6 +45,8 @@ pub struct Row {
     pub eer: f64,
     /// The spread of the EER. [`Report::description`] should say over what.
     pub eer_sd: Option<f64>,
+    /// The EER less the first row's, then the two ends of that difference's confidence interval.
+    pub eer_difference: Option<[f64; 3]>,
     /// The share of items classified correctly.
     pub accuracy: Option<f64>,
     /// The spread of the accuracy.
@@ -137,7 +139,7 @@ struct Series<'a> {
     number: usize,
     /// Its position by EER, from 0.
     rank: usize,
-    /// Whether it has the lowest EER, alone or not, of several rows.
+    /// Whether it has the lowest EER, alone or not, and some row has a higher one.
     best: bool,
 }
 
@@ -170,7 +172,7 @@ fn rank(rows: &[Row]) -> Vec<Series<'_>> {
         row,
         number,
         rank,
-        best: rows.len() > 1 && Some(eer(row)) == lowest,
+        best: Some(eer(row)) == lowest && rows.iter().any(|other| eer(other) > eer(row)),
     };
     order.into_iter().enumerate().map(series).collect()
 }

@@ -72,6 +72,10 @@ pub(super) fn write(out: &mut String, rows: &[Series]) {
     for (column, _) in &columns {
         put!(out, "<th>{}</th>", column.heading);
     }
+    let compares = rows.iter().any(|series| series.row.eer_difference.is_some());
+    if compares {
+        out.push_str("<th>EER less the first row’s</th>");
+    }
     out.push_str("</tr></thead><tbody>");
     for series in rows {
         let class = if series.best { r#" class="best""# } else { "" };
@@ -97,9 +101,23 @@ pub(super) fn write(out: &mut String, rows: &[Series]) {
             }
             out.push_str("</td>");
         }
+        if compares {
+            difference(out, series.row);
+        }
         out.push_str("</tr>\n");
     }
     out.push_str("</tbody></table></div>");
+}
+
+fn difference(out: &mut String, row: &Row) {
+    match row.eer_difference.filter(|values| values.iter().all(|value| value.is_finite())) {
+        Some(values) => {
+            let [estimate, low, high] =
+                values.map(|value| format!("{:+.2}", 100.0 * value).replace('-', "−"));
+            put!(out, "<td>{estimate} <small>[{low}, {high}]</small></td>");
+        }
+        None => out.push_str("<td>–</td>"),
+    }
 }
 
 /// A row's badge and label, and a mark if it is the best.

@@ -40,8 +40,8 @@ pub fn run(args: &Args) -> Result<()> {
     output::print(|out| {
         writeln!(out, "verdict               {}", found.verdict)?;
         writeln!(out, "size                  {size} × {size}, symmetric")?;
-        writeln!(out, "smallest eigenvalue   {:.6e}", found.min_eigenvalue)?;
-        writeln!(out, "largest eigenvalue    {:.6e}", found.max_eigenvalue)?;
+        writeln!(out, "smallest eigenvalue   {}", output::rounded(found.min_eigenvalue))?;
+        writeln!(out, "largest eigenvalue    {}", output::rounded(found.max_eigenvalue))?;
         writeln!(out, "rank                  {}", found.rank)?;
         writeln!(out, "negative eigenvalues  {}", found.negative_eigenvalues)?;
         writeln!(out, "counted as zero       up to {:.1e}", found.tolerance)

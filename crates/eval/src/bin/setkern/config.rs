@@ -1,10 +1,11 @@
 //! Configuration files: flags as TOML keys, and `[[parts]]` for combined kernels.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use clap::error::ErrorKind;
 use clap::parser::ValueSource;
-use clap::{ArgMatches, Command};
+use clap::{Arg, ArgMatches, Command};
 use setkern_pipeline::{Options, Spec, suggestion};
 use toml::{Table, Value};
 
@@ -13,6 +14,7 @@ use crate::flags::List;
 
 #[derive(Default)]
 pub struct Config {
+    pub path: Option<PathBuf>,
     pub lists: Vec<List>,
     pub parts: Vec<Options>,
 }
@@ -47,6 +49,27 @@ fn part(value: &Value) -> std::result::Result<Options, String> {
     })
 }
 
+fn fault(path: &Path, cause: &str) -> Failure {
+    Failure::input(format!("{}: {}", path.display(), cause.trim_end()))
+}
+
+/// Whether the command line has this flag, or one that excludes it or what it needs.
+fn is_overridden(arg: &Arg, command: &Command, matches: &ArgMatches) -> bool {
+    let leader = match arg.get_id().as_str() {
+        "repeats" => "train_per_class",
+        "test_labels" => "test",
+        own => own,
+    };
+    let leader = command.get_arguments().find(|other| other.get_id() == leader).unwrap_or(arg);
+    let excludes = |a: &Arg, b: &Arg| command.get_arg_conflicts_with(a).contains(&b);
+    command
+        .get_arguments()
+        .filter(|given| {
+            matches.value_source(given.get_id().as_str()) == Some(ValueSource::CommandLine)
+        })
+        .any(|given| given == arg || excludes(given, leader) || excludes(leader, given))
+}
+
 impl Config {
     /// Reads the file that `--config` names, if any. Keys that are the subcommand's own flags, such
     /// as `folds`, come back as extra arguments; those of other subcommands are passed over.
@@ -57,8 +80,21 @@ impl Config {
         else {
             return Ok(Default::default());
         };
-        let parsed = Self::parse(&setkern_io::read_text(path)?, root, command, matches);
-        parsed.map_err(|cause| Failure::input(format!("{}: {}", path.display(), cause.trim_end())))
+        let (config, extra) = Self::parse(&setkern_io::read_text(path)?, root, command, matches)
+            .map_err(|cause| fault(path, &cause))?;
+        Ok((Self { path: Some(path.clone()), ..config }, extra))
+    }
+
+    /// Lays at this file's door what the parser dislikes about its extra arguments.
+    pub fn blame(&self, error: clap::Error) -> Failure {
+        match &self.path {
+            Some(path) if error.kind() != ErrorKind::MissingRequiredArgument => {
+                let message = error.to_string();
+                let first = message.split("\n\n").next().unwrap_or_default();
+                fault(path, first.trim_start_matches("error: "))
+            }
+            _ => error.into(),
+        }
     }
 
     fn parse(
@@ -115,7 +151,7 @@ impl Config {
                 config.lists.push((spec.name, list));
             } else if let Some(arg) =
                 command.get_arguments().find(|arg| arg.get_long() == Some(&long))
-                && matches.value_source(arg.get_id().as_str()) != Some(ValueSource::CommandLine)
+                && !is_overridden(arg, command, matches)
             {
                 match (arg.get_action().takes_values(), value.as_bool()) {
                     (true, _) => {

@@ -31,7 +31,7 @@ pub fn run(args: &Args, terminal: &Terminal) -> Result<()> {
     let sum = |beta| Ok(vec![cdk.clone().with("kernel", "sum")?.with("beta", beta)?]);
     let mut rows = BETAS.into_iter().map(sum).collect::<Result<Vec<_>>>()?;
     rows.push(vec![cdk]);
-    args.results.check(rows.len(), &[])?;
+    args.results.check(rows.len(), None, &[])?;
 
     let examples = Loaded::new("digits".as_ref(), Dataset::from_idx_bytes(IMAGES, Some(LABELS))?)
         .examples()?;

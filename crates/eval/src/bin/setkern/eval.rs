@@ -71,16 +71,17 @@ pub fn run(args: &Args, config: &Config, terminal: &Terminal) -> Result<()> {
     } else {
         combinations.iter().map(|options| vec![options.clone()]).collect()
     };
-    let inputs = [
-        Some(&args.data),
-        args.source.labels.as_ref(),
-        args.groups.as_ref(),
-        args.test.as_ref(),
-        args.test_labels.as_ref(),
-    ];
     args.results.check(
         rows.len(),
-        &inputs.into_iter().flatten().map(PathBuf::as_path).collect::<Vec<_>>(),
+        args.checkpoint.named(),
+        &[
+            Some(&args.data),
+            args.source.labels.as_ref(),
+            args.groups.as_ref(),
+            args.test.as_ref(),
+            args.test_labels.as_ref(),
+            config.path.as_ref(),
+        ],
     )?;
     let seed = combinations[0].seed;
 
@@ -191,19 +192,11 @@ fn matrix_examples(args: &Args, combinations: &[Options], terminal: &Terminal) -
 fn warn_of_leaks(experiment: &Experiment<'_>, digests: &[Digest], terminal: &Terminal) {
     let leaks = experiment.leaks(digests);
     if !leaks.is_empty() {
-        let shown: Vec<String> = leaks
-            .iter()
-            .take(10)
-            .map(|&(a, b)| format!("{} = {}", experiment.name(a), experiment.name(b)))
-            .collect();
-        let more = if leaks.len() > shown.len() {
-            format!(" and {} more", leaks.len() - shown.len())
-        } else {
-            String::new()
-        };
+        let pair =
+            |&(a, b): &(usize, usize)| format!("{} = {}", experiment.name(a), experiment.name(b));
         terminal.warn(&format!(
-            "identical items are on both sides of a split, which flatters the result; remove the duplicates or join them with --groups: {}{more}",
-            shown.join(", ")
+            "identical items are on both sides of a split, which flatters the result; remove the duplicates or join them with --groups: {}",
+            setkern_io::listed(&leaks.iter().map(pair).collect::<Vec<_>>())
         ));
     }
 }

@@ -44,12 +44,10 @@ pub struct Args {
 
 pub fn run(args: &Args, config: &Config, terminal: &Terminal) -> Result<()> {
     let options = args.flags.single(config)?;
-    let inputs: Vec<_> = [Some(&args.data), args.source.labels.as_ref()]
-        .into_iter()
-        .flatten()
-        .map(PathBuf::as_path)
-        .collect();
-    output::check_writable([args.output.as_deref(), args.draw.as_deref()], &inputs)?;
+    output::check_writable(
+        &[args.output.as_ref(), args.draw.as_ref()],
+        &[Some(&args.data), args.source.labels.as_ref(), config.path.as_ref()],
+    )?;
     let loaded = args.source.load(&args.data, None, options.seed, terminal)?;
     args.flags.warn_of_unread(
         terminal,

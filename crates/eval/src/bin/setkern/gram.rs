@@ -64,11 +64,20 @@ pub fn run(args: &Args, config: &Config, terminal: &Terminal) -> Result<()> {
     if args.shard.is_none() {
         MatrixFormat::from_path(&args.output).map_err(Failure::usage)?;
     }
-    let inputs =
-        [Some(&args.data), args.against.as_ref(), args.source.labels.as_ref(), args.fit.as_ref()];
+    // A fit that exists is only read.
+    let (old_fit, new_fit) = match &args.fit {
+        Some(fit) if fit.exists() => (Some(fit), None),
+        fit => (None, fit.as_ref()),
+    };
     output::check_writable(
-        [Some(args.output.as_path())],
-        &inputs.into_iter().flatten().map(PathBuf::as_path).collect::<Vec<_>>(),
+        &[Some(&args.output), new_fit, args.checkpoint.named()],
+        &[
+            Some(&args.data),
+            args.against.as_ref(),
+            args.source.labels.as_ref(),
+            old_fit,
+            config.path.as_ref(),
+        ],
     )?;
     let loaded = args.source.load(&args.data, None, options.seed, terminal)?;
     let against = args
@@ -147,10 +156,7 @@ fn fit_file(args: &Args, options: &Options, fitted: &Corpus) -> Result<Option<Pa
 
 pub fn merge(args: &MergeArgs, terminal: &Terminal) -> Result<()> {
     MatrixFormat::from_path(&args.output).map_err(Failure::usage)?;
-    output::check_writable(
-        [Some(args.output.as_path())],
-        &args.shards.iter().map(PathBuf::as_path).collect::<Vec<_>>(),
-    )?;
+    output::check_writable(&[Some(&args.output)], &Vec::from_iter(args.shards.iter().map(Some)))?;
     let merged = setkern_pipeline::merge(&args.shards)?;
     let labels =
         serde_json::from_str::<RowLabels>(&merged.note).ok().flatten().map(|(classes, rows)| {
@@ -163,7 +169,13 @@ pub fn merge(args: &MergeArgs, terminal: &Terminal) -> Result<()> {
 }
 
 fn write(path: &Path, gram: &Gram, labels: Option<&Labels>, terminal: &Terminal) -> Result<()> {
-    setkern_io::write_matrix(path, gram.rows(), gram.columns(), gram.values(), labels)?;
+    output::written(setkern_io::write_matrix(
+        path,
+        gram.rows(),
+        gram.columns(),
+        gram.values(),
+        labels,
+    ))?;
     terminal.confirm(&format!("wrote {}: {} × {}", path.display(), gram.rows(), gram.columns()));
     Ok(())
 }

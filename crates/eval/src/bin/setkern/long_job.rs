@@ -27,6 +27,10 @@ pub struct Job<'a> {
 }
 
 impl CheckpointFlags {
+    pub fn named(&self) -> Option<&PathBuf> {
+        self.checkpoint.as_ref()
+    }
+
     /// Runs `work`, which must save its result. If it fails, finished tiles are kept.
     pub fn guard<T>(
         &self,

@@ -22,6 +22,7 @@ mod train;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
+use clap::error::ErrorKind;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use config::Config;
@@ -92,13 +93,17 @@ enum Command {
 fn parse() -> Result<(Cli, Config)> {
     let mut words: Vec<OsString> = std::env::args_os().collect();
     let mut command = Cli::command();
-    let mut matches = command.try_get_matches_from_mut(&words)?;
-    let (config, extra) = Config::load(&command, &matches)?;
-    if !extra.is_empty() {
-        let end = words.iter().position(|word| word == "--").unwrap_or(words.len());
-        words.splice(end..end, extra);
-        matches = command.try_get_matches_from_mut(&words)?;
-    }
+    let given = match command.try_get_matches_from_mut(&words) {
+        // The file may hold what is missing.
+        Err(error) if error.kind() == ErrorKind::MissingRequiredArgument => {
+            Cli::command().ignore_errors(true).try_get_matches_from(&words)
+        }
+        parsed => parsed,
+    }?;
+    let (config, extra) = Config::load(&command, &given)?;
+    let end = words.iter().position(|word| word == "--").unwrap_or(words.len());
+    words.splice(end..end, extra);
+    let matches = command.try_get_matches_from_mut(&words).map_err(|error| config.blame(error))?;
     Ok((Cli::from_arg_matches(&matches)?, config))
 }
 

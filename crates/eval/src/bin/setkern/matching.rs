@@ -60,7 +60,7 @@ pub fn run(args: &Args, config: &Config, terminal: &Terminal) -> Result<()> {
             path.display()
         )));
     }
-    output::check_writable([args.output.as_deref()], &[&args.a, &args.b])?;
+    output::check_writable(&[args.output.as_ref()], &[Some(&args.a), Some(&args.b)])?;
     let ((first, a), (second, b)) =
         (load(&args.a, args, &options, terminal)?, load(&args.b, args, &options, terminal)?);
     args.flags.warn_of_unread(

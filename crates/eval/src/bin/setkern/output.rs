@@ -1,7 +1,7 @@
 //! Results on standard output or in files.
 
 use std::io::{self, BufWriter, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::failure::{Failure, Result};
 
@@ -21,23 +21,28 @@ pub fn print_json(value: &serde_json::Value) -> Result<()> {
 }
 
 pub fn write_text(path: &Path, text: &str) -> Result<()> {
-    Ok(setkern_io::write_atomically(path, |out| out.write_all(text.as_bytes()))?)
+    written(setkern_io::write_atomically(path, |out| out.write_all(text.as_bytes())))
 }
 
-/// Writes CSV rows to `path`, atomically, or else to standard output.
+/// The outcome of writing a file, which like standard output may be a pipe.
+pub fn written(outcome: std::result::Result<(), setkern_io::Error>) -> Result<()> {
+    match outcome {
+        Err(setkern_io::Error::Write { cause, .. })
+            if cause.kind() == io::ErrorKind::BrokenPipe =>
+        {
+            Ok(())
+        }
+        other => Ok(other?),
+    }
+}
+
+/// Writes rows of finished cells, see [`text`], to `path`, atomically, or else to standard output.
 pub fn write_csv(path: Option<&Path>, rows: impl IntoIterator<Item = Vec<String>>) -> Result<()> {
     let write = |out: &mut dyn Write| {
-        let mut writer = csv::Writer::from_writer(out);
-        for row in rows {
-            writer.write_record(row).map_err(|error| match error.into_kind() {
-                csv::ErrorKind::Io(cause) => cause,
-                other => io::Error::other(format!("{other:?}")),
-            })?;
-        }
-        writer.flush()
+        rows.into_iter().try_for_each(|row| writeln!(out, "{}", row.join(",")))
     };
     match path {
-        Some(path) => Ok(setkern_io::write_atomically(path, write)?),
+        Some(path) => written(setkern_io::write_atomically(path, write)),
         None => print(write),
     }
 }
@@ -52,20 +57,37 @@ pub fn number(value: f64) -> String {
     format!("{value:?}")
 }
 
-/// Refuses, before any long work, outputs that cannot be written or that would replace an input.
-pub fn check_writable<'a>(
-    outputs: impl IntoIterator<Item = Option<&'a Path>>,
-    inputs: &[&Path],
-) -> Result<()> {
-    for output in outputs.into_iter().flatten() {
-        let target = output.canonicalize().ok().filter(|target| target.is_file());
-        if target.is_some() && inputs.iter().any(|input| input.canonicalize().ok() == target) {
-            return Err(Failure::usage(format!(
-                "{} is an input, and would be overwritten",
-                output.display()
-            )));
+/// A number to six significant digits, for people.
+pub fn rounded(value: f64) -> String {
+    number(format!("{value:.5e}").parse().unwrap_or(value)).trim_end_matches(".0").to_owned()
+}
+
+/// Refuses, before any long work, outputs that cannot be written or that would replace an input or
+/// each other.
+pub fn check_writable(outputs: &[Option<&PathBuf>], inputs: &[Option<&PathBuf>]) -> Result<()> {
+    let inputs: Vec<_> = inputs.iter().flatten().filter_map(|input| place(input)).collect();
+    let mut taken = Vec::new();
+    for output in outputs.iter().flatten() {
+        if let Some(target) = place(output) {
+            let refuse = |why| Err(Failure::usage(format!("{} {why}", output.display())));
+            if inputs.contains(&target) {
+                return refuse("is an input, and would be overwritten");
+            }
+            if taken.contains(&target) {
+                return refuse("is named for two outputs; give each its own file");
+            }
+            taken.push(target);
         }
         setkern_io::check_writable(output)?;
     }
     Ok(())
+}
+
+/// Where a regular file is, or would be, however its path is spelt.
+fn place(path: &Path) -> Option<PathBuf> {
+    if path.exists() {
+        return path.canonicalize().ok().filter(|place| place.is_file());
+    }
+    let path = std::path::absolute(path).ok()?;
+    Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?))
 }

@@ -36,15 +36,14 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, terminal: &Terminal) -> Result<()> {
-    let inputs: Vec<_> = [Some(&args.model), Some(&args.data), args.source.labels.as_ref()]
-        .into_iter()
-        .flatten()
-        .map(PathBuf::as_path)
-        .collect();
-    output::check_writable([args.output.as_deref()], &inputs)?;
+    output::check_writable(
+        &[args.output.as_ref()],
+        &[Some(&args.model), Some(&args.data), args.source.labels.as_ref()],
+    )?;
     let model = Model::load(&args.model)?;
     if args.probabilities {
-        model.probabilities(&vec![0.0; model.classes().len()])?;
+        // A model without them says so before the long work.
+        model.probabilities(&[])?;
     }
     let opened = Loaded::open(
         &args.data,

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
+use setkern_eval::Interval;
 use setkern_eval::classifier::{Experiment, Trial, row_labels};
 use setkern_pipeline::{Kernel, Monitor};
 
@@ -34,13 +35,18 @@ impl ResultFlags {
         self.report.is_some()
     }
 
-    pub fn check(&self, rows: usize, inputs: &[&Path]) -> Result<()> {
+    pub fn check(
+        &self,
+        rows: usize,
+        checkpoint: Option<&PathBuf>,
+        inputs: &[Option<&PathBuf>],
+    ) -> Result<()> {
         if self.scores.is_some() && rows > 1 {
             return Err(Failure::usage(format!(
                 "--scores needs a single row, but the lists make {rows}"
             )));
         }
-        output::check_writable([self.scores.as_deref(), self.report.as_deref()], inputs)
+        output::check_writable(&[self.scores.as_ref(), self.report.as_ref(), checkpoint], inputs)
     }
 
     pub fn present(
@@ -110,12 +116,12 @@ fn solver_status(trial: &Trial) -> &'static str {
 fn diagnosis(row: usize, trial: &Trial) -> Option<String> {
     let found = trial.diagnostics.as_ref()?;
     let residuals: Vec<String> =
-        found.residuals.iter().map(|residual| format!("{residual:.2e}")).collect();
+        found.residuals.iter().map(|&residual| output::rounded(residual)).collect();
     let verdict = |holds| if holds { "holds" } else { "fails" };
     let theory = (trial.options.kernel == Some(Kernel::CdkPaper)).then(|| {
         format!(
-            "ζ = {:.4}, condition 4 {}, condition 5 {}; ",
-            found.zeta,
+            "ζ = {}, condition 4 {}, condition 5 {}; ",
+            output::rounded(found.zeta),
             verdict(found.condition_4()),
             verdict(found.condition_5())
         )
@@ -151,6 +157,9 @@ fn as_json(trial: &Trial) -> Value {
             "objective": solvers().map(|status| status.objective).sum::<f64>(),
         },
     });
+    if let Some(difference) = &trial.difference {
+        result["difference"] = json!(difference);
+    }
     if !trial.chosen.is_empty() {
         result["chosen"] = json!(trial.chosen);
     }
@@ -158,6 +167,11 @@ fn as_json(trial: &Trial) -> Value {
         result["diagnostics"] = json!({ "zeta": found.zeta, "condition_4": found.condition_4(), "condition_5": found.condition_5(), "residuals": found.residuals });
     }
     result
+}
+
+fn points(interval: Interval) -> String {
+    let [estimate, low, high] = [interval.estimate, interval.low, interval.high].map(|x| 100.0 * x);
+    format!("{estimate:+.2} [{low:+.2}, {high:+.2}]")
 }
 
 fn table(
@@ -168,13 +182,16 @@ fn table(
 ) -> io::Result<()> {
     let (mut header, mut rows) = row_labels(trials, varied);
     let words = header.len();
-    header.extend(["EER %", "± sd", "accuracy %", "AUC", "AP", "seconds", "SVM"].map(String::from));
+    let compares = trials.len() > 1;
+    header.extend(["EER %", "± sd"].map(String::from));
+    header.extend(compares.then(|| "Δ EER [95%]".into()));
+    header.extend(["accuracy %", "AUC", "AP", "seconds", "SVM"].map(String::from));
     for (row, trial) in rows.iter_mut().zip(trials) {
         let outcome = &trial.outcome;
-        row.extend(
-            [outcome.eer(), outcome.eer_sd(), outcome.accuracy()]
-                .map(|rate| format!("{:.2}", 100.0 * rate)),
-        );
+        let percent = |rate: f64| format!("{:.2}", 100.0 * rate);
+        row.extend([outcome.eer(), outcome.eer_sd()].map(percent));
+        row.extend(compares.then(|| trial.difference.map_or("-".into(), |by| points(by.eer))));
+        row.push(percent(outcome.accuracy()));
         row.extend([outcome.auc(), outcome.average_precision()].map(|area| format!("{area:.4}")));
         row.extend([format!("{:.1}", trial.seconds.total), solver_status(trial).into()]);
     }
@@ -199,6 +216,9 @@ fn table(
     }
     let mut notes: Vec<String> =
         trials.iter().enumerate().filter_map(|(row, trial)| diagnosis(row, trial)).collect();
+    if compares {
+        notes.push("Δ EER is the difference from the first row, with its paired interval".into());
+    }
     if trials.iter().any(|trial| !trial.chosen.is_empty()) {
         notes.push(
             "each split tuned on its own training part; rows show the options chosen most often"

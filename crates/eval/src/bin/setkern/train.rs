@@ -43,12 +43,15 @@ pub struct Args {
 pub fn run(args: &Args, config: &Config, terminal: &Terminal) -> Result<()> {
     let given =
         if args.tune { args.flags.combinations(config)? } else { vec![args.flags.single(config)?] };
-    let inputs: Vec<_> = [Some(&args.data), args.source.labels.as_ref(), args.groups.as_ref()]
-        .into_iter()
-        .flatten()
-        .map(PathBuf::as_path)
-        .collect();
-    output::check_writable([Some(args.output.as_path())], &inputs)?;
+    output::check_writable(
+        &[Some(&args.output), args.checkpoint.named()],
+        &[
+            Some(&args.data),
+            args.source.labels.as_ref(),
+            args.groups.as_ref(),
+            config.path.as_ref(),
+        ],
+    )?;
     let loaded = args.source.load(&args.data, args.groups.as_deref(), given[0].seed, terminal)?;
     args.flags.warn_of_unread(terminal, &given, loaded.data.items.are_pictures());
     let examples = loaded.examples()?;

@@ -98,9 +98,15 @@ pub(super) fn execute(
         }
     }
     let mut candidates = candidates.into_iter();
-    rows.iter()
-        .map(|row| conclude(experiment, candidates.by_ref().take(row.len()).collect()))
-        .collect()
+    let mut trials: Vec<Trial> = Vec::new();
+    for row in rows {
+        let mut trial = conclude(experiment, candidates.by_ref().take(row.len()).collect())?;
+        let first = trials.first();
+        trial.difference =
+            first.map(|first| trial.outcome.difference_from(&first.outcome)).transpose()?;
+        trials.push(trial);
+    }
+    Ok(trials)
 }
 
 struct Execution<'a> {
@@ -287,6 +293,7 @@ fn conclude(experiment: &Experiment<'_>, mut row: Vec<Candidate<'_>>) -> Result<
         options: options.clone(),
         chosen,
         outcome,
+        difference: None,
         seconds,
         diagnostics: record.diagnostics,
         heat: record.heat,

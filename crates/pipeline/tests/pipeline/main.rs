@@ -1,0 +1,4 @@
+//! Tests of what only callers of the library see. The binary's tests cover the rest.
+
+mod jobs;
+mod options;
