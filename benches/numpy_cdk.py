@@ -71,4 +71,6 @@ def descriptor_products(f: Array, tile: int) -> None:
     for a in range(0, len(f), tile):
         for b in range(a, len(f), tile):
             rows, columns = f[a : a + tile], f[b : b + tile]
-            np.matmul(rows, columns.T, out=buffer[: len(rows) * len(columns)].reshape(len(rows), -1))
+            np.matmul(
+                rows, columns.T, out=buffer[: len(rows) * len(columns)].reshape(len(rows), -1)
+            )

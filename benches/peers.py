@@ -29,13 +29,19 @@ def gram(data: Path, scratch: Path) -> Rows:
     keypoints = scratch / "olivetti.npz"
     run("setkern", "extract", data / "olivetti", "-o", keypoints, "--quiet")
     with np.load(keypoints) as file:
-        arrays = [file["offsets"], file["xy"].astype(float), file["angle"].astype(float), file["descriptors"]]
+        arrays = [
+            file["offsets"],
+            file["xy"].astype(float),
+            file["angle"].astype(float),
+            file["descriptors"],
+        ]
     f = numpy_cdk.root_normalised(arrays[3])
     ours, matrices = {}, {}
     for threads in (1, 2):
         output = scratch / "gram.npy"
         ours[threads] = min(
-            run("stopwatch", "gram", keypoints, output, threads=threads).json["seconds"] for _ in range(3)
+            run("stopwatch", "gram", keypoints, output, threads=threads).json["seconds"]
+            for _ in range(3)
         )
         matrices[threads] = np.load(output)
         with threadpool_limits(threads):
@@ -43,7 +49,8 @@ def gram(data: Path, scratch: Path) -> Rows:
             expected = numpy_cdk.gram(*arrays)
             peer = time.perf_counter() - start
             product = min(
-                seconds_of(partial(numpy_cdk.descriptor_products, f, tile)) for tile in (512, 1024, 2048)
+                seconds_of(partial(numpy_cdk.descriptor_products, f, tile))
+                for tile in (512, 1024, 2048)
             )
         difference = np.abs(matrices[threads] / expected - 1).max()
         yield (
@@ -62,7 +69,12 @@ def gram(data: Path, scratch: Path) -> Rows:
 def smo(data: Path, scratch: Path) -> Rows:
     """Ten one-versus-all SVMs with C = 10 on a Gaussian kernel of 5,000 digits' pixels, one thread."""
     images = data / MNIST_TRAIN
-    pixels = np.frombuffer(gzip.decompress(images.read_bytes()), np.uint8, 5000 * 784, 16).reshape(-1, 784) / 255
+    pixels = (
+        np.frombuffer(gzip.decompress(images.read_bytes()), np.uint8, 5000 * 784, 16).reshape(
+            -1, 784
+        )
+        / 255
+    )
     packed = images.with_name("train-labels-idx1-ubyte.gz").read_bytes()
     labels = np.frombuffer(gzip.decompress(packed), np.uint8, 5000, 8)
     squares = (pixels**2).sum(axis=1)
@@ -70,17 +82,24 @@ def smo(data: Path, scratch: Path) -> Rows:
     np.save(scratch / "digits.npy", kernel)
     np.savetxt(scratch / "digits.txt", labels, "%d")
 
-    runs = [run("stopwatch", "smo", scratch / "digits.npy", scratch / "digits.txt", threads=1) for _ in range(3)]
+    runs = [
+        run("stopwatch", "smo", scratch / "digits.npy", scratch / "digits.txt", threads=1)
+        for _ in range(3)
+    ]
     ours = min(finished.json["seconds"] for finished in runs)
     machines = [SVC(C=10, kernel="precomputed") for _ in range(10)]
     peer = min(
-        seconds_of(lambda: [machine.fit(kernel, labels == digit) for digit, machine in enumerate(machines)])
+        seconds_of(
+            lambda: [machine.fit(kernel, labels == digit) for digit, machine in enumerate(machines)]
+        )
         for _ in range(3)
     )
     objective = 0.0
     for machine in machines:
         weights, support = machine.dual_coef_[0], machine.support_
-        objective += weights @ kernel[np.ix_(support, support)] @ weights / 2 - np.abs(weights).sum()
+        objective += (
+            weights @ kernel[np.ix_(support, support)] @ weights / 2 - np.abs(weights).sum()
+        )
     yield (
         "one-versus-all SMO against LIBSVM",
         f"{peer / ours:.1f} × as fast ({ours:.2f} s against {peer:.2f} s), "
@@ -92,7 +111,10 @@ def sift(data: Path, _scratch: Path) -> Rows:
     """Every keypoint of the 1,000 Corel photos, decoded beforehand, on one thread."""
     folder = data / "corel-1000"
     ours = run("stopwatch", "sift", folder, threads=1).json
-    images = [np.asarray(cv2.imread(str(path), cv2.IMREAD_GRAYSCALE)) for path in sorted(folder.glob("*/*"))]
+    images = [
+        np.asarray(cv2.imread(str(path), cv2.IMREAD_GRAYSCALE))
+        for path in sorted(folder.glob("*/*"))
+    ]
     cv2.setNumThreads(1)
     detector = cv2.SIFT.create()
     start = time.perf_counter()

@@ -41,7 +41,10 @@ def release_folder() -> Path:
     build = ["cargo", "build", "--release", "-p", "setkern-eval", "-p", "setkern-benches"]
     subprocess.run(build, cwd=ROOT, check=True)
     metadata = ["cargo", "metadata", "--no-deps", "--format-version=1"]
-    return Path(json.loads(subprocess.check_output(metadata, cwd=ROOT))["target_directory"]) / "release"
+    return (
+        Path(json.loads(subprocess.check_output(metadata, cwd=ROOT))["target_directory"])
+        / "release"
+    )
 
 
 def run(program: str, *arguments: object, threads: int = 0) -> Finished:

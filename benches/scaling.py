@@ -17,7 +17,9 @@ def exact_gram(keypoints: Path) -> tuple[Finished, float]:
     """Computes a Gram matrix; also returns the peak megabytes beyond its input and its result."""
     output = keypoints.with_suffix(".npy")
     finished = run("setkern", "gram", keypoints, "-o", output, "--quiet")
-    return finished, finished.peak_megabytes - (keypoints.stat().st_size + output.stat().st_size) / 1e6
+    return finished, finished.peak_megabytes - (
+        keypoints.stat().st_size + output.stat().st_size
+    ) / 1e6
 
 
 def memory(data: Path, scratch: Path) -> Rows:
@@ -26,15 +28,29 @@ def memory(data: Path, scratch: Path) -> Rows:
         ("3,000 digits", MNIST_TRAIN, "--limit 3000 --features dense-sift"),
         ("250 photos", "corel-1000", "--limit 250"),
     ]:
-        run("setkern", "extract", data / source, "-o", scratch / "sets.npz", "--quiet", *flags.split())
+        run(
+            "setkern",
+            "extract",
+            data / source,
+            "-o",
+            scratch / "sets.npz",
+            "--quiet",
+            *flags.split(),
+        )
         finished, extra = exact_gram(scratch / "sets.npz")
-        yield f"exact Gram memory, {name}", f"{finished.peak_megabytes:.0f} MB: input, result and {extra:.0f} MB"
+        yield (
+            f"exact Gram memory, {name}",
+            f"{finished.peak_megabytes:.0f} MB: input, result and {extra:.0f} MB",
+        )
 
 
 def large(_data: Path, scratch: Path) -> Rows:
     """Random sets of 2,000 points, alone and among small ones."""
     random = np.random.default_rng(0)
-    for name, sizes in [("8 sets of 2,000 points", [2000] * 8), ("2 such among 200 of 50", [2000, *[50] * 200, 2000])]:
+    for name, sizes in [
+        ("8 sets of 2,000 points", [2000] * 8),
+        ("2 such among 200 of 50", [2000, *[50] * 200, 2000]),
+    ]:
         points = sum(sizes)
         np.savez(
             scratch / "large.npz",
@@ -45,14 +61,22 @@ def large(_data: Path, scratch: Path) -> Rows:
         )
         finished, extra = exact_gram(scratch / "large.npz")
         busy = finished.cpu_seconds / finished.seconds
-        yield name, f"{finished.seconds:.1f} s, {busy:.2f} cores busy, input, result and {extra:.0f} MB"
+        yield (
+            name,
+            f"{finished.seconds:.1f} s, {busy:.2f} cores busy, input, result and {extra:.0f} MB",
+        )
 
 
 def sweep(data: Path, _scratch: Path) -> Rows:
     """Ten (alpha, beta) pairs on Olivetti."""
     one = kernel_seconds(evaluate(data / "olivetti", ""))
-    ten = kernel_seconds(evaluate(data / "olivetti", "--alpha 0.3,0.6 --beta 0.05,0.1,0.2,0.33,0.5"))
-    yield "a sweep of ten (α, β) pairs", f"{ten / one:.2f} Gram matrices ({ten:.2f} s against {one:.2f} s)"
+    ten = kernel_seconds(
+        evaluate(data / "olivetti", "--alpha 0.3,0.6 --beta 0.05,0.1,0.2,0.33,0.5")
+    )
+    yield (
+        "a sweep of ten (α, β) pairs",
+        f"{ten / one:.2f} Gram matrices ({ten:.2f} s against {one:.2f} s)",
+    )
 
 
 def approximations(data: Path, _scratch: Path) -> Rows:
@@ -74,10 +98,18 @@ def photos(data: Path, scratch: Path) -> Rows:
     run("setkern", "extract", data / "miml-scenes", "-o", scenes, "--quiet")
     with np.load(scenes) as file:
         sizes = np.tile(np.diff(file["offsets"]), 4)
-        arrays = {name: np.concatenate([file[name]] * 4) for name in ("xy", "angle", "descriptors", "labels")}
+        arrays = {
+            name: np.concatenate([file[name]] * 4)
+            for name in ("xy", "angle", "descriptors", "labels")
+        }
     np.savez(repeated, allow_pickle=False, offsets=np.cumsum([0, *sizes]), **arrays)
     sample = 240
-    exact = kernel_seconds(evaluate(scenes, f"--limit {sample}")) * 8000 * 8001 / (sample * (sample + 1))
+    exact = (
+        kernel_seconds(evaluate(scenes, f"--limit {sample}"))
+        * 8000
+        * 8001
+        / (sample * (sample + 1))
+    )
     embedded = kernel_seconds(evaluate(repeated, "--landmarks 4096 --folds 2"))
     yield (
         f"8,000 photos of {sizes.mean():.0f} points on average, 4,096 landmarks",
@@ -96,4 +128,7 @@ def mnist(data: Path, _scratch: Path) -> Rows:
         f"{1 - whole.rows[0]['accuracy']:.2%} test error, EER {whole.rows[0]['eer']:.2%}, "
         f"{whole.seconds:.0f} s, {whole.peak_megabytes:,.0f} MB",
     )
-    yield "70,000 digits against 7,000", f"{whole.seconds / tenth.seconds:.1f} × its {tenth.seconds:.0f} s"
+    yield (
+        "70,000 digits against 7,000",
+        f"{whole.seconds / tenth.seconds:.1f} × its {tenth.seconds:.0f} s",
+    )

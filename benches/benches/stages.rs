@@ -92,7 +92,7 @@ fn smo(criterion: &mut Criterion) {
     let gaussian = |[x, y]: [f64; 2], [u, v]: [f64; 2]| (-(x - u).powi(2) - (y - v).powi(2)).exp();
     let values: Vec<f64> =
         places.iter().flat_map(|&a| places.iter().map(move |&b| gaussian(a, b))).collect();
-    let kernel = setkern::eval::Gram::new(&values, ids.len()).unwrap();
+    let kernel = setkern::eval::Precomputed::new(&values, ids.len()).unwrap();
     let (labels, all) = (Labels::from_ids(&ids), Vec::from_iter(0..ids.len()));
     let mut group = criterion.benchmark_group("smo");
     group.sample_size(10).bench_function("10 classes, 2000 items", |bencher| {

@@ -31,7 +31,7 @@ fn smo(matrix: &str, labels: &str) -> Result<String> {
     let matrix = setkern::io::read_matrix(matrix)?;
     let labels = labels_from(&setkern::io::read_label_lines(labels, matrix.rows)?)?;
     let (model, seconds) = timed(|| {
-        let kernel = setkern::eval::Gram::new(&matrix.values, matrix.rows)?;
+        let kernel = setkern::eval::Precomputed::new(&matrix.values, matrix.rows)?;
         Ok(Svm::new(10.0)?.train(&kernel, &labels, &Vec::from_iter(0..matrix.rows))?)
     })?;
     let objective: f64 = model.statuses().iter().map(|status| status.objective).sum();

@@ -73,7 +73,7 @@ fn row_by_row<K: Kernel + ?Sized>(
 
 /// A borrowed, checked, row-major Gram matrix. Folds index into it and copy nothing.
 #[derive(Debug, Clone, Copy)]
-pub struct Gram<'a> {
+pub struct Precomputed<'a> {
     values: &'a [f64],
     items: usize,
     scale: f64,
@@ -84,7 +84,7 @@ const ASYMMETRY: f64 = 1e-4;
 /// Side of the squares in which the matrix is compared with its transpose.
 const TILE: usize = 128;
 
-impl<'a> Gram<'a> {
+impl<'a> Precomputed<'a> {
     /// Checks that `values` is `items` × `items`, finite and symmetric.
     ///
     /// Kᵢⱼ and Kⱼᵢ may differ by 10⁻⁴ times the largest of |Kᵢⱼ|, |Kⱼᵢ| and √|Kᵢᵢ Kⱼⱼ|, which lets
@@ -132,7 +132,7 @@ impl<'a> Gram<'a> {
 }
 
 /// Indices out of range give NaN.
-impl Kernel for Gram<'_> {
+impl Kernel for Precomputed<'_> {
     fn items(&self) -> usize {
         self.items
     }

@@ -21,7 +21,7 @@
 //!
 //! | to | use |
 //! |---|---|
-//! | train on a kernel, stock or your own | [`Svm`], [`Gram`], [`Kernel`] |
+//! | train on a kernel, stock or your own | [`Svm`], [`Precomputed`], [`Kernel`] |
 //! | train on vectors, in linear time | [`LinearSvm`], [`Vectors`] |
 //! | divide the items | [`Folds`], [`HoldOut`], [`stratified_sample`] |
 //! | judge decision values | [`Roc`], [`accuracy`], [`Confusion`], [`Outcome`] |
@@ -60,7 +60,7 @@ pub use difference::{Difference, Interval};
 pub use error::Error;
 pub use folds::Folds;
 pub use hold_out::HoldOut;
-pub use kernel::{Gram, Kernel};
+pub use kernel::{Kernel, Precomputed};
 pub use labels::Labels;
 pub use linear::{LinearModel, LinearSvm, Vectors};
 pub use margin::{ClassWeights, Status, Stop};

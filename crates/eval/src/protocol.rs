@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use crate::error::Error;
-use crate::kernel::{Gram, Kernel};
+use crate::kernel::{Kernel, Precomputed};
 use crate::labels::Labels;
 use crate::linear::{LinearSvm, Vectors};
 use crate::margin::Status;
@@ -14,7 +14,7 @@ use crate::split::{Split, Splitter};
 /// Evaluates an SVM on a row-major Gram matrix with a row for each label.
 ///
 /// `splits` is [`Folds`](crate::Folds), a [`HoldOut`](crate::HoldOut) or given [`Split`]s. The
-/// matrix is checked by [`Gram::new`], and [rescaled](Gram::rescaled) if its diagonal is tiny or
+/// matrix is checked by [`Precomputed::new`], and [rescaled](Precomputed::rescaled) if its diagonal is tiny or
 /// huge. To check it once for several costs, or to leave its scale alone, use [`Svm::evaluate`].
 pub fn cross_validate(
     gram: impl AsRef<[f64]>,
@@ -22,7 +22,7 @@ pub fn cross_validate(
     splits: impl Splitter,
     svm: Svm,
 ) -> Result<Outcome, Error> {
-    svm.evaluate(&Gram::new(gram.as_ref(), labels.len())?.rescaled(), labels, splits)
+    svm.evaluate(&Precomputed::new(gram.as_ref(), labels.len())?.rescaled(), labels, splits)
 }
 
 /// Evaluates a linear SVM on row-major vectors, one for each label. They are not rescaled.

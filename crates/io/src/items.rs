@@ -78,6 +78,14 @@ impl Items {
         matches!(*self.source, Source::PictureFiles(_) | Source::Idx(_) | Source::Pictures(_))
     }
 
+    /// The name of the descriptor, if the items come from an `.npz` file that states it.
+    pub fn features(&self) -> Option<&str> {
+        match &*self.source {
+            Source::Npz(arrays) => arrays.features.as_deref(),
+            _ => None,
+        }
+    }
+
     /// The item's own file, if it has one.
     pub fn path(&self, index: usize) -> Option<&Path> {
         match &*self.source {

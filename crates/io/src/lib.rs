@@ -44,12 +44,16 @@ mod text;
 pub use archive::{Archive, Element};
 pub use atomic::{check_writable, write_atomically};
 pub use dataset::{Dataset, OpenOptions};
-pub use error::{Error, listed};
+pub use error::Error;
 pub use items::{Item, Items};
-pub use keypoints::{KeypointFormat, find_degrees, read_keypoint_text, write_keypoints};
+pub use keypoints::{KeypointFormat, read_keypoint_text, write_keypoints};
 pub use labels::{Labels, read_groups, read_label_lines};
 pub use matrix::{Matrix, MatrixFormat, read_matrix, write_matrix};
 pub use picture::{Picture, read_picture};
 pub use scan::{BadItem, Digest, Scan};
 pub use scores::{Scores, read_scores};
 pub use text::{csv_text_cell, read_text};
+
+// Shared with setkern's other crates; not part of the stable interface.
+#[doc(hidden)]
+pub use {error::listed, keypoints::find_degrees};

@@ -7,7 +7,7 @@ use setkern_kernels::{Gram, Tile, TileStore};
 use crate::checkpoint::Key;
 use crate::error::{Error, Result};
 use crate::sets::Sets;
-use crate::{Checkpoint, Combine, Kernel, Options, Run, estimate};
+use crate::{Checkpoint, Combine, KernelKind, Options, Run, estimate};
 
 /// Some rows of a matrix. NaN marks what is still to come.
 pub(crate) struct Assembly<'a> {
@@ -128,7 +128,7 @@ pub(crate) fn combine(
 
 /// `cdk-paper` divides all sets by one norm, which a few of them can take for themselves.
 pub(crate) fn warn_of_underflow(part: &Options, sets: &Sets, raw: &Gram, run: Run<'_>) {
-    if part.kernel != Some(Kernel::CdkPaper) || part.iterations == Some(0) {
+    if part.kernel != Some(KernelKind::CdkPaper) || part.iterations == Some(0) {
         return;
     }
     let own = sets.sizes().into_iter().zip(raw.own_values());

@@ -46,6 +46,13 @@ struct Journal {
     end: u64,
 }
 
+impl Drop for Journal {
+    /// Closing is not enough: a child process that is being started shares the lock for a moment.
+    fn drop(&mut self) {
+        let _ = self.file.unlock();
+    }
+}
+
 /// Keeps the fits and finished tiles of one job, so that it can go on after a kill.
 #[derive(Debug)]
 pub struct Checkpoint {
@@ -57,14 +64,16 @@ impl Checkpoint {
     /// Opens the checkpoint of the job that computes `options` on `data`, or starts one. A file
     /// made from other data or options is refused and left as it is.
     pub fn open(path: impl Into<PathBuf>, options: &[Options], data: &[&Corpus]) -> Result<Self> {
-        let (path, pictures) =
-            (path.into(), data.first().is_some_and(|corpus| corpus.items().are_pictures()));
+        let path = path.into();
         let mut job = Job { data: Vec::new(), options: Vec::new() };
         for corpus in data {
             job.data.push(corpus.digest()?.to_string());
         }
         for options in options {
-            let essential = options.resolved(pictures)?.essential();
+            let essential = data
+                .first()
+                .map_or_else(|| options.resolved(false), |corpus| corpus.resolve(options))?
+                .essential();
             job.options.extend((!job.options.contains(&essential)).then_some(essential));
         }
         let refuse =

@@ -13,7 +13,7 @@ use sha2::{Digest as _, Sha256};
 
 use crate::error::Result;
 use crate::sets::{Description, Sets, colours_of, points_of};
-use crate::{Options, Run, estimate};
+use crate::{KernelKind, Options, Run, estimate};
 
 /// With more items than this, a few are described first to see whether all will fit in memory.
 const PROBE_ABOVE: usize = 2000;
@@ -55,6 +55,21 @@ impl Corpus {
         self.items.is_empty()
     }
 
+    /// `options`, [resolved](Options::resolved) for these items. Keypoints whose file names their
+    /// descriptor get its defaults, as their pictures would.
+    pub fn resolve(&self, options: &Options) -> Result<Options> {
+        let named = self.items.features().filter(|_| options.features.is_none());
+        // `nested` on colour counts pixels, and on colour points counts words.
+        let named = named.filter(|_| {
+            options
+                .components()
+                .iter()
+                .all(|part| part.kernel.or(options.kernel) != Some(KernelKind::Nested))
+        });
+        let described = named.and_then(|name| options.clone().with("features", name).ok());
+        described.as_ref().unwrap_or(options).resolved(self.items.are_pictures())
+    }
+
     /// Some of the items, sharing the features extracted so far.
     pub fn select(&self, indices: &[usize]) -> Result<Self> {
         let selected = Self::new(self.items.select(indices)?);
@@ -91,7 +106,7 @@ impl Corpus {
     /// Extracts what `options` need unless it is there already, and returns the seconds that took
     /// the first time. Kernels on landmarks stream their features, so nothing is kept for them.
     pub fn extract(&self, options: &Options, run: Run<'_>) -> Result<f64> {
-        let options = options.resolved(self.items.are_pictures())?;
+        let options = self.resolve(options)?;
         let exact = options.components().iter().filter(|part| !part.is_embedded());
         exact.map(|part| Ok(self.extracted(part.description()?, run)?.seconds)).sum()
     }

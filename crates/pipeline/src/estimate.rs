@@ -7,7 +7,7 @@ use sysinfo::System;
 use crate::error::{Error, Result, bytes};
 use crate::fitted::Fitted;
 use crate::sets::Sets;
-use crate::{Corpus, Kernel, Options, Run};
+use crate::{Corpus, KernelKind, Options, Run};
 
 const MATRIX_ADVICE: &str =
     "use --landmarks 4096, which needs no Gram matrix in eval and train, or --limit";
@@ -79,8 +79,8 @@ pub fn check_memory(rows: usize, columns: usize) -> Result<()> {
 /// Bytes of the blocks, or of the adjacency, that the largest set needs on all threads.
 fn block_bytes(part: &Options, sizes: &[usize]) -> u64 {
     let per_pair = match part.kernel.unwrap_or_default() {
-        Kernel::Cdk | Kernel::CdkPaper => 24,
-        Kernel::Sum | Kernel::Match if !part.is_embedded() => 4,
+        KernelKind::Cdk | KernelKind::CdkPaper => 24,
+        KernelKind::Sum | KernelKind::Match if !part.is_embedded() => 4,
         _ => 0,
     };
     let largest = sizes.iter().max().map_or(0, |&n| n as u64);
@@ -117,7 +117,7 @@ impl Estimate {
     /// For `pairs` pairs of sets like those of `corpus`. It extracts the features, which the job
     /// then reuses.
     pub fn new(options: &Options, corpus: &Corpus, pairs: u64, run: Run<'_>) -> Result<Self> {
-        let options = options.resolved(corpus.items().are_pictures())?;
+        let options = corpus.resolve(options)?;
         let mut estimate =
             Self { pairs, seconds: 0.0, bytes: 16 * pairs + WORKING_MEMORY, landmarks_help: false };
         for part in options.components().iter().filter(|part| !part.is_embedded()) {
@@ -129,7 +129,7 @@ impl Estimate {
             let iterations =
                 part.iterations.filter(|_| part.reads("iterations")).unwrap_or(1).max(1) as f64;
             // One step with 64 cells costs several with 16, and fitting takes a pass for each step.
-            let (passes, weight) = if part.kernel == Some(Kernel::CdkPaper) {
+            let (passes, weight) = if part.kernel == Some(KernelKind::CdkPaper) {
                 (2.0 + 0.5 * (iterations + 1.0), 10.0)
             } else {
                 (1.0, 1.0)

@@ -6,19 +6,17 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use setkern_features::EXTRACTOR_VERSION;
 use setkern_io::Archive;
-use setkern_kernels::{Diagnostics, Embedding, Gram, GramNorm};
+use setkern_kernels::{Diagnostics, Gram};
 
 use crate::assembly::{self, Assembly};
 use crate::error::{Error, Result};
 use crate::fitted::Fitted;
 use crate::options::Unfitted;
 use crate::sets::Sets;
-use crate::{Corpus, Options, Run, checkpoint, estimate};
+use crate::{Corpus, Options, Run, checkpoint, estimate, vectors};
 
 const KIND: &str = "fit";
 const VERSION: u32 = 1;
-/// Items whose descriptors are in memory at once, per thread, while they are embedded.
-const STREAM: usize = 192;
 
 /// A kernel fitted to unlabelled items, with every option resolved. It compares any two items,
 /// whatever else is in the batch.
@@ -66,7 +64,7 @@ impl TryFrom<Unchecked> for Fit {
 impl Fit {
     /// Resolves `options` and fits their kernel to `corpus`, or takes that fit from the checkpoint.
     pub fn new(options: &Options, corpus: &Corpus, run: Run<'_>) -> Result<Self> {
-        let options = options.resolved(corpus.items().are_pictures())?;
+        let options = corpus.resolve(options)?;
         let Some(checkpoint) = run.checkpoint.filter(|_| options.learns_from_sets()) else {
             return Self::compute(options, corpus, run);
         };
@@ -121,8 +119,7 @@ impl Fit {
             }
         }
         let archive = Archive::read(path, KIND, VERSION)?;
-        let (fit, options) =
-            (Self::load(&archive)?, options.resolved(corpus.items().are_pictures())?);
+        let (fit, options) = (Self::load(&archive)?, corpus.resolve(options)?);
         let refuse = |cause: String| {
             Err(Error::Mismatch(format!(
                 "the fit {} {cause}; delete it or name another",
@@ -150,7 +147,7 @@ impl Fit {
     }
 
     fn key(options: &Options, corpus: &Corpus) -> Result<checkpoint::Key> {
-        let essential = options.resolved(corpus.items().are_pictures())?.essential();
+        let essential = corpus.resolve(options)?.essential();
         Ok(checkpoint::key(&(KIND, essential, corpus.digest()?.to_string())))
     }
 
@@ -204,26 +201,6 @@ impl Fit {
         })
     }
 
-    /// For a kernel on landmarks: each item's vector, row after row, and their length. Under the
-    /// cosine norm they have length 1, or 0 for an empty set. Features are streamed, not kept.
-    pub fn embed(&self, corpus: &Corpus, run: Run<'_>) -> Result<(Vec<f32>, usize)> {
-        let ([Fitted::Embedding(embedding)], true) =
-            (&self.kernels[..], self.options.is_embedded())
-        else {
-            return Err(Error::options("only a kernel on landmarks turns items into vectors"));
-        };
-        let mut vectors = stream(embedding, &self.options, corpus, run)?;
-        if self.options.gram_norm == Some(GramNorm::Cosine) {
-            for vector in vectors.chunks_exact_mut(embedding.dim()) {
-                let length = vector.iter().map(|&v| f64::from(v).powi(2)).sum::<f64>().sqrt();
-                if length > 0.0 {
-                    vector.iter_mut().for_each(|v| *v = (f64::from(*v) / length) as f32);
-                }
-            }
-        }
-        Ok((vectors, embedding.dim()))
-    }
-
     /// ζ, conditions 4 and 5 and the residuals on `corpus`, if the kernel is one exact
     /// context-dependent kernel. It costs about one Gram matrix.
     pub fn diagnostics(&self, corpus: &Corpus, run: Run<'_>) -> Result<Option<Diagnostics>> {
@@ -257,12 +234,10 @@ impl Fit {
     pub(crate) fn sets(&self, index: usize, corpus: &Corpus, run: Run<'_>) -> Result<Sets> {
         let part = &self.options.components()[index];
         if let Fitted::Embedding(embedding) = &self.kernels[index] {
-            return Ok(Sets::Vectors(
-                stream(embedding, part, corpus, run)?
-                    .chunks_exact(embedding.dim())
-                    .map(Into::into)
-                    .collect(),
-            ));
+            drop(vectors::reserve(corpus.len(), embedding.dim())?);
+            let mut all = Vec::new();
+            vectors::stream(embedding, part, corpus, run, |_, vector| all.push(vector.into()))?;
+            return Ok(Sets::Vectors(all));
         }
         let sets = corpus.sets(part, run)?;
         estimate::check_blocks(part, &sets, corpus.items().names())?;
@@ -314,38 +289,4 @@ impl Fit {
         done.map_err(|error| Error::named(error, names[0], names[1]))?;
         Ok(assembly.into_values())
     }
-}
-
-fn stream(
-    embedding: &Embedding,
-    part: &Options,
-    corpus: &Corpus,
-    run: Run<'_>,
-) -> Result<Vec<f32>> {
-    let (description, indices) = (part.description()?, Vec::from_iter(0..corpus.len()));
-    if embedding.dim() == 0 {
-        return Err(Error::Mismatch("the fit has no landmarks".into()));
-    }
-    let what = || format!("{} vectors of {} values", corpus.len(), embedding.dim());
-    let mut vectors = estimate::reserve(
-        corpus.len() * embedding.dim(),
-        what,
-        "use fewer --landmarks, or --limit",
-    )?;
-    let mut sizes = Vec::new();
-    run.monitor.start("embedding", corpus.len() as u64);
-    for chunk in indices.chunks(STREAM * rayon::current_num_threads()) {
-        let (sets, names) = (
-            corpus.describe(description, chunk, Run::default())?,
-            &corpus.items().names()[chunk[0]..],
-        );
-        estimate::check_blocks(part, &sets, names)?;
-        vectors.extend(
-            embedding.embed(sets.points()?).map_err(|error| Error::named(error, names, names))?,
-        );
-        sizes.extend(sets.sizes());
-        run.advance(chunk.len())?;
-    }
-    corpus.warn_of_empty(&sizes, run);
-    Ok(vectors)
 }

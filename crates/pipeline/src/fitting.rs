@@ -29,8 +29,7 @@ impl Fitting {
     /// Does what cannot be shared. Features are extracted only for a kernel that clusters them or
     /// that iterates `cdk` to a tolerance.
     pub fn new(options: &Options, corpus: &Corpus, run: Run<'_>) -> Result<Self> {
-        let (options, nothing) =
-            (options.resolved(corpus.items().are_pictures())?, corpus.select(&[])?);
+        let (options, nothing) = (corpus.resolve(options)?, corpus.select(&[])?);
         let start = |part: &Options| {
             if let Unfitted::CdkPaper(kernel) = part.unfitted()? {
                 let corpus = if part.words().is_some() { corpus } else { &nothing };

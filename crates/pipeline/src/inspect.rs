@@ -8,16 +8,17 @@ use setkern_kernels::Block;
 use crate::error::{Error, Result};
 use crate::fitted::Fitted;
 use crate::sets::Sets;
-use crate::{Corpus, Fit, Kernel, Options, Run, estimate};
+use crate::{Corpus, Fit, KernelKind, Options, Run, estimate};
 
 /// The kernel between the points of `a` (rows) and of `b` (columns), fitted to these two sets.
 /// For `sum` and `match` that is the base kernel.
 pub fn point_block(options: &Options, a: &Constellation, b: &Constellation) -> Result<Block<f64>> {
-    let kernel =
-        options.kernel.map(|kernel| if kernel == Kernel::Match { Kernel::Sum } else { kernel });
+    let kernel = options
+        .kernel
+        .map(|kernel| if kernel == KernelKind::Match { KernelKind::Sum } else { kernel });
     if !options.parts.is_empty()
         || options.is_embedded()
-        || matches!(kernel, Some(Kernel::Pyramid | Kernel::Nested))
+        || matches!(kernel, Some(KernelKind::Pyramid | KernelKind::Nested))
     {
         return Err(Error::options(
             "only cdk, cdk-paper, sum and match compare single points; histograms, landmarks and combinations compare whole sets",

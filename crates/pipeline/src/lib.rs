@@ -37,18 +37,25 @@ mod sets;
 mod shard;
 mod sweep;
 mod tile;
+mod vectors;
 
-pub use assembly::warn_if_degenerate;
 pub use checkpoint::Checkpoint;
 pub use corpus::Corpus;
 pub use error::Error;
-pub use estimate::{Estimate, check_memory};
+pub use estimate::Estimate;
 pub use fit::Fit;
 pub use fitting::Fitting;
 pub use graphs::node_block;
-pub use inspect::{point_block, residuals};
-pub use options::{Combine, Kernel, Options, Spec, ValueKind, suggestion};
+pub use inspect::point_block;
+pub use options::{Combine, KernelKind, Options, Spec, ValueKind};
 pub use reference::Reference;
 pub use run::{Monitor, Run};
 pub use shard::{Merged, Shard, merge};
-pub use sweep::{batches, grams};
+pub use sweep::grams;
+
+// Shared with setkern's other crates; not part of the stable interface.
+#[doc(hidden)]
+pub use {
+    assembly::warn_if_degenerate, estimate::check_memory, inspect::residuals, options::suggestion,
+    sweep::batches,
+};

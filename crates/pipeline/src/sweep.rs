@@ -4,7 +4,7 @@ use setkern_kernels::{Gram, Pairs, Sweep};
 
 use crate::error::{Error, Result};
 use crate::fitted::Fitted;
-use crate::{Corpus, Fit, Kernel, Options, Run, assembly, estimate};
+use crate::{Corpus, Fit, KernelKind, Options, Run, assembly, estimate};
 
 /// The most kernels in a batch; more would shrink the tiles.
 const BATCH: usize = 32;
@@ -14,7 +14,7 @@ fn share_partition(a: &Options, b: &Options) -> bool {
     let key = |options: &Options| {
         let exact = options.parts.is_empty()
             && !options.is_embedded()
-            && matches!(options.kernel, Some(Kernel::Cdk | Kernel::CdkPaper));
+            && matches!(options.kernel, Some(KernelKind::Cdk | KernelKind::CdkPaper));
         exact.then(|| options.description().ok().zip(options.partition().ok())).flatten()
     };
     key(a).is_some_and(|own| Some(own) == key(b))
@@ -39,8 +39,9 @@ pub fn batches(options: &[Options], entries: usize) -> Vec<Vec<usize>> {
 
 /// The Gram matrix of each fit: square, or of `rows` against `columns`.
 ///
-/// The fits of one of the [`batches`] share partitions and contexts, as a [`Sweep`] does. With a
-/// checkpoint they are computed one by one instead, so that each can be resumed.
+/// Context-dependent kernels that all have one partition of the same points share it and their
+/// contexts, as a [`Sweep`] does. With a checkpoint they are computed one by one instead, so that
+/// each can be resumed.
 pub fn grams(
     fits: &[Fit],
     rows: &Corpus,

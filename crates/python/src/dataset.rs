@@ -68,6 +68,6 @@ pub fn write_keypoints(
         let sets = held.corpus()?.constellations(&Options::default(), run)?;
         let sets = Vec::from_iter(sets.into_iter().map(Arc::unwrap_or_clone));
         let labels = targets.as_ref().map(Targets::as_read).transpose()?;
-        Ok(io::write_keypoints(path, &sets, names.as_deref(), labels.as_ref())?)
+        Ok(io::write_keypoints(path, &sets, names.as_deref(), labels.as_ref(), None)?)
     })
 }

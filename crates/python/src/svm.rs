@@ -6,7 +6,9 @@ use numpy::{PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use serde::{Deserialize, Serialize};
-use setkern::eval::{ClassWeights, Gram, LinearModel, LinearSvm, Stop, Svm, SvmModel, Vectors};
+use setkern::eval::{
+    ClassWeights, LinearModel, LinearSvm, Precomputed, Stop, Svm, SvmModel, Vectors,
+};
 
 use crate::arrays::{Matrix, entries, matrix};
 use crate::failure::refusal;
@@ -68,7 +70,7 @@ impl Machine {
             let weights = if balanced { ClassWeights::Balanced } else { ClassWeights::Equal };
             Ok(Self(Arc::new(match input {
                 Input::Kernel(values) => {
-                    let gram = Gram::new(&values, rows)?.rescaled();
+                    let gram = Precomputed::new(&values, rows)?.rescaled();
                     let svm = Svm::new(cost)?.with_weights(weights)?;
                     Trained::Kernel(svm.train(&gram, &labels, &all)?)
                 }

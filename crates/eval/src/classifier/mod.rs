@@ -38,6 +38,9 @@ pub use error::Error;
 pub use examples::{Examples, labels_from};
 pub use experiment::Experiment;
 pub use model::Model;
-pub use report::thumbnail;
-pub use trial::{Seconds, Trial, row_labels};
+pub use trial::{Seconds, Trial};
 pub use tuning::tuning_rows;
+
+// Shared with the command; not part of the stable interface.
+#[doc(hidden)]
+pub use {report::thumbnail, trial::row_labels};

@@ -63,7 +63,7 @@ impl Space<'_> {
         Ok(match self {
             Self::Vectors(values, dim) => Trainer::Linear(Vectors::new(values, *dim)?),
             Self::Gram(gram) => {
-                let checked = crate::Gram::new(gram.values(), gram.rows())?;
+                let checked = crate::Precomputed::new(gram.values(), gram.rows())?;
                 let mean = gram.own_values().iter().sum::<f64>() / gram.rows() as f64;
                 let computed = matches!(gram, Cow::Owned(_)) && mean.is_normal();
                 Trainer::Kernel(
@@ -76,7 +76,7 @@ impl Space<'_> {
 }
 
 pub(super) enum Trainer<'a> {
-    Kernel(&'a Gram, crate::Gram<'a>),
+    Kernel(&'a Gram, crate::Precomputed<'a>),
     Linear(Vectors<'a>),
 }
 
@@ -110,7 +110,7 @@ impl Trainer<'_> {
         // Only the training part is repaired. The map that test rows would need goes into the
         // coefficients, so the model takes plain kernel values.
         let (n, repaired) = (train.len(), gram.select(train, train).repaired(repair)?);
-        let mended = crate::Gram::new(repaired.gram().values(), n)?
+        let mended = crate::Precomputed::new(repaired.gram().values(), n)?
             .with_scale(crate::Kernel::scale(kernel))?;
         let model = svm.train(&mended, &labels.select(train)?, &Vec::from_iter(0..n))?;
         let mut dense = vec![0.0; model.classes() * n];

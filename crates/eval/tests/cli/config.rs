@@ -1,7 +1,11 @@
 //! Configuration files and combined kernels.
 
+use setkern_eval::classifier::Model;
+use setkern_io::Dataset;
+use setkern_pipeline::{Corpus, Fit, Run};
+
 use crate::samples::QUICK;
-use crate::sandbox::{Sandbox, assert_close, assert_mentions, table};
+use crate::sandbox::{Sandbox, assert_close, assert_mentions, real, table};
 
 #[test]
 fn keys_do_what_flags_do_and_flags_win() {
@@ -120,4 +124,54 @@ fn weights_that_would_break_definiteness_are_refused() {
         format!("combine = 'product'{}", PARTS.replace("weight = 2", "weight = 0.5")),
     );
     sandbox.refuses(2, "eval data --config c.toml", &["whole number", "0.5"]);
+}
+
+#[test]
+fn a_sum_on_landmarks_is_one_vector_and_trains_a_linear_model() {
+    let sandbox = Sandbox::with_digits();
+    let parts = "landmarks = 24\nmax-points = 16\n[[parts]]\nfeatures = 'dense-sift'\nweight = 3\n\
+                 [[parts]]\nfeatures = 'shape-context'\nweight = 0.5\n";
+    sandbox.put("c.toml", parts);
+    sandbox.ok("train data --config c.toml -o model");
+    let model = Model::load(sandbox.path("model")).unwrap();
+    assert_eq!(model.support_sets(), 0);
+
+    let corpus =
+        Corpus::new(Dataset::open(sandbox.path("data"), &Default::default()).unwrap().items);
+    let fit = Fit::new(model.options(), &corpus, Run::default()).unwrap();
+    let (vectors, dim) = fit.embed(&corpus, Run::default()).unwrap();
+    assert_eq!(dim, 48);
+    let products = vectors.chunks(dim).flat_map(|a| {
+        vectors.chunks(dim).map(move |b| a.iter().zip(b).map(|(x, y)| f64::from(x * y)).sum())
+    });
+    assert_close(&Vec::from_iter(products), &sandbox.gram("data --config c.toml").values, 1e-5);
+
+    sandbox.put("c.toml", format!("combine = 'product'\n{}", parts.replace("0.5", "1")));
+    sandbox.ok("train data --config c.toml -o model");
+    assert!(Model::load(sandbox.path("model")).unwrap().support_sets() > 0);
+}
+
+#[test]
+fn extracted_keypoints_keep_their_descriptors_defaults() {
+    let sandbox = Sandbox::with_digits();
+    for features in ["shape-context", "self-similarity", "colour"] {
+        let flags = format!("--features {features} --max-points 16");
+        sandbox.ok(&format!("extract data {flags} -o sets.npz"));
+        let direct = sandbox.gram(&format!("data {flags}"));
+        assert_eq!(sandbox.gram("sets.npz"), direct);
+        assert_ne!(sandbox.gram("sets.npz --features sift"), direct);
+        sandbox.gram("sets.npz --kernel nested --codebook 4");
+    }
+}
+
+#[test]
+fn the_published_experiments_run() {
+    let sandbox = Sandbox::with_digits();
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../../benches/experiments");
+    for name in ["olivetti", "mnist", "swedish-leaf", "miml-scenes", "corel-1000"] {
+        let flags = if name == "mnist" { "--landmarks 64" } else { "" };
+        let rows =
+            sandbox.results(&format!("data --config '{folder}/{name}.toml' --folds 2 {flags}"));
+        assert!(rows.len() == 1 && real(&rows[0]["auc"]) > 0.8, "{name}: {}", rows[0]["auc"]);
+    }
 }

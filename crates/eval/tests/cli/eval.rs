@@ -215,7 +215,9 @@ fn every_kernel_gets_an_equally_long_search() {
         for kernel in ["cdk", "cdk-paper", "sum", "match", "pyramid", "nested"] {
             let options = setkern_pipeline::Options::default().with("features", features).unwrap();
             let options = options.with("kernel", kernel).unwrap();
-            let [row] = &tuning_rows(std::slice::from_ref(&options)).unwrap()[..] else { panic!() };
+            let [row] = &tuning_rows(std::slice::from_ref(&options), None).unwrap()[..] else {
+                panic!()
+            };
             assert_eq!(row.len(), 54, "{features} {kernel}");
             let mut resolved = row.iter().map(|options| options.resolved(true).unwrap());
             assert!(resolved.any(|tried| tried == options.resolved(true).unwrap()));

@@ -74,15 +74,17 @@ fn probabilities_sum_to_one_and_top_ranks_them() {
             [&row[3], &row[5]].map(|cell| cell.parse::<f64>().unwrap()),
             [ranked[0].0, ranked[1].0]
         );
-        assert!(ranked[0].0 > 0.5 && ranked[2].0 > 0.0);
+        assert!(row[0].starts_with(ranked[0].1) && ranked[2].0 > 0.0);
     }
+    // All 12 are named rightly, so most should be named with confidence.
+    assert!(top[1..].iter().map(|row| row[3].parse::<f64>().unwrap()).sum::<f64>() > 0.75 * 12.0);
     assert_eq!(table(&sandbox.ok("predict model new --top 99").out)[0].len(), 2 + 2 * 3);
 }
 
 #[test]
 fn tuning_stores_and_states_its_choice() {
     let sandbox = Sandbox::with_digits();
-    let options = "data --features dense-sift --kernel sum --cost 10";
+    let options = "data --features dense-sift --kernel sum --distance squared --cost 10";
     let printed = sandbox.ok(&format!("train {options} --beta 0.00001,0.3 --tune -o tuned"));
     assert_mentions(&printed.err, &["tuning chose --beta 0.3"]);
     sandbox.ok(&format!("train {options} --beta 0.3 -o plain"));

@@ -160,7 +160,7 @@ fn completions_know_the_options_and_their_values() {
 #[test]
 fn in_the_demo_context_beats_the_best_gaussian() {
     let json = Sandbox::new().json("demo");
-    let (cdk, sums) = json["results"].as_array().unwrap().split_last().unwrap();
+    let (cdk, sums) = json["results"].as_array().unwrap().split_first().unwrap();
     assert_eq!(cdk["options"]["kernel"], "cdk");
     assert!(sums.len() >= 3);
     for sum in sums {

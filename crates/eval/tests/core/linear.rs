@@ -1,7 +1,7 @@
 //! Coordinate descent against SMO on the same vectors' Gram matrix.
 
 use proptest::prelude::*;
-use setkern_eval::{ClassWeights, Gram, LinearModel, LinearSvm, Stop, Svm, Vectors};
+use setkern_eval::{ClassWeights, LinearModel, LinearSvm, Precomputed, Stop, Svm, Vectors};
 
 use crate::clusters::Clusters;
 use crate::{assert_close, assert_refused, on_threads, seeded};
@@ -18,7 +18,7 @@ proptest! {
         let (data, cost) = (Clusters::new(items, dim, seed), 10_f64.powf(exponent));
         let weights = if balanced { ClassWeights::Balanced } else { ClassWeights::Equal };
         let (values, train) = (data.gram(), &data.all[1..]);
-        let smo = Svm::new(cost)?.with_weights(weights)?.train(&Gram::new(&values, items)?, &data.labels, train)?;
+        let smo = Svm::new(cost)?.with_weights(weights)?.train(&Precomputed::new(&values, items)?, &data.labels, train)?;
         let svm = LinearSvm::new(cost)?.with_weights(weights)?.with_tolerance(1e-3)?.with_shrinking(shrinking);
         let model = svm.train(data.vectors(), &data.labels, train)?;
         for (ours, theirs) in model.statuses().iter().zip(smo.statuses()) {
@@ -33,7 +33,7 @@ proptest! {
 fn gives_the_decision_values_of_smo() {
     let data = Clusters::new(700, 83, 2);
     let values = data.gram();
-    let (gram, (train, test)) = (Gram::new(&values, 700).unwrap(), data.all.split_at(600));
+    let (gram, (train, test)) = (Precomputed::new(&values, 700).unwrap(), data.all.split_at(600));
     let exact =
         Svm::default().with_tolerance(1e-6).unwrap().train(&gram, &data.labels, train).unwrap();
     for (svm, allowed) in

@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use serde::Deserialize;
 use serde_json::json;
-use setkern_eval::{ClassWeights, Gram, Kernel, Labels, Stop, Svm, SvmModel};
+use setkern_eval::{ClassWeights, Kernel, Labels, Precomputed, Stop, Svm, SvmModel};
 
 use crate::clusters::Clusters;
 use crate::{assert_close, assert_refused, on_threads, seeded};
@@ -57,7 +57,13 @@ fn agrees_with_libsvm() {
 }
 
 /// Checks feasibility, the margins and the reported objective, from the model alone.
-fn assert_kkt(model: &SvmModel, gram: &Gram, labels: &Labels, train: &[usize], costs: [f64; 2]) {
+fn assert_kkt(
+    model: &SvmModel,
+    gram: &Precomputed,
+    labels: &Labels,
+    train: &[usize],
+    costs: [f64; 2],
+) {
     let scores = model.score(gram, train).unwrap();
     for (class, betas) in model.coefficients().chunks(model.support().len()).enumerate() {
         let (status, mut objective) = (model.statuses()[class], 0.0);
@@ -88,7 +94,7 @@ proptest! {
     ) {
         let data = Clusters::new(items, dim, seed);
         let values: Vec<f64> = data.gram().iter().map(|&k| if indefinite { (9.0 * k).sin() } else { k }).collect();
-        let (gram, cost) = (Gram::new(&values, items).unwrap(), 10_f64.powf(exponent));
+        let (gram, cost) = (Precomputed::new(&values, items).unwrap(), 10_f64.powf(exponent));
         let train: Vec<usize> = (0..items).rev().filter(|item| item % 5 != 4).collect();
         let weights = ClassWeights::Fixed { positive, negative: 1.0 };
         let svm = Svm::new(cost).unwrap().with_weights(weights).unwrap().with_shrinking(shrinking);
@@ -101,7 +107,7 @@ proptest! {
 fn solves_a_large_problem_with_the_same_bits_on_any_threads() {
     let data = Clusters::new(2200, 8, 1);
     let values = data.gram();
-    let gram = Gram::new(&values, 2200).unwrap();
+    let gram = Precomputed::new(&values, 2200).unwrap();
     let train = |svm: Svm| svm.train(&gram, &data.labels, &data.all).unwrap();
     for svm in [Svm::default(), Svm::default().with_shrinking(false)] {
         let model = on_threads(1, || train(svm));
@@ -117,7 +123,7 @@ fn solves_a_large_problem_with_the_same_bits_on_any_threads() {
 fn ends_on_constant_matrices() {
     let data = Clusters::new(30, 3, 0);
     for values in [[1.0; 900], [0.0; 900], [-1.0; 900]] {
-        let gram = Gram::new(&values, 30).unwrap().rescaled();
+        let gram = Precomputed::new(&values, 30).unwrap().rescaled();
         let model = Svm::default().train(&gram, &data.labels, &data.all).unwrap();
         assert_kkt(&model, &gram, &data.labels, &data.all, [10.0; 2]);
     }
@@ -127,7 +133,7 @@ fn ends_on_constant_matrices() {
 fn reports_the_cap_and_one_sided_classes() {
     let data = Clusters::new(60, 4, 0);
     let values = data.gram();
-    let gram = Gram::new(&values, 60).unwrap();
+    let gram = Precomputed::new(&values, 60).unwrap();
     let train: Vec<usize> = (0..60).filter(|item| item % 3 != 2).collect();
     let model = Svm::default().with_max_iterations(3).train(&gram, &data.labels, &train).unwrap();
     let [first, _, absent] = model.statuses() else { panic!("not three classes") };
@@ -146,7 +152,7 @@ fn reports_the_cap_and_one_sided_classes() {
 fn a_stored_model_scores_alike_and_a_damaged_one_is_refused() {
     let data = Clusters::new(60, 4, 0);
     let values = data.gram();
-    let gram = Gram::new(&values, 60).unwrap();
+    let gram = Precomputed::new(&values, 60).unwrap();
     let model = Svm::default().train(&gram, &data.labels, &data.all[10..]).unwrap();
     let stored = serde_json::to_value(&model).unwrap();
     let loaded: SvmModel = serde_json::from_value(stored.clone()).unwrap();
@@ -157,7 +163,7 @@ fn a_stored_model_scores_alike_and_a_damaged_one_is_refused() {
     assert_eq!(alone, model.score(&gram, &data.all[..10]).unwrap());
     assert_eq!(alone, loaded.decision_values_batch(&rows, 10).unwrap());
     assert_refused(loaded.decision_values(&[1.0]), "must be 1 ×");
-    assert_refused(loaded.score(&Gram::new(&[1.0], 1).unwrap(), &[0]), "no support item");
+    assert_refused(loaded.score(&Precomputed::new(&[1.0], 1).unwrap(), &[0]), "no support item");
     for field in ["support", "coefficients", "biases", "statuses"] {
         let mut damaged = stored.clone();
         damaged[field].as_array_mut().unwrap().pop();

@@ -24,6 +24,7 @@ pub(crate) struct KeypointArrays {
     image_size: Option<Vec<f64>>,
     descriptors: Vec<f32>,
     dim: usize,
+    pub(crate) features: Option<String>,
 }
 
 impl KeypointArrays {
@@ -101,8 +102,12 @@ pub(crate) fn read_npz(path: &Path) -> Result<Npz, Error> {
         return Err(Error::invalid(place_of(path, set, &names[set]), cause));
     }
     let labels = read_labels(&mut file, sets);
+    // Other programs may keep an array of their own under so common a name.
+    let named = file.shaped("features", [1, 1]).ok().flatten();
+    let features = named.and_then(|array| array.strings().ok()?.pop());
     let path = path.to_owned();
-    let arrays = KeypointArrays { path, offsets, xy, angle, scale, image_size, descriptors, dim };
+    let arrays =
+        KeypointArrays { path, offsets, xy, angle, scale, image_size, descriptors, dim, features };
     Ok(Npz { arrays, names, labels })
 }
 

@@ -12,12 +12,14 @@ use crate::{Error, Labels, npy, write_atomically};
 /// Writes sets as a keypoint `.npz`, which `numpy.load` reads without pickle and
 /// [`Dataset::open`](crate::Dataset::open) reads back exactly.
 ///
-/// `names` and `labels`, if given, have an entry for each set. Equal input gives equal bytes.
+/// `names` and `labels`, if given, have an entry for each set, and `features` names the descriptor.
+/// Equal input gives equal bytes.
 pub fn write_keypoints(
     path: impl AsRef<Path>,
     sets: &[Constellation],
     names: Option<&[String]>,
     labels: Option<&Labels>,
+    features: Option<&str>,
 ) -> Result<(), Error> {
     let path = path.as_ref();
     let count = sets.len();
@@ -58,6 +60,9 @@ pub fn write_keypoints(
         }
         if let Some(labels) = labels {
             write_labels(&mut file, labels)?;
+        }
+        if let Some(features) = features {
+            npy::write_strings(file.entry("features")?, &[features])?;
         }
         file.0.finish()?;
         Ok(())

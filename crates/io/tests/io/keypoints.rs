@@ -146,10 +146,13 @@ fn a_written_npz_reads_back_exactly() {
     let folder = Folder::new();
     let path = folder.path().join("sets.npz");
     for labels in labellings {
-        write_keypoints(&path, &sets, Some(&names), labels.as_ref()).unwrap();
+        write_keypoints(&path, &sets, Some(&names), labels.as_ref(), None).unwrap();
         let data = open(&path).unwrap();
         assert_eq!([points(&data.items, 0), points(&data.items, 1)], sets);
         assert_eq!((data.items.names(), data.labels), (&names[..], labels));
     }
-    assert_refused(write_keypoints(&path, &sets, Some(&names[..1]), None), &["1 names for 2 sets"]);
+    assert_refused(
+        write_keypoints(&path, &sets, Some(&names[..1]), None, None),
+        &["1 names for 2 sets"],
+    );
 }

@@ -6,7 +6,7 @@ use setkern_kernels::{
     Base, Cdk, CdkPaper, Grid, Landmarks, Match, Nested, NestedWords, Pyramid, Sum,
 };
 
-use super::{Kernel, Options};
+use super::{KernelKind, Options};
 use crate::error::{Error, Result};
 use crate::sets::Description;
 
@@ -81,19 +81,21 @@ impl Options {
     pub(crate) fn unfitted(&self) -> Result<Unfitted> {
         let kernel = self.kernel.unwrap_or_default();
         let refusal = match kernel {
-            _ if self.is_embedded() && !matches!(kernel, Kernel::Cdk | Kernel::Sum) => Some(
-                "landmarks approximate only cdk and the gaussian sum: the other kernels are not sums of one Gaussian over pairs of points",
-            ),
+            _ if self.is_embedded() && !matches!(kernel, KernelKind::Cdk | KernelKind::Sum) => {
+                Some(
+                    "landmarks approximate only cdk and the gaussian sum: the other kernels are not sums of one Gaussian over pairs of points",
+                )
+            }
             _ if self.is_embedded() && self.repair.is_some() => {
                 Some("a kernel on landmarks is positive semidefinite and needs no repair")
             }
-            Kernel::Pyramid if self.words().is_some() => Some(
+            KernelKind::Pyramid if self.words().is_some() => Some(
                 "pyramid builds its own vocabulary tree and takes no codebook; set its depth and branching",
             ),
-            Kernel::Nested if self.counts_colours() && self.words().is_some() => {
+            KernelKind::Nested if self.counts_colours() && self.words().is_some() => {
                 Some("nested on colour counts 512 fixed colours and takes no codebook")
             }
-            Kernel::Nested if !self.counts_colours() && self.words().is_none() => {
+            KernelKind::Nested if !self.counts_colours() && self.words().is_none() => {
                 Some("nested on descriptors counts visual words, so it needs a codebook")
             }
             _ if matches!(self.base, Some(Base::Custom(_))) => {
@@ -110,14 +112,14 @@ impl Options {
 
     fn build(
         &self,
-        kernel: Kernel,
+        kernel: KernelKind,
         partition: Partition,
     ) -> std::result::Result<Unfitted, setkern_kernels::Error> {
         let (norm, seed) =
             (self.descriptor_norm.unwrap_or_default(), self.seed.unwrap_or_default());
         let landmarks = self.landmarks.filter(|&count| count > 0);
         Ok(match kernel {
-            Kernel::Cdk => {
+            KernelKind::Cdk => {
                 let cdk =
                     forward!(self, Cdk::builder().partition(partition); alpha iterations tolerance);
                 match landmarks {
@@ -125,25 +127,25 @@ impl Options {
                     None => Unfitted::Cdk(cdk),
                 }
             }
-            Kernel::Sum => {
+            KernelKind::Sum => {
                 let sum = forward!(self, Sum::builder(););
                 match landmarks {
                     Some(count) => Unfitted::Landmarks(Landmarks::for_sum(&sum, count)?),
                     None => Unfitted::Sum(sum),
                 }
             }
-            Kernel::CdkPaper => Unfitted::CdkPaper(
+            KernelKind::CdkPaper => Unfitted::CdkPaper(
                 forward!(self, CdkPaper::builder().partition(partition); alpha iterations tolerance),
             ),
-            Kernel::Match => Unfitted::Match(forward!(self, Match::builder();)),
-            Kernel::Pyramid => {
+            KernelKind::Match => Unfitted::Match(forward!(self, Match::builder();)),
+            KernelKind::Pyramid => {
                 let pyramid = Pyramid::new(
                     self.branching.unwrap_or_default(),
                     self.depth.unwrap_or_default(),
                 )?;
                 Unfitted::Pyramid(pyramid.with_descriptor_norm(norm).with_seed(seed))
             }
-            Kernel::Nested => {
+            KernelKind::Nested => {
                 let (epsilon, psi, lambda) = (
                     self.epsilon.unwrap_or_default(),
                     self.psi.unwrap_or_default(),

@@ -4,7 +4,7 @@ use setkern_features::Features;
 use setkern_geometry::{Angles, Frame};
 use setkern_kernels::{Base, DescriptorNorm, Distance, GramNorm, Psi};
 
-use super::{Combine, Kernel, Options, Spec};
+use super::{Combine, KernelKind, Options, Spec};
 use crate::error::{Error, Result};
 
 fn is_learning(name: &str) -> bool {
@@ -14,7 +14,8 @@ fn is_learning(name: &str) -> bool {
 impl Options {
     /// These options with every default that matters filled in, and checked.
     ///
-    /// `pictures` says whether the items are pictures; keypoint sets have their features already.
+    /// `pictures` says whether the items are pictures. Keypoint sets have their features already,
+    /// so there `features` only selects that descriptor's defaults.
     /// Resolving twice changes nothing, so stored options are safe from later defaults.
     pub fn resolved(&self, pictures: bool) -> Result<Self> {
         if self.parts.is_empty() {
@@ -66,7 +67,7 @@ impl Options {
     /// Only the options that matter once the Gram matrix is given, filled in and checked.
     pub fn resolved_for_matrix(&self) -> Result<Self> {
         let cost =
-            self.cost.unwrap_or(if self.kernel == Some(Kernel::Nested) { 100.0 } else { 10.0 });
+            self.cost.unwrap_or(if self.kernel == Some(KernelKind::Nested) { 100.0 } else { 10.0 });
         if !(cost > 0.0 && cost.is_finite()) {
             return Err(Error::Options(format!("cost must be positive and finite, not {cost}")));
         }
@@ -76,6 +77,7 @@ impl Options {
 
     fn resolved_alone(mut self, pictures: bool) -> Result<Self> {
         let kernel = *self.kernel.get_or_insert_default();
+        let suited = self.suited_to_features();
         if pictures {
             self.features.get_or_insert_default();
         } else if self.counts_colours() {
@@ -88,13 +90,13 @@ impl Options {
         if self.radius.is_some() && self.radius_px.is_some() {
             return Err(Error::options("give radius or radius-px, not both"));
         }
-        let paper = kernel == Kernel::CdkPaper;
+        let paper = kernel == KernelKind::CdkPaper;
         let defaults = Self {
             max_points: self.features.map(Features::default_max_points),
             upright: pictures.then_some(false),
             base: Some(match kernel {
-                Kernel::Cdk => Base::Linear,
-                Kernel::CdkPaper => Base::Hi,
+                KernelKind::Cdk => Base::Linear,
+                KernelKind::CdkPaper => Base::Hi,
                 _ => Base::Gaussian,
             }),
             alpha: Some(if paper { 0.1 } else { 0.6 }),
@@ -108,18 +110,41 @@ impl Options {
             radius: self.radius_px.is_none().then_some(2.0),
             angles: Some(if paper { Angles::Unsigned } else { Angles::Signed }),
             frame: Some(Frame::Point),
-            depth: Some(if kernel == Kernel::Nested { 2 } else { 4 }),
-            branching: Some(if kernel == Kernel::Nested { 4 } else { 8 }),
+            depth: Some(if kernel == KernelKind::Nested { 2 } else { 4 }),
+            branching: Some(if kernel == KernelKind::Nested { 4 } else { 8 }),
             epsilon: Some(0.5),
             lambda: Some(1.0),
             psi: Some(Psi::H2),
-            codebook: (kernel == Kernel::Nested).then_some(256),
+            codebook: (kernel == KernelKind::Nested).then_some(256),
             ..self.resolved_for_matrix()?
         };
-        let defaults = defaults.retaining(|name| self.reads(name));
+        let defaults = suited.or(&defaults).retaining(|name| self.reads(name));
         let resolved = self.or(&defaults);
         resolved.unfitted()?;
         Ok(resolved)
+    }
+
+    /// The defaults that depend on the descriptor. Each lowered the EER on several data sets.
+    /// `cdk-paper` keeps the paper's settings, and SIFT those of any keypoints.
+    fn suited_to_features(&self) -> Self {
+        let mut suited = Self::default();
+        match (self.features, self.kernel) {
+            (_, Some(KernelKind::CdkPaper)) => {}
+            // Descriptors that turn with the contour need a partition that tells up from down.
+            (Some(Features::ShapeContext), Some(KernelKind::Cdk)) => {
+                (suited.frame, suited.alpha) = (Some(Frame::Upright), Some(0.3));
+            }
+            (Some(Features::ShapeContext | Features::SelfSimilarity), _) => suited.beta = Some(0.1),
+            // Normalising three channels would discard their brightness.
+            (Some(Features::Colour), kernel) => {
+                suited.descriptor_norm = Some(DescriptorNorm::None);
+                if kernel == Some(KernelKind::Cdk) {
+                    (suited.alpha, suited.beta) = (Some(0.3), Some(0.03));
+                }
+            }
+            _ => {}
+        }
+        suited
     }
 
     /// Whether the option `name` has any effect on these options' kernel, or on one of its parts.
@@ -129,11 +154,11 @@ impl Options {
                 || self.parts.iter().any(|part| part.reads(name));
         }
         let kernel = self.kernel.unwrap_or_default();
-        let contextual = matches!(kernel, Kernel::Cdk | Kernel::CdkPaper);
-        let binned = matches!(kernel, Kernel::Pyramid | Kernel::Nested);
+        let contextual = matches!(kernel, KernelKind::Cdk | KernelKind::CdkPaper);
+        let binned = matches!(kernel, KernelKind::Pyramid | KernelKind::Nested);
         match name {
             "max_points" | "upright" | "descriptor_norm" => !self.counts_colours(),
-            "codebook" => !self.counts_colours() && kernel != Kernel::Pyramid,
+            "codebook" => !self.counts_colours() && kernel != KernelKind::Pyramid,
             "base" | "distance" => !binned,
             "beta" => contextual || !binned && self.base.as_ref().is_none_or(Base::uses_beta),
             "alpha" | "iterations" | "tolerance" => contextual,
@@ -141,7 +166,7 @@ impl Options {
                 contextual
             }
             "depth" | "branching" => binned,
-            "epsilon" | "lambda" | "psi" => kernel == Kernel::Nested,
+            "epsilon" | "lambda" | "psi" => kernel == KernelKind::Nested,
             _ => true,
         }
     }
@@ -159,24 +184,28 @@ impl Options {
         self.components().iter().any(|part| {
             let iterates = part.tolerance.is_some() && part.reads("tolerance");
             let clusters = part.is_embedded() || part.words().is_some();
-            iterates || clusters || matches!(part.kernel, Some(Kernel::CdkPaper | Kernel::Pyramid))
+            iterates
+                || clusters
+                || matches!(part.kernel, Some(KernelKind::CdkPaper | KernelKind::Pyramid))
         })
     }
 
     /// Whether resolved options that differ from these only in α and β share their contexts in a sweep.
     pub fn shares_contexts(&self) -> bool {
-        let plain =
-            self.kernel == Some(Kernel::Cdk) && self.iterations == Some(1) && !self.is_embedded();
+        let plain = self.kernel == Some(KernelKind::Cdk)
+            && self.iterations == Some(1)
+            && !self.is_embedded();
         plain && self.base.as_ref().is_some_and(|base| !base.uses_beta())
     }
 
     /// Whether each set becomes one vector, so that a linear SVM can do without the Gram matrix.
     pub fn is_embedded(&self) -> bool {
-        self.parts.is_empty() && self.landmarks.is_some_and(|count| count > 0)
+        let on_landmarks = |part: &Self| part.landmarks.is_some_and(|count| count > 0);
+        self.combine != Some(Combine::Product) && self.components().iter().all(on_landmarks)
     }
 
     pub(crate) fn counts_colours(&self) -> bool {
-        self.kernel == Some(Kernel::Nested) && self.features == Some(Features::Colour)
+        self.kernel == Some(KernelKind::Nested) && self.features == Some(Features::Colour)
     }
 
     pub(crate) fn words(&self) -> Option<usize> {

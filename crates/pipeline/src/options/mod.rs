@@ -17,7 +17,7 @@ use crate::error::{Error, Result};
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
-pub enum Kernel {
+pub enum KernelKind {
     /// [`setkern_kernels::Cdk`].
     #[default]
     Cdk,
@@ -123,22 +123,22 @@ use ValueKind::{Choice, Count, Flag, Real};
 options! {
     "Features" {
         features: Features = Choice(&["sift", "dense-sift", "shape-context", "self-similarity", "colour"]),
-            "What to extract from pictures (default: sift)";
+            "What to extract from pictures; with keypoints, whose defaults to take (default: sift)";
         max_points: usize = Count,
             "Most points in a set, 0 for no limit; keypoint files keep their first (default: 200, shape-context 80, keypoint files all)";
         upright: bool = Flag, "Descriptors ignore the points' orientations";
     }
     "Kernel" {
-        kernel: Kernel = Choice(&["cdk", "cdk-paper", "sum", "match", "pyramid", "nested"]), "The set kernel (default: cdk)";
+        kernel: KernelKind = Choice(&["cdk", "cdk-paper", "sum", "match", "pyramid", "nested"]), "The set kernel (default: cdk)";
         base: Base = Choice(&["linear", "poly", "gaussian", "ncc", "hi", "chi2"]),
             "The kernel between descriptors (default: cdk linear, cdk-paper hi, else gaussian)";
-        alpha: f64 = Real, "Weight of the context (default: 0.6, cdk-paper 0.1)";
-        beta: f64 = Real, "Width in exp(-D/beta) (default: 0.2, cdk-paper 0.1)";
+        alpha: f64 = Real, "Weight of the context (default: 0.6, shape-context and colour 0.3, cdk-paper 0.1)";
+        beta: f64 = Real, "Width in exp(-D/beta) (default: 0.2, self-similarity 0.1, sum and match on shape-context 0.1, cdk on colour 0.03, cdk-paper 0.1)";
         iterations: usize = Count, "Context updates; with a tolerance, the most (default: 1, with a tolerance 50)";
         tolerance: f64 = Real, "Iterate until the residual is at most this";
         distance: Distance = Choice(&["squared", "euclidean"]), "The distance D between descriptors (default: squared)";
         descriptor_norm: DescriptorNorm = Choice(&["root", "l2", "l1", "none"]),
-            "How descriptors are normalised (default: root, cdk-paper l2)";
+            "How descriptors are normalised (default: root, colour none, cdk-paper l2)";
         gram_norm: GramNorm = Choice(&["cosine", "none"]), "How the Gram matrix is normalised (default: cosine)";
     }
     "Context partition" {
@@ -148,7 +148,7 @@ options! {
         radius_px: f64 = Real, "Radius in pixels instead, for when one set shows only a part of the other";
         neighbours: usize = Count, "Keep only this many nearest neighbours, 0 for all (default: all)";
         angles: Angles = Choice(&["signed", "unsigned"]), "Whether left and right differ (default: signed, cdk-paper unsigned)";
-        frame: Frame = Choice(&["point", "upright"]), "What directions are measured from (default: point)";
+        frame: Frame = Choice(&["point", "upright"]), "What directions are measured from (default: point, cdk on shape-context upright)";
     }
     "Nested and pyramid" {
         depth: usize = Count, "Levels below the root (default: nested 2, pyramid 4)";

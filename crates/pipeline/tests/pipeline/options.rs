@@ -67,11 +67,14 @@ fn resolving_fills_in_all_that_the_kernel_reads() {
 
 #[test]
 fn the_help_states_the_defaults() {
-    for kernel in choices("kernel") {
-        let resolved = options(&format!("kernel={kernel}")).resolved(true).unwrap();
+    let pairs =
+        choices("kernel").iter().flat_map(|k| choices("features").iter().map(move |f| (k, f)));
+    for (kernel, features) in pairs {
+        let resolved =
+            options(&format!("kernel={kernel} features={features}")).resolved(true).unwrap();
         for (name, value) in resolved.entries() {
             let spec = Spec::named(&name).unwrap();
-            if spec.kind != ValueKind::Flag && name != "kernel" {
+            if spec.kind != ValueKind::Flag && name != "kernel" && name != "features" {
                 let stated = spec.help.split_once("(default: ").unwrap().1;
                 assert!(
                     stated.split([' ', ',', ')']).any(|word| word == value),

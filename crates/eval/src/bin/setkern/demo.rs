@@ -30,7 +30,7 @@ pub fn run(args: &Args, terminal: &Terminal) -> Result<()> {
     let cdk = Options::default().with("features", "dense-sift")?;
     let sum = |beta| Ok(vec![cdk.clone().with("kernel", "sum")?.with("beta", beta)?]);
     let mut rows = BETAS.into_iter().map(sum).collect::<Result<Vec<_>>>()?;
-    rows.push(vec![cdk]);
+    rows.insert(0, vec![cdk]);
     args.results.check(rows.len(), None, &[])?;
 
     let examples = Loaded::new("digits".as_ref(), Dataset::from_idx_bytes(IMAGES, Some(LABELS))?)
@@ -49,14 +49,14 @@ pub fn run(args: &Args, terminal: &Terminal) -> Result<()> {
         return Ok(());
     }
     let percent = |row: usize| 100.0 * trials[row].outcome.eer();
-    let best =
-        (0..BETAS.len()).fold(0, |best, row| if percent(row) < percent(best) { row } else { best });
+    let best = (1..trials.len())
+        .fold(1, |best, row| if percent(row) < percent(best) { row } else { best });
     output::print(|out| {
-        let (without, with) = (percent(best), percent(BETAS.len()));
+        let (without, with) = (percent(best), percent(0));
         writeln!(
             out,
             "\nEER without context {without:.2}% (sum at its best beta, {}), with context {with:.2}% (cdk).",
-            BETAS[best]
+            BETAS[best - 1]
         )?;
         writeln!(out, "The digits are from MNIST, by LeCun, Cortes and Burges.")
     })

@@ -66,13 +66,15 @@ pub struct Args {
 
 pub fn run(args: &Args, config: &Config, terminal: &Terminal) -> Result<()> {
     let combinations = args.flags.combinations(config)?;
-    let rows = if args.tune {
-        tuning_rows(&combinations)?
-    } else {
-        combinations.iter().map(|options| vec![options.clone()]).collect()
+    let rows = |corpus| {
+        if args.tune {
+            tuning_rows(&combinations, corpus)
+        } else {
+            Ok(combinations.iter().map(|options| vec![options.clone()]).collect())
+        }
     };
     args.results.check(
-        rows.len(),
+        rows(None)?.len(),
         args.checkpoint.named(),
         &[
             Some(&args.data),
@@ -120,6 +122,7 @@ pub fn run(args: &Args, config: &Config, terminal: &Terminal) -> Result<()> {
     let experiment = experiment.with_heat_maps(args.results.wants_report());
     warn_of_leaks(&experiment, &digests, terminal);
 
+    let rows = rows(examples.corpus())?;
     let mut varied = args.flags.varied(config);
     varied.extend(tuned_options(&rows));
     let data: Vec<_> = [Some(&examples), test.as_ref()]

@@ -65,6 +65,7 @@ pub fn run(args: &Args, config: &Config, terminal: &Terminal) -> Result<()> {
             &sets,
             Some(loaded.data.items.names()),
             loaded.data.labels.as_ref(),
+            options.get("features").as_deref().or(loaded.data.items.features()),
         )?;
         terminal.confirm(&format!(
             "wrote {}: {} points in {} sets",
@@ -95,7 +96,7 @@ fn draw(
     };
     let index = args.item.as_ref().map_or(Ok(0), find)?;
     let set = corpus.select(&[index])?.constellations(options, Run::new(terminal))?.swap_remove(0);
-    let (partition, points) = (options.partition()?, set.keypoints());
+    let (partition, points) = (corpus.resolve(options)?.partition()?, set.keypoints());
     if let Some(point) = args.point.filter(|&point| point >= set.len()) {
         return Err(Failure::input(format!(
             "{} has {} points, so there is no point {point}",

@@ -107,9 +107,7 @@ impl<const SCOPE: u8> Flags<SCOPE> {
         self.warn_of_idle(monitor, "on this kernel", |name| {
             combinations.iter().any(|options| options.reads(name))
         });
-        self.warn_of_idle(monitor, "on keypoint files", |name| {
-            pictures || !matches!(name, "features" | "upright")
-        });
+        self.warn_of_idle(monitor, "on keypoint files", |name| pictures || name != "upright");
     }
 }
 

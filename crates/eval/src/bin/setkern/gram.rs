@@ -147,7 +147,7 @@ pub fn run(args: &Args, config: &Config, terminal: &Terminal) -> Result<()> {
 }
 
 fn fit_file(args: &Args, options: &Options, fitted: &Corpus) -> Result<Option<PathBuf>> {
-    let resolved = options.resolved(fitted.items().are_pictures())?;
+    let resolved = fitted.resolve(options)?;
     if args.fit.is_some() || args.shard.is_none() || !resolved.learns_from_sets() {
         return Ok(args.fit.clone());
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use setkern_geometry::Constellation;
 use setkern_io::{KeypointFormat, OpenOptions};
 use setkern_kernels::{Assignment, Base, Block, Correspondence};
-use setkern_pipeline::{Corpus, Kernel, Options, Run, point_block};
+use setkern_pipeline::{Corpus, KernelKind, Options, Run, point_block};
 use setkern_report::{Link, MatchFigure, MatchPanel, PointKernel};
 
 use crate::config::Config;
@@ -95,9 +95,9 @@ pub fn run(args: &Args, config: &Config, terminal: &Terminal) -> Result<()> {
     let (resolved, contextual) = (options.resolved(false)?, options.reads("alpha"));
     let mut other = resolved.clone();
     (other.kernel, other.base) = if contextual {
-        (Some(Kernel::Sum), Some(Base::Gaussian))
+        (Some(KernelKind::Sum), Some(Base::Gaussian))
     } else {
-        (Some(Kernel::Cdk), None)
+        (Some(KernelKind::Cdk), None)
     };
     let mut panels = vec![panel(&other, &solve(&other)?)?, panel(&resolved, &chosen)?];
     panels.rotate_left(usize::from(!contextual));

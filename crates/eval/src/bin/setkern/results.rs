@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 use setkern_eval::Interval;
 use setkern_eval::classifier::{Experiment, Trial, row_labels};
-use setkern_pipeline::{Kernel, Monitor};
+use setkern_pipeline::{KernelKind, Monitor};
 
 use crate::failure::{Failure, Result};
 use crate::output;
@@ -118,7 +118,7 @@ fn diagnosis(row: usize, trial: &Trial) -> Option<String> {
     let residuals: Vec<String> =
         found.residuals.iter().map(|&residual| output::rounded(residual)).collect();
     let verdict = |holds| if holds { "holds" } else { "fails" };
-    let theory = (trial.options.kernel == Some(Kernel::CdkPaper)).then(|| {
+    let theory = (trial.options.kernel == Some(KernelKind::CdkPaper)).then(|| {
         format!(
             "ζ = {}, condition 4 {}, condition 5 {}; ",
             output::rounded(found.zeta),

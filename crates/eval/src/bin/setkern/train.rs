@@ -89,7 +89,7 @@ pub fn run(args: &Args, config: &Config, terminal: &Terminal) -> Result<()> {
 
 /// The candidate with the least EER in cross-validation on the training data.
 fn tune(given: &[Options], examples: &Examples, terminal: &Terminal) -> Result<Options> {
-    let (candidates, run) = (tuning_rows(given)?.concat(), Run::new(terminal));
+    let (candidates, run) = (tuning_rows(given, examples.corpus())?.concat(), Run::new(terminal));
     let folds = examples.labels().counts().into_iter().min().unwrap_or(0).clamp(2, 5);
     let experiment =
         Experiment::cross_validation(examples, folds, given[0].seed.unwrap_or_default())?;

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use rayon::prelude::*;
 use setkern_kernels::Diagnostics;
-use setkern_pipeline::{Corpus, Fit, Kernel, Options, Run};
+use setkern_pipeline::{Corpus, Fit, KernelKind, Options, Run};
 
 use super::{Experiment, Protocol};
 use crate::classifier::error::{Error, Result};
@@ -178,7 +178,7 @@ impl Execution<'_> {
                 .filter(|candidate| candidate.options.essential() == **kernel)
                 .collect();
             let diagnosed = test.is_none_or(|(split, _)| split == 0)
-                && (kernel.kernel == Some(Kernel::CdkPaper) || kernel.tolerance.is_some());
+                && (kernel.kernel == Some(KernelKind::CdkPaper) || kernel.tolerance.is_some());
             let diagnostics = if diagnosed { fits[k].diagnostics(fitted, run)? } else { None };
             let sharers = (kernels.len() * members.len()) as f64;
             for Candidate { record, .. } in &mut members {

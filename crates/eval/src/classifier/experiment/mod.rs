@@ -241,7 +241,7 @@ impl<'a> Experiment<'a> {
             let mut resolved = Vec::new();
             for options in row {
                 let options = match self.examples.corpus() {
-                    Some(corpus) => options.resolved(corpus.items().are_pictures())?,
+                    Some(corpus) => corpus.resolve(options)?,
                     None => options.resolved_for_matrix()?,
                 };
                 resolved.extend((!resolved.contains(&options)).then_some(options));
