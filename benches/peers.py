@@ -67,7 +67,7 @@ def gram(data: Path, scratch: Path) -> Rows:
 
 
 def smo(data: Path, scratch: Path) -> Rows:
-    """Ten one-versus-all SVMs with C = 10 on a Gaussian kernel of 5,000 digits' pixels, one thread."""
+    """Ten SVMs with C = 10 on a Gaussian kernel of 5,000 digits' pixels, on one thread."""
     images = data / MNIST_TRAIN
     pixels = (
         np.frombuffer(gzip.decompress(images.read_bytes()), np.uint8, 5000 * 784, 16).reshape(

@@ -50,7 +50,7 @@ def release_folder() -> Path:
 def run(program: str, *arguments: object, threads: int = 0) -> Finished:
     """Runs one of the programs to its end, on all cores unless `threads` is given."""
     command = [str(release_folder() / program), *map(str, arguments)]
-    # A child's peak memory starts at its parent's, so a small process in between does the measuring.
+    # A child's peak memory starts at its parent's, so a small process in between measures it.
     process = subprocess.run(
         [sys.executable, "-S", __file__, *command],
         env=os.environ | {"RAYON_NUM_THREADS": str(threads)},

@@ -88,7 +88,8 @@ def approximations(data: Path, _scratch: Path) -> Rows:
             seconds = finished.rows[0]["seconds"]
             yield (
                 f"2,000 digits, `{kernel}` " + (f"`{name}`" if name else "exact"),
-                f"EER {finished.rows[0]['eer']:.2%}, fit {seconds['fit']:.1f} s, matrix {seconds['gram']:.1f} s",
+                f"EER {finished.rows[0]['eer']:.2%}, "
+                f"fit {seconds['fit']:.1f} s, matrix {seconds['gram']:.1f} s",
             )
 
 

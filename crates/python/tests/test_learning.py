@@ -44,7 +44,7 @@ def test_several_labels_are_separate_problems():
     [
         (Svm(), X, Y, "must be square"),
         (Svm(), np.triu(GRAM), Y, "not symmetric"),
-        (Svm(), np.where(GRAM == GRAM[4, 4], np.nan, GRAM), Y, r"\(4, 4\)"),
+        (Svm(), np.where(GRAM[4, 4] == GRAM, np.nan, GRAM), Y, r"\(4, 4\)"),
         (Svm(), GRAM, Y * 0, "one class"),
         (Svm(), GRAM, Y[1:], "inconsistent numbers"),
         (Svm(cost=0), GRAM, Y, "cost must be positive"),
