@@ -136,12 +136,11 @@ def context(data: Path) -> Table:
 
 def best(data: Path) -> Table:
     """The best configuration that we know for each data set, on all of it."""
-    yield ["data", "EER %", "accuracy %", "seconds"]
+    yield ["data", "EER %", "accuracy %"]
     for name in (*SAMPLES, "corel-1000"):
         test = ["--test", data / MNIST_TEST] if name == "mnist" else []
-        finished = evaluate(source(data, name), "--config", EXPERIMENTS / f"{name}.toml", *test)
-        (row,) = finished.rows
-        yield [name, percent(row["eer"]), f"{100 * row['accuracy']:.2f}", f"{finished.seconds:.0f}"]
+        (row,) = evaluate(source(data, name), "--config", EXPERIMENTS / f"{name}.toml", *test).rows
+        yield [name, percent(row["eer"]), f"{100 * row['accuracy']:.2f}"]
 
 
 def main() -> None:
