@@ -1,7 +1,7 @@
 //! Probabilities from decision values f, fitted by maximum likelihood on held-out items.
 //!
 //! - Single-label: p = softmax(a f), with one a > 0, so the classes keep their order.
-//! - Multi-label: p = 1 / (1 + exp(−(a f + b))), with a and b for each class (Platt, 1999).
+//! - Multi-label: p = 1 / (1 + exp(−(a f + b))), with a ≥ 0 and b for each class (Platt, 1999).
 //!
 //! As Platt does, the targets are softened by the rule of succession: m items of a kind give
 //! (m + 1) / (m + 2) in place of 1. That keeps the fit finite on separable data.
@@ -166,7 +166,8 @@ fn fit_sigmoid(items: &[(f64, bool)]) -> [f64; 2] {
         points.iter().map(|&(x, target)| term(a * x + b, target)).sum()
     };
 
-    let (mut a, mut b) = (0.0, ((positives + 1.0) / (count - positives + 1.0)).ln());
+    let prior = ((positives + 1.0) / (count - positives + 1.0)).ln();
+    let (mut a, mut b) = (0.0, prior);
     for _ in 0..100 {
         let (mut ga, mut gb, mut haa, mut hab, mut hbb) = (0.0, 0.0, RIDGE, 0.0, RIDGE);
         for &(x, target) in &points {
@@ -188,5 +189,6 @@ fn fit_sigmoid(items: &[(f64, bool)]) -> [f64; 2] {
             break;
         }
     }
-    [a / radius, b - a * centre / radius]
+    // Scores below chance on a few held-out items must not turn the probabilities upside down.
+    if a < 0.0 { [0.0, prior] } else { [a / radius, b - a * centre / radius] }
 }

@@ -42,7 +42,8 @@ pub fn check_writable(path: impl AsRef<Path>) -> Result<(), Error> {
     checked.map_err(|cause| Error::Write { path: path.to_owned(), cause })
 }
 
-pub(crate) fn is_stdout(path: &Path) -> bool {
+/// Whether an output path means standard output.
+pub fn is_stdout(path: &Path) -> bool {
     ["-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"].iter().any(|name| path == Path::new(name))
 }
 

@@ -56,4 +56,4 @@ pub use text::{csv_text_cell, read_text};
 
 // Shared with setkern's other crates; not part of the stable interface.
 #[doc(hidden)]
-pub use {error::listed, keypoints::find_degrees};
+pub use {atomic::is_stdout, error::listed, keypoints::find_degrees};

@@ -6,8 +6,7 @@ use setkern_kernels::{Gram, Tile, TileStore};
 
 use crate::checkpoint::Key;
 use crate::error::{Error, Result};
-use crate::sets::Sets;
-use crate::{Checkpoint, Combine, KernelKind, Options, Run, estimate};
+use crate::{Checkpoint, Combine, Options, Run, estimate};
 
 /// Some rows of a matrix. NaN marks what is still to come.
 pub(crate) struct Assembly<'a> {
@@ -124,43 +123,4 @@ pub(crate) fn combine(
         };
     }
     Ok(total)
-}
-
-/// `cdk-paper` divides all sets by one norm, which a few of them can take for themselves.
-pub(crate) fn warn_of_underflow(part: &Options, sets: &Sets, raw: &Gram, run: Run<'_>) {
-    if part.kernel != Some(KernelKind::CdkPaper) || part.iterations == Some(0) {
-        return;
-    }
-    let own = sets.sizes().into_iter().zip(raw.own_values());
-    let lost = own.filter(|&(size, &own)| size > 0 && own == 0.0).count();
-    if lost > 0 {
-        run.monitor.warn(&format!(
-            "cdk-paper underflows to 0 on {lost} of {} sets, which then look like empty ones; lower --alpha or raise --beta",
-            raw.rows()
-        ));
-    }
-}
-
-/// Warns when no set resembles another, or all look the same: an SVM learns little from either.
-pub fn warn_if_degenerate(gram: &Gram, run: Run<'_>) {
-    if gram.rows() != gram.columns() {
-        return;
-    }
-    let lengths: Vec<f64> = gram.own_values().iter().map(|own| own.sqrt()).collect();
-    let (mut lonely, mut least, mut count) = (0, f64::INFINITY, 0);
-    for i in (0..gram.rows()).step_by(gram.rows() / 256 + 1).filter(|&i| lengths[i] > 0.0) {
-        let others = (0..gram.rows()).filter(|&j| j != i && lengths[j] > 0.0);
-        let cosines = others.map(|j| gram[(i, j)].abs() / lengths[i] / lengths[j]);
-        let (low, high) = cosines.fold((f64::INFINITY, 0.0f64), |(low, high), cosine| {
-            (low.min(cosine), high.max(cosine))
-        });
-        (lonely, least, count) = (lonely + usize::from(high < 0.01), least.min(low), count + 1);
-    }
-    if count > 1 && 10 * lonely >= 8 * count {
-        run.monitor.warn("the Gram matrix is nearly the identity: no set resembles any other; raise --beta or --lambda, or lower --alpha");
-    } else if count > 2 && least > 0.99999 {
-        run.monitor.warn(
-            "the Gram matrix is nearly constant: all sets look the same; lower --beta or --lambda",
-        );
-    }
 }

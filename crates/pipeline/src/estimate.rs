@@ -94,7 +94,7 @@ pub(crate) fn check_blocks(part: &Options, sets: &Sets, names: &[String]) -> Res
     };
     require(
         block_bytes(part, &sizes),
-        format!("comparing {name}, which has {size} points,"),
+        format!("comparing item {name}, which has {size} points,"),
         "use --max-points, or fewer --threads",
     )
 }

@@ -13,7 +13,7 @@ use crate::error::{Error, Result};
 use crate::fitted::Fitted;
 use crate::options::Unfitted;
 use crate::sets::Sets;
-use crate::{Corpus, Options, Run, checkpoint, estimate, vectors};
+use crate::{Corpus, Options, Run, checkpoint, degeneracy, estimate, vectors};
 
 const KIND: &str = "fit";
 const VERSION: u32 = 1;
@@ -26,6 +26,9 @@ pub struct Fit {
     pub(crate) options: Options,
     pub(crate) extractor_version: u32,
     pub(crate) kernels: Vec<Fitted>,
+    /// The descriptor that the fitted keypoint file named.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) descriptor: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -33,6 +36,7 @@ struct Unchecked {
     options: Options,
     extractor_version: u32,
     kernels: Vec<Fitted>,
+    descriptor: Option<String>,
 }
 
 /// Only features that setkern extracts itself can change with its version.
@@ -51,13 +55,13 @@ impl TryFrom<Unchecked> for Fit {
     type Error = String;
 
     fn try_from(
-        Unchecked { options, extractor_version, kernels }: Unchecked,
+        Unchecked { options, extractor_version, kernels, descriptor }: Unchecked,
     ) -> std::result::Result<Self, String> {
         check_extractor(&options, extractor_version)?;
         if kernels.len() != options.components().len() {
             return Err("its kernels do not match its options".into());
         }
-        Ok(Self { options, extractor_version, kernels })
+        Ok(Self { options, extractor_version, kernels, descriptor })
     }
 }
 
@@ -102,7 +106,8 @@ impl Fit {
             })
         };
         let kernels = options.components().iter().map(fit_part).collect::<Result<_>>()?;
-        Ok(Self { options, extractor_version: EXTRACTOR_VERSION, kernels })
+        let descriptor = corpus.items().features().map(str::to_owned);
+        Ok(Self { options, extractor_version: EXTRACTOR_VERSION, kernels, descriptor })
     }
 
     /// Like [`new`](Self::new), through a file: the fit is read from `path` if that exists, and
@@ -172,15 +177,20 @@ impl Fit {
 
     /// The square Gram matrix of `corpus`, normalised as the options say.
     pub fn gram(&self, corpus: &Corpus, run: Run<'_>) -> Result<Gram> {
+        // Such a matrix is constant for a reason that has had its own warning.
+        let mut all_vanish = true;
         let part = |index| {
             let sets = self.sets(index, corpus, run)?;
             let values = self.stripe(index, (corpus, &sets), None, 0..corpus.len(), run)?;
             let raw = Gram::from_lower(corpus.len(), values)?;
-            assembly::warn_of_underflow(&self.options.components()[index], &sets, &raw, run);
+            degeneracy::warn_of_underflow(&self.options.components()[index], &sets, &raw, run);
+            all_vanish &= raw.own_values().iter().all(|&own| own == 0.0);
             Ok(raw)
         };
         let gram = assembly::combine(&self.options, part)?;
-        assembly::warn_if_degenerate(&gram, run);
+        if !all_vanish {
+            degeneracy::warn_if_degenerate(&gram, run);
+        }
         Ok(gram)
     }
 
@@ -230,9 +240,21 @@ impl Fit {
             .to_string())
     }
 
+    /// Refuses keypoints whose file names another descriptor than the kernel was set up for.
+    pub(crate) fn check_descriptor(&self, part: &Options, corpus: &Corpus) -> Result<()> {
+        let own = part.features.map(|features| features.name()).or(self.descriptor.as_deref());
+        match own.zip(corpus.items().features()) {
+            Some((own, theirs)) if own != theirs => Err(Error::Mismatch(format!(
+                "these keypoints have {theirs} descriptors, but the kernel was set up for {own}; extract them with --features {own}"
+            ))),
+            _ => Ok(()),
+        }
+    }
+
     /// The items as part `index` compares them.
     pub(crate) fn sets(&self, index: usize, corpus: &Corpus, run: Run<'_>) -> Result<Sets> {
         let part = &self.options.components()[index];
+        self.check_descriptor(part, corpus)?;
         if let Fitted::Embedding(embedding) = &self.kernels[index] {
             drop(vectors::reserve(corpus.len(), embedding.dim())?);
             let mut all = Vec::new();

@@ -16,6 +16,7 @@ use crate::{Corpus, Fit, Options, Run, estimate, graphs};
 pub struct Fitting {
     options: Options,
     parts: Vec<Part>,
+    descriptor: Option<String>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -42,7 +43,7 @@ impl Fitting {
             Ok(Part::Fitted(Box::new(alone.kernels()[0].clone())))
         };
         let parts = options.components().iter().map(start).collect::<Result<_>>()?;
-        Ok(Self { options, parts })
+        Ok(Self { options, parts, descriptor: corpus.items().features().map(str::to_owned) })
     }
 
     /// Like [`new`](Self::new), for graphs.
@@ -55,7 +56,7 @@ impl Fitting {
             kernel => Ok(Part::Fitted(Box::new(graphs::fit(&kernel, sets, run)?))),
         };
         let parts = options.components().iter().map(start).collect::<Result<_>>()?;
-        Ok(Self { options, parts })
+        Ok(Self { options, parts, descriptor: None })
     }
 
     /// The first part that has a pass left.
@@ -116,6 +117,7 @@ impl Fitting {
         Some(Fit {
             options: self.options.clone(),
             extractor_version: setkern_features::EXTRACTOR_VERSION,
+            descriptor: self.descriptor.clone(),
             kernels: kernels.collect::<Option<_>>()?,
         })
     }

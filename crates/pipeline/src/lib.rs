@@ -23,6 +23,7 @@
 mod assembly;
 mod checkpoint;
 mod corpus;
+mod degeneracy;
 mod error;
 mod estimate;
 mod fit;
@@ -56,6 +57,9 @@ pub use sweep::grams;
 // Shared with setkern's other crates; not part of the stable interface.
 #[doc(hidden)]
 pub use {
-    assembly::warn_if_degenerate, estimate::check_memory, inspect::residuals, options::suggestion,
+    degeneracy::{degeneracy, warn_if_degenerate},
+    estimate::check_memory,
+    inspect::residuals,
+    options::suggestion,
     sweep::batches,
 };

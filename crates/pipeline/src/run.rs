@@ -24,6 +24,7 @@ pub struct Run<'a> {
     pub monitor: &'a dyn Monitor,
     /// Keeps fits and finished tiles.
     pub checkpoint: Option<&'a Checkpoint>,
+    pub(crate) is_tentative: bool,
 }
 
 impl Default for Run<'_> {
@@ -35,13 +36,26 @@ impl Default for Run<'_> {
 impl<'a> Run<'a> {
     /// A run that reports to `monitor`.
     pub fn new(monitor: &'a dyn Monitor) -> Self {
-        Self { monitor, checkpoint: None }
+        Self { monitor, checkpoint: None, is_tentative: false }
     }
 
     /// The same run with a checkpoint, or without.
     #[must_use]
     pub fn with_checkpoint(self, checkpoint: Option<&'a Checkpoint>) -> Self {
         Self { checkpoint, ..self }
+    }
+
+    /// The same run for options that may well be discarded, as in tuning: it does not warn that
+    /// they give a degenerate kernel.
+    #[must_use]
+    pub fn tentative(self) -> Self {
+        Self { is_tentative: true, ..self }
+    }
+
+    pub(crate) fn warn_of_options(&self, message: &str) {
+        if !self.is_tentative {
+            self.monitor.warn(message);
+        }
     }
 
     pub(crate) fn advance(&self, units: usize) -> Result<()> {

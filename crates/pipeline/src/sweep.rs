@@ -4,7 +4,7 @@ use setkern_kernels::{Gram, Pairs, Sweep};
 
 use crate::error::{Error, Result};
 use crate::fitted::Fitted;
-use crate::{Corpus, Fit, KernelKind, Options, Run, assembly, estimate};
+use crate::{Corpus, Fit, KernelKind, Options, Run, degeneracy, estimate};
 
 /// The most kernels in a batch; more would shrink the tiles.
 const BATCH: usize = 32;
@@ -76,10 +76,10 @@ pub fn grams(
         .grams(pairs, run.monitor)
         .map_err(|error| Error::named(error, rows.items().names(), others.items().names()))?;
     let finish = |(gram, fit): (Gram, &Fit)| {
-        assembly::warn_of_underflow(fit.options(), &row_sets, &gram, run);
+        degeneracy::warn_of_underflow(fit.options(), &row_sets, &gram, run);
         let gram = gram.with_norm(fit.options().gram_norm.unwrap_or_default());
         if columns.is_none() {
-            assembly::warn_if_degenerate(&gram, run);
+            degeneracy::warn_if_degenerate(&gram, run);
         }
         gram
     };

@@ -25,6 +25,7 @@ impl Fit {
         let (mut vectors, mut first) = (reserve(corpus.len(), dim)?, 0);
         vectors.resize(corpus.len() * dim, 0.0);
         for (embedding, part) in embeddings.into_iter().zip(self.options.components()) {
+            self.check_descriptor(part, corpus)?;
             stream(embedding, part, corpus, run, |item, vector| {
                 let length = vector.iter().map(|&v| f64::from(v).powi(2)).sum::<f64>().sqrt();
                 let normalises = part.gram_norm == Some(GramNorm::Cosine) && length > 0.0;
@@ -58,7 +59,7 @@ pub(crate) fn stream(
     if embedding.dim() == 0 {
         return Err(Error::Mismatch("the fit has no landmarks".into()));
     }
-    let mut sizes = Vec::new();
+    let (mut sizes, mut zeros) = (Vec::new(), 0);
     run.monitor.start("embedding", corpus.len() as u64);
     for chunk in indices.chunks(STREAM * rayon::current_num_threads()) {
         let sets = corpus.describe(description, chunk, Run::default())?;
@@ -67,11 +68,19 @@ pub(crate) fn stream(
         let vectors =
             embedding.embed(sets.points()?).map_err(|error| Error::named(error, names, names))?;
         for (&item, vector) in chunk.iter().zip(vectors.chunks_exact(embedding.dim())) {
+            zeros += usize::from(vector.iter().all(|&value| value * value == 0.0));
             take(item, vector);
         }
         sizes.extend(sets.sizes());
         run.advance(chunk.len())?;
     }
     corpus.warn_of_empty(&sizes, run);
+    let lost = zeros - sizes.iter().filter(|&&size| size == 0).count();
+    if lost > 0 {
+        run.warn_of_options(&format!(
+            "{lost} of {} sets have no point near any landmark, and look like empty ones; raise --beta or lower --alpha",
+            sizes.len()
+        ));
+    }
     Ok(())
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use numpy::PyReadonlyArray3;
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyType};
+use pyo3::types::PyDict;
 use setkern::io::{self, Item, Items};
 use setkern::kernels::Graph;
 use setkern::pipeline::{Corpus, Reference};
@@ -141,7 +141,7 @@ impl Batch {
     fn __reduce__<'py>(
         &self,
         py: Python<'py>,
-    ) -> PyResult<(Bound<'py, PyType>, (&'static str, Bound<'py, PyAny>))> {
+    ) -> PyResult<pickle::Reduced<'py, (&'static str, Bound<'py, PyAny>)>> {
         let contents = if let Held::Stored(sets) = &self.0 {
             pickle::write(py, |archive| Ok(sets.store(archive)?))?.into_any()
         } else {

@@ -14,8 +14,8 @@ const KIND: &str = "pickle";
 const VERSION: u32 = 1;
 const VALUE: &str = "value";
 
-/// What `__reduce__` returns for a class whose constructor takes its bytes.
-pub type Reduced<'py> = (Bound<'py, PyType>, (Bound<'py, PyBytes>,));
+/// What `__reduce__` returns for a class whose constructor takes `A`, by default its bytes.
+pub type Reduced<'py, A = (Bound<'py, PyBytes>,)> = (Bound<'py, PyType>, A);
 
 pub fn write(
     py: Python<'_>,

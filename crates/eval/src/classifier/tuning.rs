@@ -22,12 +22,15 @@ fn around(name: &'static str, default: Option<f64>, factors: &[f64]) -> Axis {
 fn grid(options: &Options, corpus: Option<&Corpus>) -> Result<Vec<Axis>> {
     let defaults =
         corpus.map_or_else(|| options.resolved(true), |corpus| corpus.resolve(options))?;
+    let named = corpus.and_then(|corpus| corpus.items().features());
+    let features =
+        options.features.or_else(|| Options::default().with("features", named?).ok()?.features);
     let mut axes = match defaults.kernel {
         Some(KernelKind::Cdk | KernelKind::CdkPaper) => vec![
             around("beta", defaults.beta, &[1.0, 0.5, 1.5]),
             around("alpha", defaults.alpha, &[1.0, 1.0 / 3.0, 2.0]),
             // The points of a grid all face one way, so their two frames are the same.
-            if defaults.features.is_some_and(|features| !features.is_oriented()) {
+            if features.is_some_and(|features| !features.is_oriented()) {
                 around("radius", defaults.radius, &[1.0, 0.5])
             } else {
                 among("frame", &["point", "upright"])

@@ -175,3 +175,11 @@ fn the_published_experiments_run() {
         assert!(rows.len() == 1 && real(&rows[0]["auc"]) > 0.8, "{name}: {}", rows[0]["auc"]);
     }
 }
+
+#[test]
+fn a_flag_that_every_part_overrides_gets_a_warning() {
+    let sandbox = Sandbox::with_digits();
+    sandbox.put("c.toml", "features = 'dense-sift'\n[[parts]]\nkernel = 'sum'\nbeta = 1\n[[parts]]\nkernel = 'match'\n");
+    let warned = sandbox.ok("eval data --config c.toml --kernel sum --beta 0.3").err;
+    assert!(warned.contains("--kernel has no effect") && !warned.contains("--beta"), "{warned}");
+}

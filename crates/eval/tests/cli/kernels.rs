@@ -116,3 +116,28 @@ fn one_thread_and_two_give_the_same_bits() {
         assert!(one == two, "{kernel}");
     }
 }
+
+#[test]
+fn keypoints_of_another_descriptor_are_refused() {
+    let sandbox = Sandbox::with_digits();
+    sandbox.ok("extract data --features shape-context --max-points 16 -o shape.npz");
+    sandbox.ok("extract data --features self-similarity --max-points 16 -o other.npz");
+    let both = ["shape-context", "self-similarity"];
+    sandbox.refuses(1, "gram other.npz --against shape.npz -o gram.npy", &both);
+    for source in ["shape.npz", "shape.npz --landmarks 16", "data --features shape-context"] {
+        sandbox.ok(&format!("train {source} --max-points 16 -o model"));
+        sandbox.ok("predict model shape.npz");
+        sandbox.refuses(1, "predict model other.npz", &both);
+    }
+}
+
+#[test]
+fn landmarks_that_no_point_is_near_get_a_warning() {
+    let sandbox = Sandbox::with_digits();
+    let options = "data --features dense-sift --alpha 1000 --beta 0.001 --landmarks 16";
+    for line in [format!("eval {options}"), format!("gram {options} -o gram.npy")] {
+        let warned = sandbox.ok(&line).err;
+        assert_mentions(&warned, &["near any landmark", "raise --beta"]);
+        assert!(!warned.contains("lower --beta"), "{warned}");
+    }
+}

@@ -17,4 +17,5 @@ mod point_files;
 mod samples;
 mod sandbox;
 mod shards;
+mod tuning;
 mod usage;

@@ -72,3 +72,12 @@ fn survives_storage_unless_damaged() {
         assert!(load(damaged).is_err(), "{damaged}");
     }
 }
+
+#[test]
+fn a_tag_that_scores_below_chance_gets_its_prior() {
+    let misled = Calibration::fit(&[-1.0, 1.0, 0.9, 0.8], &one_tag([true, false, false, false]));
+    let misled = misled.unwrap();
+    for score in [-1.0, 1.0] {
+        assert_close(&misled.probabilities(&[score]).unwrap(), &[1.0 / 3.0], 1e-12);
+    }
+}

@@ -115,7 +115,7 @@ impl Loaded {
             ControlFlow::Continue(())
         })?;
         let scan = if skip_bad { scan } else { scan.all_good()? };
-        scan.bad.iter().for_each(|bad| terminal.warn(&format!("skipped {}", bad.error)));
+        scan.bad.iter().for_each(|bad| terminal.warn(&format!("skipped: {}", bad.error)));
         if scan.good.is_empty() {
             return Err(Failure::input(format!("{} has no usable items", self.path.display())));
         }
@@ -132,9 +132,13 @@ impl Loaded {
     }
 
     pub fn examples(&self) -> Result<Examples> {
+        self.examples_or_ask_for("--labels")
+    }
+
+    pub fn examples_or_ask_for(&self, flag: &str) -> Result<Examples> {
         let unlabelled = || {
             Failure::input(format!(
-                "{} has no labels; put the images in class folders, or give a labels.csv or --labels",
+                "{} has no labels; put the images in class folders, or give a labels.csv or {flag}",
                 self.path.display()
             ))
         };

@@ -45,7 +45,7 @@ pub fn run(args: &Args, terminal: &Terminal) -> Result<()> {
         &["beta".into()],
         terminal,
     )?;
-    if args.results.is_json() {
+    if !args.results.prints_table() {
         return Ok(());
     }
     let percent = |row: usize| 100.0 * trials[row].outcome.eer();

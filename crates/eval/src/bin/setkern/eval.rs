@@ -102,7 +102,7 @@ pub fn run(args: &Args, config: &Config, terminal: &Terminal) -> Result<()> {
         let mut options = args.source.plain();
         options.labels.clone_from(&args.test_labels);
         let loaded = args.source.load_other(path, &options, terminal)?;
-        test = Some(loaded.examples()?);
+        test = Some(loaded.examples_or_ask_for("--test-labels")?);
         digests.extend(loaded.digests);
     }
 

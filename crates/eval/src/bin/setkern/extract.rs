@@ -65,7 +65,12 @@ pub fn run(args: &Args, config: &Config, terminal: &Terminal) -> Result<()> {
             &sets,
             Some(loaded.data.items.names()),
             loaded.data.labels.as_ref(),
-            options.get("features").as_deref().or(loaded.data.items.features()),
+            loaded
+                .corpus()
+                .resolve(&options)?
+                .get("features")
+                .as_deref()
+                .or(loaded.data.items.features()),
         )?;
         terminal.confirm(&format!(
             "wrote {}: {} points in {} sets",

@@ -107,6 +107,10 @@ impl<const SCOPE: u8> Flags<SCOPE> {
         self.warn_of_idle(monitor, "on this kernel", |name| {
             combinations.iter().any(|options| options.reads(name))
         });
+        self.warn_of_idle(monitor, "because every part of the configuration sets it", |name| {
+            let parts = combinations.first().map_or(&[][..], |options| &options.parts);
+            parts.is_empty() || parts.iter().any(|part| part.get(name).is_none())
+        });
         self.warn_of_idle(monitor, "on keypoint files", |name| pictures || name != "upright");
     }
 }

@@ -27,12 +27,17 @@ pub struct ResultFlags {
 }
 
 impl ResultFlags {
-    pub fn is_json(&self) -> bool {
-        self.json
+    pub fn prints_table(&self) -> bool {
+        !self.json && !self.fills_stdout()
     }
 
     pub fn wants_report(&self) -> bool {
         self.report.is_some()
+    }
+
+    /// Whether the scores or the report go to standard output, in place of the table.
+    fn fills_stdout(&self) -> bool {
+        [&self.scores, &self.report].into_iter().flatten().any(|path| setkern_io::is_stdout(path))
     }
 
     pub fn check(
@@ -41,6 +46,9 @@ impl ResultFlags {
         checkpoint: Option<&PathBuf>,
         inputs: &[Option<&PathBuf>],
     ) -> Result<()> {
+        if self.json && self.fills_stdout() {
+            return Err(Failure::usage("--json takes standard output; name a file for the rest"));
+        }
         if self.scores.is_some() && rows > 1 {
             return Err(Failure::usage(format!(
                 "--scores needs a single row, but the lists make {rows}"
@@ -63,7 +71,7 @@ impl ResultFlags {
             output::print_json(
                 &json!({ "protocol": experiment.description(), "results": trials.iter().map(as_json).collect::<Vec<_>>() }),
             )?;
-        } else {
+        } else if self.prints_table() {
             output::print(|out| table(out, experiment, trials, varied))?;
         }
         if let Some(path) = &self.scores {

@@ -89,10 +89,11 @@ pub fn run(args: &Args, config: &Config, terminal: &Terminal) -> Result<()> {
 
 /// The candidate with the least EER in cross-validation on the training data.
 fn tune(given: &[Options], examples: &Examples, terminal: &Terminal) -> Result<Options> {
-    let (candidates, run) = (tuning_rows(given, examples.corpus())?.concat(), Run::new(terminal));
-    let folds = examples.labels().counts().into_iter().min().unwrap_or(0).clamp(2, 5);
-    let experiment =
-        Experiment::cross_validation(examples, folds, given[0].seed.unwrap_or_default())?;
+    let (candidates, run) =
+        (tuning_rows(given, examples.corpus())?.concat(), Run::new(terminal).tentative());
+    let attempt =
+        |folds| Experiment::cross_validation(examples, folds, given[0].seed.unwrap_or_default());
+    let experiment = attempt(4).or_else(|_| attempt(3)).or_else(|_| attempt(2))?;
     let rows: Vec<_> = candidates.iter().map(|options| vec![options.clone()]).collect();
     if let Some(estimate) = experiment.estimate(&rows, run)?.filter(Estimate::is_long) {
         terminal.note(&format!("tuning, {estimate}"));

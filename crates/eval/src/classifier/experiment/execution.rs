@@ -26,6 +26,8 @@ struct Record {
     seconds: Seconds,
     diagnostics: Option<Diagnostics>,
     heat: Option<Heat>,
+    /// When tuning: what is wrong with its matrix, which matters only if it wins.
+    degeneracy: Option<&'static str>,
 }
 
 struct Candidate<'a> {
@@ -100,7 +102,7 @@ pub(super) fn execute(
     let mut candidates = candidates.into_iter();
     let mut trials: Vec<Trial> = Vec::new();
     for row in rows {
-        let mut trial = conclude(experiment, candidates.by_ref().take(row.len()).collect())?;
+        let mut trial = conclude(experiment, candidates.by_ref().take(row.len()).collect(), run)?;
         let first = trials.first();
         trial.difference =
             first.map(|first| trial.outcome.difference_from(&first.outcome)).transpose()?;
@@ -158,7 +160,8 @@ impl Execution<'_> {
         kernels: &[&Options],
         candidates: &mut [Candidate<'_>],
     ) -> Result<()> {
-        let run = self.run;
+        let tunes = candidates.iter().any(|candidate| candidate.tuned);
+        let run = if tunes { self.run.tentative() } else { self.run };
         let (fits, fit) = timed(|| {
             kernels
                 .iter()
@@ -180,8 +183,13 @@ impl Execution<'_> {
             let diagnosed = test.is_none_or(|(split, _)| split == 0)
                 && (kernel.kernel == Some(KernelKind::CdkPaper) || kernel.tolerance.is_some());
             let diagnostics = if diagnosed { fits[k].diagnostics(fitted, run)? } else { None };
+            let degeneracy = match &spaces[k] {
+                Space::Gram(gram) if tunes => setkern_pipeline::degeneracy(gram),
+                _ => None,
+            };
             let sharers = (kernels.len() * members.len()) as f64;
             for Candidate { record, .. } in &mut members {
+                record.degeneracy = record.degeneracy.or(degeneracy);
                 record.seconds.fit += fit / sharers;
                 record.seconds.gram += gram / sharers;
                 record.diagnostics = record.diagnostics.take().or_else(|| diagnostics.clone());
@@ -259,7 +267,11 @@ impl Execution<'_> {
 }
 
 /// Takes each split's scores from the candidate that its training part chose.
-fn conclude(experiment: &Experiment<'_>, mut row: Vec<Candidate<'_>>) -> Result<Trial> {
+fn conclude(
+    experiment: &Experiment<'_>,
+    mut row: Vec<Candidate<'_>>,
+    run: Run<'_>,
+) -> Result<Trial> {
     let best = |split: usize| {
         let inner = |candidate: usize| row[candidate].record.splits[split].1;
         (0..row.len()).fold(
@@ -289,6 +301,9 @@ fn conclude(experiment: &Experiment<'_>, mut row: Vec<Candidate<'_>>) -> Result<
     let wins = |candidate: &usize| winners.iter().filter(|&winner| winner == candidate).count();
     let Candidate { options, record, .. } =
         row.swap_remove((0..row.len()).rev().max_by_key(wins).unwrap_or_default());
+    if let Some(message) = record.degeneracy {
+        run.monitor.warn(message);
+    }
     Ok(Trial {
         options: options.clone(),
         chosen,
