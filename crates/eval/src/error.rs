@@ -93,7 +93,7 @@ pub enum Error {
         class: String,
     },
     /// All items have the same label.
-    #[error("every item is in class {class:?}: at least two classes are needed")]
+    #[error("every item is in one class, {class:?}: at least two classes are needed")]
     OneClass {
         /// That class.
         class: String,

@@ -42,7 +42,7 @@ pub fn degeneracy(gram: &Gram) -> Option<&'static str> {
         });
         (lonely, least, count) = (lonely + usize::from(high < 0.01), least.min(low), count + 1);
     }
-    if count > 1 && 10 * lonely >= 8 * count {
+    if count > 2 && 10 * lonely >= 8 * count {
         Some(
             "the Gram matrix is nearly the identity: no set resembles any other; raise --beta or --lambda, or lower --alpha",
         )

@@ -24,9 +24,15 @@ pub type GraphArrays<'py> =
     (PyReadonlyArray2<'py, f32>, usize, PyReadonlyArray2<'py, usize>, PyReadonlyArray1<'py, f64>);
 
 /// The entries in row-major order, whatever the layout.
-pub fn entries<T: Element + Copy, D: Dimension>(array: &PyReadonlyArray<'_, T, D>) -> Vec<T> {
+pub fn entries<T: Element + Copy, D: Dimension>(
+    array: &PyReadonlyArray<'_, T, D>,
+) -> PyResult<Vec<T>> {
+    // An array that was unpickled out of band, as by Dask, may lie anywhere in a buffer.
+    if !array.is_aligned() {
+        return entries::<T, D>(&array.call_method0("copy")?.extract()?);
+    }
     let view = array.as_array();
-    view.as_slice().map_or_else(|| view.iter().copied().collect(), <[T]>::to_vec)
+    Ok(view.as_slice().map_or_else(|| view.iter().copied().collect(), <[T]>::to_vec))
 }
 
 pub fn matrix<T: Element>(
@@ -40,11 +46,11 @@ pub fn matrix<T: Element>(
 pub fn constellation((places, descriptors, size): &PointArrays<'_>) -> Fallible<Constellation> {
     let point =
         |&[x, y, angle, scale]: &[f64; 4]| Keypoint::new(x, y).with_angle(angle).with_scale(scale);
-    let points: Vec<_> = entries(places).as_chunks().0.iter().map(point).collect();
+    let points: Vec<_> = entries(places)?.as_chunks().0.iter().map(point).collect();
     if let Some((index, cause)) = find_degrees(points.iter().map(|point| point.angle)) {
         return Err(format!("point {index} {cause}").into());
     }
-    let set = Constellation::new(points, entries(descriptors), descriptors.shape()[1])?;
+    let set = Constellation::new(points, entries(descriptors)?, descriptors.shape()[1])?;
     Ok(match *size {
         Some((width, height)) => set.with_image_size(width, height)?,
         None => set,
@@ -66,7 +72,7 @@ pub fn from_constellation<'py>(
 
 pub fn graph((descriptors, cells, edges, weights): &GraphArrays<'_>) -> Fallible<Graph> {
     let (nodes, dim) = (descriptors.shape()[0], descriptors.shape()[1]);
-    let (edges, weights) = (entries(edges), entries(weights));
+    let (edges, weights) = (entries(edges)?, entries(weights)?);
     let edges = edges.as_chunks::<3>().0.iter().map(|&[cell, from, to]| (cell, from, to));
     let stack = if weights.iter().all(|&weight| weight == 1.0) {
         AdjacencyStack::from_edges(nodes, *cells, edges)
@@ -75,7 +81,7 @@ pub fn graph((descriptors, cells, edges, weights): &GraphArrays<'_>) -> Fallible
             edges.zip(weights).map(|((cell, from, to), weight)| (cell, from, to, weight));
         AdjacencyStack::from_weighted_edges(nodes, *cells, weighted)
     };
-    Ok(Graph::new(stack?, entries(descriptors), dim)?)
+    Ok(Graph::new(stack?, entries(descriptors)?, dim)?)
 }
 
 pub fn from_graph<'py>(py: Python<'py>, graph: &Graph) -> PyResult<Bound<'py, PyAny>> {
@@ -101,7 +107,7 @@ pub fn from_graph<'py>(py: Python<'py>, graph: &Graph) -> PyResult<Bound<'py, Py
 pub fn picture(pixels: &PyReadonlyArray3<'_, u8>) -> Fallible<Picture> {
     let shape = pixels.shape();
     let make = if shape[2] == 1 { Picture::grey } else { Picture::rgb };
-    Ok(make(shape[1], shape[0], entries(pixels))?)
+    Ok(make(shape[1], shape[0], entries(pixels)?)?)
 }
 
 pub fn from_picture(py: Python<'_>, picture: Picture) -> PyResult<Bound<'_, PyAny>> {

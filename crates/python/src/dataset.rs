@@ -61,6 +61,7 @@ pub fn write_keypoints(
     sets: &Batch,
     names: Option<Vec<String>>,
     targets: Option<Targets>,
+    features: Option<String>,
     watch: Watch,
 ) -> PyResult<()> {
     let held = sets.0.clone();
@@ -68,6 +69,12 @@ pub fn write_keypoints(
         let sets = held.corpus()?.constellations(&Options::default(), run)?;
         let sets = Vec::from_iter(sets.into_iter().map(Arc::unwrap_or_clone));
         let labels = targets.as_ref().map(Targets::as_read).transpose()?;
-        Ok(io::write_keypoints(path, &sets, names.as_deref(), labels.as_ref(), None)?)
+        Ok(io::write_keypoints(
+            path,
+            &sets,
+            names.as_deref(),
+            labels.as_ref(),
+            features.as_deref(),
+        )?)
     })
 }

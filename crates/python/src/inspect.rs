@@ -55,7 +55,7 @@ pub fn definiteness(
     tolerance: Option<f64>,
     watch: Watch,
 ) -> PyResult<(String, f64, f64, usize, usize, f64)> {
-    let (rows, values) = (gram.shape()[0], entries(&gram));
+    let (rows, values) = (gram.shape()[0], entries(&gram)?);
     let found = watch.run(gram.py(), move |_| {
         let gram = Gram::from_square(rows, values)?;
         Ok(tolerance.map_or_else(|| gram.definiteness(), |zero| gram.definiteness_within(zero))?)
@@ -73,7 +73,7 @@ pub fn definiteness(
 /// Gives the warnings that a square matrix computed in one piece would.
 #[pyfunction]
 pub fn warn_if_degenerate(gram: PyReadonlyArray2<'_, f64>, watch: Watch) -> PyResult<()> {
-    let (rows, values) = (gram.shape()[0], entries(&gram));
+    let (rows, values) = (gram.shape()[0], entries(&gram)?);
     watch.run(gram.py(), move |run| {
         pipeline::warn_if_degenerate(&Gram::from_lower(rows, values)?, run);
         Ok(())

@@ -79,7 +79,7 @@ impl Model {
         py: Python<'py>,
         scores: PyReadonlyArray2<'_, f64>,
     ) -> PyResult<Matrix<'py, f64>> {
-        let values = self.0.probabilities(&entries(&scores)).map_err(refusal)?;
+        let values = self.0.probabilities(&entries(&scores)?).map_err(refusal)?;
         matrix(py, values, [scores.shape()[0], scores.shape()[1]])
     }
 }

@@ -34,12 +34,12 @@ impl Input {
     fn with_shape(array: &Bound<'_, PyAny>) -> PyResult<(Self, [usize; 2])> {
         if let Ok(vectors) = array.extract::<PyReadonlyArray2<'_, f32>>() {
             return Ok((
-                Self::Vectors(entries(&vectors)),
+                Self::Vectors(entries(&vectors)?),
                 [vectors.shape()[0], vectors.shape()[1]],
             ));
         }
         let values: PyReadonlyArray2<'_, f64> = array.extract()?;
-        Ok((Self::Kernel(entries(&values)), [values.shape()[0], values.shape()[1]]))
+        Ok((Self::Kernel(entries(&values)?), [values.shape()[0], values.shape()[1]]))
     }
 }
 

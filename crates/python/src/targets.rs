@@ -47,7 +47,7 @@ pub fn eer(
     scores: PyReadonlyArray1<'_, f64>,
     is_positive: PyReadonlyArray1<'_, bool>,
 ) -> PyResult<(f64, f64)> {
-    let found = Roc::new(&entries(&scores), &entries(&is_positive)).map_err(refusal)?.eer();
+    let found = Roc::new(&entries(&scores)?, &entries(&is_positive)?).map_err(refusal)?.eer();
     Ok((found.rate, found.threshold))
 }
 
@@ -56,6 +56,6 @@ pub fn eer(
 pub fn mean_eer(scores: PyReadonlyArray2<'_, f64>, targets: Targets) -> PyResult<f64> {
     let labels = targets.labels().map_err(refusal)?;
     let split = Split { train: Vec::new(), test: Vec::from_iter(0..labels.len()) };
-    let outcome = Outcome::new(&labels, vec![ScoredSplit::new(split, entries(&scores))]);
+    let outcome = Outcome::new(&labels, vec![ScoredSplit::new(split, entries(&scores)?)]);
     Ok(outcome.map_err(refusal)?.eer())
 }

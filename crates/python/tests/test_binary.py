@@ -30,7 +30,8 @@ def table(text):
     ],
 )
 @pytest.mark.filterwarnings("ignore:no keypoints")
-def test_gram_matrices_are_equal(name, kernel, options, binary, digits, digits_file, tmp_path):
+def test_gram_matrices_are_equal(name, kernel, options, binary, digits_file, tmp_path):
+    digits = setkern.load_dataset(digits_file, limit=40, seed=options.get("seed", 0))
     binary("gram", digits_file, limit=40, output=tmp_path / "g.npy", kernel=name, **options)
     assert_array_equal(kernel(**options).fit_transform(digits.items), np.load(tmp_path / "g.npy"))
 
@@ -46,7 +47,9 @@ def test_transform_is_gram_against(binary, sets, tmp_path):
 def test_extracted_sets_are_equal(binary, digits, digits_file, tmp_path):
     binary("extract", digits_file, limit=40, output=tmp_path / "a.npz", features="shape-context")
     ours = setkern.Extractor(features="shape-context").transform(digits.items)
-    setkern.save_keypoints(tmp_path / "b.npz", ours, digits.labels, names=digits.names)
+    setkern.save_keypoints(
+        tmp_path / "b.npz", ours, digits.labels, names=digits.names, features="shape-context"
+    )
     assert (tmp_path / "a.npz").read_bytes() == (tmp_path / "b.npz").read_bytes()
 
 

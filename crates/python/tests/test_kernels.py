@@ -71,10 +71,10 @@ def test_a_pickle_holds_features_and_no_pictures():
 
 def test_an_embedding_approximates_its_kernel(sets, labels):
     kernel = Cdk(beta=0.2, alpha=0.6, base="linear", iterations=1)
-    embedding = Embedding(kernel, landmarks=64)
+    embedding = Embedding(kernel, landmarks=144)  # One for each point, which is nearly exact.
     vectors = embedding.fit_transform(sets)
-    assert (vectors.shape, vectors.dtype) == ((24, 64), np.float32)
-    assert_allclose(vectors @ vectors.T, kernel.fit_transform(sets), atol=0.05)
+    assert (vectors.shape, vectors.dtype) == ((24, 144), np.float32)
+    assert_allclose(vectors @ vectors.T, kernel.fit_transform(sets), atol=1e-3)
     assert_array_equal(pickle.loads(pickle.dumps(embedding)).transform(sets), vectors)
     pipeline = make_pipeline(embedding, Svm(kernel="linear"))
     search = GridSearchCV(pipeline, {"embedding__kernel__alpha": [0, 0.6]}, cv=4).fit(sets, labels)

@@ -156,3 +156,13 @@ def test_repeated_entries_add_up_as_in_scipy():
 def test_bad_adjacency_is_named(adjacency, error, message):
     with pytest.raises(error, match=message):
         Graph(adjacency, VALUES)
+
+
+def test_arrays_unpickled_from_unaligned_buffers(sets, graphs):
+    for items in (sets[:3], Items(sets[:3]), graphs[:3], Items(graphs[:3])):
+        buffers = []
+        pickled = pickle.dumps(items, 5, buffer_callback=buffers.append)
+        shifted = [memoryview(b"." + buffer.raw().tobytes())[1:] for buffer in buffers]
+        assert shifted
+        again = pickle.loads(pickled, buffers=shifted)
+        assert_array_equal(Cdk().fit_transform(again), Cdk().fit_transform(items))

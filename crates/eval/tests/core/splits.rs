@@ -114,7 +114,7 @@ fn errors_name_the_class() {
     assert_refused(HoldOut::train_per_class(0).splits(&labels), "not 0");
     assert_refused(
         Folds::stratified(2).splits(&labels.select(&[0, 1]).unwrap()),
-        "in class \"oak\"",
+        "in one class, \"oak\"",
     );
     assert_refused(Folds::stratified(2).splits(&Labels::from_ids(&[])), "no labelled items");
 }

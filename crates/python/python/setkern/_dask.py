@@ -9,7 +9,7 @@ import math
 import pickle
 import warnings
 from collections.abc import Callable, Iterator
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import distributed
 import numpy as np
@@ -95,7 +95,8 @@ class Cluster(Engine):
 
     def __init__(self, watch: Watch, client: distributed.Client) -> None:
         super().__init__(watch)
-        self._client: Any = client
+        # Much of the client has no annotations.
+        self._client = cast(Any, client)
         self._tasks = _TASKS_PER_THREAD * max(1, sum(self._client.nthreads().values()))
         self._sent: dict[tuple[Batch, int], _Groups] = {}
 

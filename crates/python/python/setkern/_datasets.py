@@ -75,13 +75,15 @@ def save_keypoints(
     *,
     names: Sequence[str] | None = None,
     classes: ArrayLike | None = None,
+    features: str | None = None,
 ) -> None:
     """Write constellations as a keypoint ``.npz``, which the ``setkern`` command reads.
 
     `labels` holds a label for each set, or is a 0/1 matrix whose columns `classes` names.
+    `features` names the descriptor, so that the file gets that descriptor's defaults.
     """
     batch = as_batch(sets)
     if batch.kind != "points":
         raise TypeError(f"a keypoint file holds constellations, not {batch.kind}")
     targets = None if labels is None else Targets.of(labels, classes)
-    _setkern.write_keypoints(path, batch, names, targets, watch())
+    _setkern.write_keypoints(path, batch, names, targets, features, watch())

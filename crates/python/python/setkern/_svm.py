@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import assert_all_finite, check_is_fitted, validate_data
 
 from ._arguments import Doubles, Singles, reals, square
 from ._config import watch
@@ -44,6 +44,8 @@ class Svm(OneVersusAll):
         if self.kernel == "linear":
             values = reals("X", checked, np.float32, "items", "values")
         else:
+            if checked.shape[0] != checked.shape[1]:
+                assert_all_finite(checked)  # In a square matrix, the Rust side names the entry.
             values = square("the Gram matrix", checked)
         targets = Targets.of(y)
         self._machine = Machine.train(options_of(self), values, targets, watch())
