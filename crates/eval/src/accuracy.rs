@@ -26,27 +26,28 @@ pub fn accuracy(scores: &[f64], labels: &Labels) -> Result<f64, Error> {
 pub(crate) fn tally(scores: &[f64], labels: &Labels) -> Result<Vec<(usize, usize)>, Error> {
     let mut tally = vec![(0, 0); labels.classes().len()];
     for (item, row) in rows(scores, labels)?.enumerate() {
-        for (class, (right, all)) in tally.iter_mut().enumerate() {
-            if labels.is_multi_label() {
-                *right += usize::from((row[class] > 0.0) == labels.has(item, class));
-                *all += 1;
-            } else if labels.has(item, class) {
-                *right += usize::from(best_class(row) == Some(class));
-                *all += 1;
-            }
+        for (class, is_right) in decisions(row, labels, item) {
+            tally[class].0 += usize::from(is_right);
+            tally[class].1 += 1;
         }
     }
     Ok(tally)
 }
 
-/// The share of the decisions about one item that [`accuracy`] counts as right.
-pub(crate) fn right_share(row: &[f64], labels: &Labels, item: usize) -> f64 {
-    if labels.is_multi_label() {
-        let right = (0..row.len()).filter(|&class| (row[class] > 0.0) == labels.has(item, class));
-        right.count() as f64 / row.len() as f64
-    } else {
-        best_class(row).is_some_and(|class| labels.has(item, class)).into()
-    }
+/// The decisions about one item that [`accuracy`] counts: each one's class, and whether it is right.
+pub(crate) fn decisions(
+    row: &[f64],
+    labels: &Labels,
+    item: usize,
+) -> impl Iterator<Item = (usize, bool)> {
+    (0..row.len()).filter_map(move |class| {
+        let has = labels.has(item, class);
+        if labels.is_multi_label() {
+            Some((class, (row[class] > 0.0) == has))
+        } else {
+            has.then(|| (class, best_class(row) == Some(class)))
+        }
+    })
 }
 
 /// Each item's decision values, once they are known to be finite and to match the labels.

@@ -9,7 +9,7 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
-use crate::accuracy::right_share;
+use crate::accuracy::decisions;
 use crate::error::Error;
 use crate::outcome::{Outcome, deviation, mean};
 use crate::roc::Roc;
@@ -100,9 +100,10 @@ impl Judgements {
             let measured = (0..splits.len()).filter(|&split| class.split_eers[split].is_some());
             measured.map(|split| ranking(class.class, split)).collect()
         });
-        let shares = (0..splits.len()).map(|split| {
-            rows(split).map(|(item, row)| (item, right_share(row, labels, item))).collect()
-        });
+        let share = |(item, row)| {
+            (item, mean(decisions(row, labels, item).map(|(_, is_right)| is_right.into())))
+        };
+        let shares = (0..splits.len()).map(|split| rows(split).map(share).collect());
         Self { rankings: rankings.collect(), shares: shares.collect() }
     }
 

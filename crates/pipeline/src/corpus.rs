@@ -7,6 +7,7 @@ use std::time::Instant;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
+use setkern_features::Features;
 use setkern_geometry::Constellation;
 use setkern_io::{Digest, Items, listed};
 use sha2::{Digest as _, Sha256};
@@ -58,16 +59,16 @@ impl Corpus {
     /// `options`, [resolved](Options::resolved) for these items. Keypoints whose file names their
     /// descriptor get its defaults, as their pictures would.
     pub fn resolve(&self, options: &Options) -> Result<Options> {
-        let named = self.items.features().filter(|_| options.features.is_none());
         // `nested` on colour counts pixels, and on colour points counts words.
-        let named = named.filter(|_| {
-            options
-                .components()
-                .iter()
-                .all(|part| part.kernel.or(options.kernel) != Some(KernelKind::Nested))
-        });
-        let described = named.and_then(|name| options.clone().with("features", name).ok());
-        described.as_ref().unwrap_or(options).resolved(self.items.are_pictures())
+        let is_nested = |part: &Options| part.kernel.or(options.kernel) == Some(KernelKind::Nested);
+        let named = self.features().filter(|_| !options.components().iter().any(is_nested));
+        Options { features: options.features.or(named), ..options.clone() }
+            .resolved(self.items.are_pictures())
+    }
+
+    /// The descriptor that the items' file names, if it is one of setkern's.
+    pub fn features(&self) -> Option<Features> {
+        Options::default().with("features", self.items.features()?).ok()?.features
     }
 
     /// Some of the items, sharing the features extracted so far.

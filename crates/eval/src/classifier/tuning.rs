@@ -22,9 +22,7 @@ fn around(name: &'static str, default: Option<f64>, factors: &[f64]) -> Axis {
 fn grid(options: &Options, corpus: Option<&Corpus>) -> Result<Vec<Axis>> {
     let defaults =
         corpus.map_or_else(|| options.resolved(true), |corpus| corpus.resolve(options))?;
-    let named = corpus.and_then(|corpus| corpus.items().features());
-    let features =
-        options.features.or_else(|| Options::default().with("features", named?).ok()?.features);
+    let features = options.features.or(corpus.and_then(Corpus::features));
     let mut axes = match defaults.kernel {
         Some(KernelKind::Cdk | KernelKind::CdkPaper) => vec![
             around("beta", defaults.beta, &[1.0, 0.5, 1.5]),
