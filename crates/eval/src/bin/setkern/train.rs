@@ -93,7 +93,8 @@ fn tune(given: &[Options], examples: &Examples, terminal: &Terminal) -> Result<O
         (tuning_rows(given, examples.corpus())?.concat(), Run::new(terminal).tentative());
     let attempt =
         |folds| Experiment::cross_validation(examples, folds, given[0].seed.unwrap_or_default());
-    let experiment = attempt(4).or_else(|_| attempt(3)).or_else(|_| attempt(2))?;
+    let experiment =
+        attempt(4).or_else(|_| attempt(3)).or_else(|_| attempt(2))?.with_differences(false);
     let rows: Vec<_> = candidates.iter().map(|options| vec![options.clone()]).collect();
     if let Some(estimate) = experiment.estimate(&rows, run)?.filter(Estimate::is_long) {
         terminal.note(&format!("tuning, {estimate}"));

@@ -103,7 +103,7 @@ pub(super) fn execute(
     let mut trials: Vec<Trial> = Vec::new();
     for row in rows {
         let mut trial = conclude(experiment, candidates.by_ref().take(row.len()).collect(), run)?;
-        let first = trials.first();
+        let first = trials.first().filter(|_| experiment.compares);
         trial.difference =
             first.map(|first| trial.outcome.difference_from(&first.outcome)).transpose()?;
         trials.push(trial);

@@ -28,6 +28,7 @@ pub struct Experiment<'a> {
     labels: Labels,
     splits: Vec<Split>,
     pub(super) keeps_heat: bool,
+    compares: bool,
 }
 
 impl<'a> Experiment<'a> {
@@ -104,13 +105,20 @@ impl<'a> Experiment<'a> {
         labels: Labels,
         splits: Vec<Split>,
     ) -> Self {
-        Self { examples, protocol, labels, splits, keeps_heat: false }
+        Self { examples, protocol, labels, splits, keeps_heat: false, compares: true }
     }
 
     /// Makes trials keep a sample of their Gram matrix, for the [`report`](Self::report).
     #[must_use]
     pub fn with_heat_maps(self, keeps_heat: bool) -> Self {
         Self { keeps_heat, ..self }
+    }
+
+    /// Whether trials get their [`difference`](Trial::difference) from the first, as they do by
+    /// default. It costs a bootstrap for each row.
+    #[must_use]
+    pub fn with_differences(self, compares: bool) -> Self {
+        Self { compares, ..self }
     }
 
     /// The labels of all items.
