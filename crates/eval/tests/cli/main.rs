@@ -14,6 +14,7 @@ mod mutations;
 mod names;
 mod pictures;
 mod point_files;
+mod release;
 mod samples;
 mod sandbox;
 mod shards;
