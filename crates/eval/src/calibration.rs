@@ -8,10 +8,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::accuracy::rows;
 use crate::error::{Error, finite_matrix, length, positive};
 use crate::labels::Labels;
-use crate::outcome::Outcome;
+use crate::metrics::accuracy::rows;
+use crate::metrics::outcome::Outcome;
 
 /// A map from an item's decision values to probabilities. Deserialising checks it.
 ///

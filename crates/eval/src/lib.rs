@@ -35,38 +35,29 @@
 //! side by side. Parallel work runs on the current rayon pool, and its results have the same bits
 //! for any number of threads.
 
-mod accuracy;
 mod calibration;
 #[cfg(feature = "classifier")]
 pub mod classifier;
-mod difference;
 mod error;
-mod folds;
-mod hold_out;
-mod kernel;
 mod labels;
-mod linear;
-mod margin;
-mod outcome;
+mod metrics;
 mod protocol;
-mod roc;
-mod sample;
-mod smo;
-mod split;
+mod solvers;
+mod splits;
 
-pub use accuracy::{Confusion, accuracy, best_class};
 pub use calibration::Calibration;
-pub use difference::{Difference, Interval};
 pub use error::Error;
-pub use folds::Folds;
-pub use hold_out::HoldOut;
-pub use kernel::{Kernel, Precomputed};
 pub use labels::Labels;
-pub use linear::{LinearModel, LinearSvm, Vectors};
-pub use margin::{ClassWeights, Status, Stop};
-pub use outcome::{ClassOutcome, Outcome, ScoredSplit};
+pub use metrics::accuracy::{Confusion, accuracy, best_class};
+pub use metrics::difference::{Difference, Interval};
+pub use metrics::outcome::{ClassOutcome, Outcome, ScoredSplit};
+pub use metrics::roc::{Eer, Roc, RocPoint};
 pub use protocol::{cross_validate, cross_validate_linear};
-pub use roc::{Eer, Roc, RocPoint};
-pub use sample::{sample, stratified_sample};
-pub use smo::{Svm, SvmModel};
-pub use split::{Split, Splitter};
+pub use solvers::kernel::{Kernel, Precomputed};
+pub use solvers::linear::{LinearModel, LinearSvm, Vectors};
+pub use solvers::margin::{ClassWeights, Status, Stop};
+pub use solvers::smo::{Svm, SvmModel};
+pub use splits::folds::Folds;
+pub use splits::hold_out::HoldOut;
+pub use splits::sample::{sample, stratified_sample};
+pub use splits::split::{Split, Splitter};

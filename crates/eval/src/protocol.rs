@@ -3,13 +3,13 @@
 use rayon::prelude::*;
 
 use crate::error::Error;
-use crate::kernel::{Kernel, Precomputed};
 use crate::labels::Labels;
-use crate::linear::{LinearSvm, Vectors};
-use crate::margin::Status;
-use crate::outcome::{Outcome, ScoredSplit};
-use crate::smo::Svm;
-use crate::split::{Split, Splitter};
+use crate::metrics::outcome::{Outcome, ScoredSplit};
+use crate::solvers::kernel::{Kernel, Precomputed};
+use crate::solvers::linear::{LinearSvm, Vectors};
+use crate::solvers::margin::Status;
+use crate::solvers::smo::Svm;
+use crate::splits::split::{Split, Splitter};
 
 /// Evaluates an SVM on a row-major Gram matrix with a row for each label.
 ///

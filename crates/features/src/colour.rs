@@ -5,12 +5,11 @@ use setkern_geometry::Keypoint;
 use crate::error::Error;
 use crate::grid;
 use crate::image::Image;
+use crate::limits::MAX_SIDE;
 use crate::resize::{resample, rescale};
 
 /// The number of colours in a histogram: eight levels each of red, green and blue.
 pub const COLOURS: usize = 512;
-/// The most cells along a side of a grid of histograms.
-pub(crate) const MAX_SIDE: usize = 4096;
 /// The most colour points along a picture's longer side.
 const MAX_TILES: f64 = 64.0;
 

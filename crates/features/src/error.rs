@@ -1,9 +1,13 @@
+//! The crate's error.
+
+use crate::limits::{MAX_PIXELS, MAX_SIDE};
+
 /// Why an image, a keypoint or a grid was refused.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// The image would have no pixels, or more than [`Image::MAX_PIXELS`](crate::Image::MAX_PIXELS).
-    #[error("an image must have 1 to {} pixels, not {width} × {height}", crate::Image::MAX_PIXELS)]
+    #[error("an image must have 1 to {} pixels, not {width} × {height}", MAX_PIXELS)]
     ImageSize {
         /// Width in pixels.
         width: usize,
@@ -23,7 +27,7 @@ pub enum Error {
         bytes: usize,
     },
     /// A grid of histograms has too few or too many cells.
-    #[error("a grid must have 1 to {} cells a side, not {side}", crate::colour::MAX_SIDE)]
+    #[error("a grid must have 1 to {} cells a side, not {side}", MAX_SIDE)]
     GridSide {
         /// Cells a side asked for.
         side: usize,

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 
 use crate::error::Error;
+use crate::limits::MAX_PIXELS;
 use crate::plane::Plane;
 use crate::resize::resample;
 
@@ -18,7 +19,7 @@ pub struct Image {
 
 impl Image {
     /// The most pixels that an image may have.
-    pub const MAX_PIXELS: usize = 1 << 30;
+    pub const MAX_PIXELS: usize = MAX_PIXELS;
 
     /// A picture with one byte a pixel.
     pub fn from_gray8(width: usize, height: usize, bytes: Vec<u8>) -> Result<Self, Error> {
@@ -104,6 +105,6 @@ impl fmt::Debug for Image {
 }
 
 fn pixel_count(width: usize, height: usize) -> Result<usize, Error> {
-    let count = width.checked_mul(height).filter(|n| (1..=Image::MAX_PIXELS).contains(n));
+    let count = width.checked_mul(height).filter(|n| (1..=MAX_PIXELS).contains(n));
     count.ok_or(Error::ImageSize { width, height })
 }

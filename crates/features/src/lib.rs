@@ -34,6 +34,7 @@ mod extractor;
 mod gradient;
 mod grid;
 mod image;
+mod limits;
 mod plane;
 mod resize;
 mod self_similarity;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use setkern_pipeline::{Checkpoint, Corpus, Estimate, Monitor, Options, Run};
 
 use crate::failure::Result;
-use crate::terminal::Terminal;
+use crate::output::terminal::Terminal;
 
 #[derive(clap::Args, Default)]
 #[command(next_help_heading = "Long jobs")]

@@ -1,33 +1,23 @@
-//! The `setkern` command. Each subcommand parses, calls the libraries and prints.
+//! The `setkern` command. This file parses the command line, and [`commands`] does what it says.
 
-mod check;
-mod config;
-mod data;
-mod demo;
-mod eer;
-mod eval;
-mod extract;
+mod commands;
+mod context;
 mod failure;
-mod flags;
-mod gram;
+mod input;
 mod long_job;
-mod matching;
 mod output;
-mod predict;
-mod results;
-mod scene;
-mod terminal;
-mod train;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::error::ErrorKind;
-use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser};
 
-use config::Config;
+use commands::Command;
+use context::Context;
 use failure::{Failure, Result};
-use terminal::Terminal;
+use input::config::Config;
+use output::terminal::Terminal;
 
 /// Kernels between sets of located features, from pixels to SVM to equal error rate.
 #[derive(Parser)]
@@ -57,38 +47,6 @@ struct Cli {
     quiet: bool,
 }
 
-#[derive(Subcommand)]
-enum Command {
-    /// Compare sum and cdk on 1,000 embedded MNIST digits
-    Demo(demo::Args),
-    /// Cross-validate or hold out, and print a table of equal error rates
-    Eval(eval::Args),
-    /// Train a classifier and store it in one file
-    Train(train::Args),
-    /// Label new images or keypoints with a stored model
-    Predict(predict::Args),
-    /// Write the keypoint sets of images, or draw them
-    Extract(extract::Args),
-    /// Write a Gram matrix, or one shard of it
-    Gram(gram::Args),
-    /// Join the shards of a Gram matrix
-    Merge(gram::MergeArgs),
-    /// Tell whether a Gram matrix is positive definite
-    Check(check::Args),
-    /// Find the equal error rate of a label,score file
-    Eer(eer::Args),
-    /// Link the points of two images or keypoint files
-    Match(matching::Args),
-    /// Print shell completions
-    #[command(
-        after_help = "Example:\n  setkern completions bash > ~/.local/share/bash-completion/completions/setkern"
-    )]
-    Completions {
-        /// The shell
-        shell: clap_complete::Shell,
-    },
-}
-
 /// Parses the command line, with what a configuration file adds to it.
 fn parse() -> Result<(Cli, Config)> {
     let mut words: Vec<OsString> = std::env::args_os().collect();
@@ -112,24 +70,7 @@ fn run() -> Result<()> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(cli.threads.map_or(0, usize::from));
     pool.build_global()
         .map_err(|cause| Failure::input(format!("cannot start the threads: {cause}")))?;
-    let terminal = &Terminal::new(cli.quiet);
-    match cli.command {
-        Command::Demo(args) => demo::run(&args, terminal),
-        Command::Eval(args) => eval::run(&args, &config, terminal),
-        Command::Train(args) => train::run(&args, &config, terminal),
-        Command::Predict(args) => predict::run(&args, terminal),
-        Command::Extract(args) => extract::run(&args, &config, terminal),
-        Command::Gram(args) => gram::run(&args, &config, terminal),
-        Command::Merge(args) => gram::merge(&args, terminal),
-        Command::Check(args) => check::run(&args),
-        Command::Eer(args) => eer::run(&args),
-        Command::Match(args) => matching::run(&args, &config, terminal),
-        Command::Completions { shell } => {
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Cli::command(), "setkern", &mut script);
-            output::print(|out| out.write_all(&script))
-        }
-    }
+    cli.command.run(&Context { config, terminal: Terminal::new(cli.quiet) }, Cli::command)
 }
 
 fn main() -> ExitCode {

@@ -1,0 +1,141 @@
+//! `setkern extract`.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use setkern_geometry::{Angles, Constellation, Frame};
+use setkern_pipeline::{Corpus, Options, Run, suggestion};
+use setkern_report::KeypointFigure;
+
+use crate::context::Context;
+use crate::failure::{Failure, Result};
+use crate::input::data::{DATA, DataFlags};
+use crate::input::flags::{Flags, POINTS};
+use crate::output;
+use crate::output::scene::scene;
+use crate::output::terminal::Terminal;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  setkern extract photos -o photos.npz
+  setkern extract leaf.png --features shape-context --draw leaf.svg
+  setkern extract faces --draw face.svg --item s3/1.pgm --point 12 --radius 1")]
+pub struct Args {
+    #[arg(help = format!("{DATA}. Or one image"))]
+    data: PathBuf,
+    /// The keypoint file to write, with raw descriptors, names and labels
+    #[arg(short, long, value_name = "F.npz", required_unless_present = "draw")]
+    output: Option<PathBuf>,
+    /// Draw one item's keypoints and one point's partition
+    #[arg(long, value_name = "F.svg", help_heading = "Drawing")]
+    draw: Option<PathBuf>,
+    /// The item to draw, by name (default: the first)
+    #[arg(long, value_name = "NAME", help_heading = "Drawing", requires = "draw")]
+    item: Option<String>,
+    /// The point whose partition to draw, from 0 (default: the one nearest the middle)
+    #[arg(long, value_name = "N", help_heading = "Drawing", requires = "draw")]
+    point: Option<usize>,
+    #[command(flatten)]
+    source: DataFlags,
+    #[command(flatten)]
+    flags: Flags<POINTS>,
+}
+
+pub fn run(args: &Args, context: &Context) -> Result<()> {
+    let Context { config, terminal, .. } = context;
+    let options = args.flags.single(config)?;
+    output::check_writable(
+        &[args.output.as_ref(), args.draw.as_ref()],
+        &[Some(&args.data), args.source.labels.as_ref(), config.path.as_ref()],
+    )?;
+    let loaded = args.source.load(&args.data, None, options.seed, terminal)?;
+    args.flags.warn_of_unread(
+        terminal,
+        std::slice::from_ref(&options),
+        loaded.data.items.are_pictures(),
+    );
+    if let Some(path) = &args.draw {
+        draw(path, args, &options, &loaded.corpus(), terminal)?;
+    }
+    if let Some(path) = &args.output {
+        let shared = loaded.corpus().constellations(&options, Run::new(terminal))?;
+        let sets: Vec<Constellation> = shared.into_iter().map(Arc::unwrap_or_clone).collect();
+        setkern_io::write_keypoints(
+            path,
+            &sets,
+            Some(loaded.data.items.names()),
+            loaded.data.labels.as_ref(),
+            loaded
+                .corpus()
+                .resolve(&options)?
+                .get("features")
+                .as_deref()
+                .or(loaded.data.items.features()),
+        )?;
+        terminal.confirm(&format!(
+            "wrote {}: {} points in {} sets",
+            path.display(),
+            sets.iter().map(Constellation::len).sum::<usize>(),
+            sets.len()
+        ));
+    }
+    Ok(())
+}
+
+fn draw(
+    path: &Path,
+    args: &Args,
+    options: &Options,
+    corpus: &Corpus,
+    terminal: &Terminal,
+) -> Result<()> {
+    let names = corpus.items().names();
+    let find = |name: &String| {
+        let missing = || {
+            Failure::input(format!(
+                "there is no item '{name}'{}",
+                suggestion(name, names.iter().map(String::as_str))
+            ))
+        };
+        names.iter().position(|known| known == name).ok_or_else(missing)
+    };
+    let index = args.item.as_ref().map_or(Ok(0), find)?;
+    let set = corpus.select(&[index])?.constellations(options, Run::new(terminal))?.swap_remove(0);
+    let (partition, points) = (corpus.resolve(options)?.partition()?, set.keypoints());
+    if let Some(point) = args.point.filter(|&point| point >= set.len()) {
+        return Err(Failure::input(format!(
+            "{} has {} points, so there is no point {point}",
+            names[index],
+            set.len()
+        )));
+    }
+    let middle = points
+        .iter()
+        .fold([0.0; 2], |[x, y], point| [x + point.x, y + point.y])
+        .map(|sum| sum / set.len() as f64);
+    let offset = |at: &usize| (points[*at].x - middle[0]).hypot(points[*at].y - middle[1]);
+    let centre =
+        args.point.or_else(|| (0..set.len()).min_by(|a, b| offset(a).total_cmp(&offset(b))));
+    let disc = centre.filter(|_| partition.radius_in(&set) > 0.0).map(|centre| {
+        let mut disc = setkern_report::Partition::new(
+            centre,
+            partition.radius_in(&set),
+            partition.sectors(),
+            partition.bands(),
+        );
+        disc.ahead = if partition.frame() == Frame::Point { points[centre].angle } else { 0.0 };
+        disc.signed = partition.angles() == Angles::Signed;
+        for (cell, neighbours) in partition.neighbours_by_cell(&set).iter().enumerate() {
+            disc.neighbours
+                .extend(neighbours.of(centre).iter().map(|&point| (point as usize, cell)));
+        }
+        disc
+    });
+    output::write_text(
+        path,
+        &KeypointFigure::new(scene(corpus.items(), index, &set)?, disc).to_svg()?,
+    )?;
+    terminal.confirm(&format!("wrote {}", path.display()));
+    Ok(())
+}

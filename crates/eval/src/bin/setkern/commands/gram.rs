@@ -1,0 +1,157 @@
+//! `setkern gram`.
+
+use std::path::{Path, PathBuf};
+
+use setkern_io::{Labels, MatrixFormat};
+use setkern_kernels::Gram;
+use setkern_pipeline::{Corpus, Estimate, Fit, Options, Run, Shard};
+
+use crate::context::Context;
+use crate::failure::{Failure, Result};
+use crate::input::data::{DATA, DataFlags, Loaded};
+use crate::input::flags::{Flags, KERNELS};
+use crate::long_job::{CheckpointFlags, Job};
+use crate::output;
+use crate::output::terminal::Terminal;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  setkern gram faces -o faces.npy
+  setkern gram train -o train.libsvm
+  setkern gram test --against train -o test.libsvm
+  setkern gram photos.npz --shard 3/16 -o part3.shard")]
+pub struct Args {
+    #[arg(help = DATA)]
+    data: PathBuf,
+    /// The matrix: .npy, .csv or .libsvm. With --shard, a shard file of any name
+    #[arg(short, long, value_name = "F")]
+    output: PathBuf,
+    /// Compare DATA (rows) with this (columns), to which the kernel is fitted
+    #[arg(long, value_name = "DATA")]
+    against: Option<PathBuf>,
+    /// Compute only the I-th of N parts, counting from 1, for merge to join
+    #[arg(long, value_name = "I/N", help_heading = "Long jobs")]
+    shard: Option<Shard>,
+    /// Read the fitted kernel from here, or save it here if the file does not exist (default for
+    /// shards of a kernel that needs fitting: a .fit file beside the output)
+    #[arg(long, value_name = "F", help_heading = "Long jobs")]
+    fit: Option<PathBuf>,
+    #[command(flatten)]
+    source: DataFlags,
+    #[command(flatten)]
+    flags: Flags<KERNELS>,
+    #[command(flatten)]
+    checkpoint: CheckpointFlags,
+}
+
+/// Class names and each row's classes, which shards carry for the LIBSVM format.
+pub type RowLabels = Option<(Vec<String>, Vec<Vec<usize>>)>;
+
+pub fn run(args: &Args, context: &Context) -> Result<()> {
+    let Context { config, terminal, .. } = context;
+    let options = args.flags.single(config)?;
+    if args.shard.is_none() {
+        MatrixFormat::from_path(&args.output).map_err(Failure::usage)?;
+    }
+    // A fit that exists is only read.
+    let (old_fit, new_fit) = match &args.fit {
+        Some(fit) if fit.exists() => (Some(fit), None),
+        fit => (None, fit.as_ref()),
+    };
+    output::check_writable(
+        &[Some(&args.output), new_fit, args.checkpoint.named()],
+        &[
+            Some(&args.data),
+            args.against.as_ref(),
+            args.source.labels.as_ref(),
+            old_fit,
+            config.path.as_ref(),
+        ],
+    )?;
+    let loaded = args.source.load(&args.data, None, options.seed, terminal)?;
+    let against = args
+        .against
+        .as_ref()
+        .map(|path| args.source.load_other(path, &args.source.plain(), terminal))
+        .transpose()?;
+    args.flags.warn_of_unread(
+        terminal,
+        std::slice::from_ref(&options),
+        loaded.data.items.are_pictures(),
+    );
+    let trained = against.as_ref().and_then(|against| against.data.labels.as_ref());
+    let labels = loaded
+        .data
+        .labels
+        .as_ref()
+        .map(|labels| labels.aligned_to(trained.unwrap_or(labels).classes()));
+
+    let (rows, columns) = (loaded.corpus(), against.as_ref().map(Loaded::corpus));
+    let (fitted, shards) =
+        (columns.as_ref().unwrap_or(&rows), args.shard.map_or(1, |shard| shard.count()));
+    setkern_pipeline::check_memory(rows.len().div_ceil(shards), fitted.len())?;
+    let pairs = columns
+        .as_ref()
+        .map_or(rows.len() * (rows.len() + 1) / 2, |columns| rows.len() * columns.len());
+    let estimate =
+        Some(Estimate::new(&options, fitted, (pairs / shards) as u64, Run::new(terminal))?);
+    let data: Vec<&Corpus> = [columns.as_ref(), Some(&rows)].into_iter().flatten().collect();
+    let job = Job {
+        estimate,
+        output: Some(&args.output),
+        options: std::slice::from_ref(&options),
+        data: &data,
+    };
+
+    args.checkpoint.guard(job, terminal, |run| {
+        let fit = match fit_file(args, &options, fitted)? {
+            Some(path) => Fit::shared(&path, &options, fitted, run)?,
+            None => Fit::new(&options, fitted, run)?,
+        };
+        if let Some(shard) = args.shard {
+            let note: RowLabels = labels
+                .as_ref()
+                .map(|labels| (labels.classes().to_vec(), labels.per_item().to_vec()));
+            shard.write(
+                &args.output,
+                &fit,
+                &rows,
+                columns.as_ref(),
+                &serde_json::json!(note).to_string(),
+                run,
+            )?;
+            terminal.confirm(&format!(
+                "wrote shard {} to {}",
+                String::from(shard),
+                args.output.display()
+            ));
+            return Ok(());
+        }
+        let gram = columns.as_ref().map_or_else(
+            || fit.gram(&rows, run),
+            |columns| fit.gram_against(&rows, columns, run),
+        )?;
+        write(&args.output, &gram, labels.as_ref(), terminal)
+    })
+}
+
+fn fit_file(args: &Args, options: &Options, fitted: &Corpus) -> Result<Option<PathBuf>> {
+    let resolved = fitted.resolve(options)?;
+    if args.fit.is_some() || args.shard.is_none() || !resolved.learns_from_sets() {
+        return Ok(args.fit.clone());
+    }
+    Ok(Some(args.output.with_file_name(Fit::file_name(&resolved, fitted)?)))
+}
+
+pub fn write(path: &Path, gram: &Gram, labels: Option<&Labels>, terminal: &Terminal) -> Result<()> {
+    output::written(setkern_io::write_matrix(
+        path,
+        gram.rows(),
+        gram.columns(),
+        gram.values(),
+        labels,
+    ))?;
+    terminal.confirm(&format!("wrote {}: {} × {}", path.display(), gram.rows(), gram.columns()));
+    Ok(())
+}

@@ -1,0 +1,9 @@
+//! What every command works with, besides its own arguments.
+
+use crate::input::config::Config;
+use crate::output::terminal::Terminal;
+
+pub struct Context {
+    pub config: Config,
+    pub terminal: Terminal,
+}

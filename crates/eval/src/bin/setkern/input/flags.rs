@@ -1,0 +1,178 @@
+//! The pipeline's options as flags, and their combinations.
+
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValue, PossibleValuesParser};
+use clap::{Arg, ArgAction, ArgMatches, Command, FromArgMatches};
+use setkern_pipeline::{Monitor, Options, Spec, ValueKind};
+
+use crate::failure::{Failure, Result};
+use crate::input::config::{Config, List};
+
+const MOST_COMBINATIONS: usize = 10_000;
+
+/// Which options a subcommand takes; each scope includes those before it.
+pub const POINTS: u8 = 0;
+pub const POINT_KERNELS: u8 = 1;
+pub const KERNELS: u8 = 2;
+pub const LEARNING: u8 = 3;
+
+/// The options given on the command line, in their order.
+pub struct Flags<const SCOPE: u8> {
+    lists: Vec<List>,
+}
+
+impl<const SCOPE: u8> Flags<SCOPE> {
+    fn takes(spec: &Spec) -> bool {
+        match spec.group {
+            "Combination" => false,
+            "SVM" => SCOPE >= LEARNING,
+            "Nested and pyramid" | "Approximation" => SCOPE >= KERNELS,
+            "Kernel" => SCOPE >= if spec.name == "gram_norm" { KERNELS } else { POINT_KERNELS },
+            _ => true,
+        }
+    }
+
+    /// The command line's lists, then the configuration's for other options.
+    fn merged(&self, config: &Config) -> Vec<List> {
+        let rivals =
+            |a: &str, b: &str| a == b || a.starts_with("radius") && b.starts_with("radius");
+        let applies = |name: &str| {
+            Spec::named(name).is_some_and(|spec| Self::takes(spec) || spec.group == "Combination")
+        };
+        let left = config.lists.iter().filter(|(name, _)| {
+            applies(name) && !self.lists.iter().any(|given| rivals(given.0, name))
+        });
+        self.lists.iter().chain(left).cloned().collect()
+    }
+
+    /// The names of the options that have several values.
+    pub fn varied(&self, config: &Config) -> Vec<String> {
+        self.merged(config)
+            .into_iter()
+            .filter(|list| list.1.len() > 1)
+            .map(|list| list.0.to_owned())
+            .collect()
+    }
+
+    /// Every combination of the lists, the first given changing slowest. All have been checked.
+    pub fn combinations(&self, config: &Config) -> Result<Vec<Options>> {
+        let mut combinations = vec![Options::default()];
+        combinations[0].parts.clone_from(&config.parts);
+        for (name, values) in self.merged(config) {
+            if name == "seed" && values.len() > 1 {
+                return Err(Failure::usage(
+                    "--seed takes one value, because all rows share their folds",
+                ));
+            }
+            if combinations.len() * values.len() > MOST_COMBINATIONS {
+                return Err(Failure::usage(format!(
+                    "the lists make more than {MOST_COMBINATIONS} combinations"
+                )));
+            }
+            let widened = combinations
+                .iter()
+                .flat_map(|options| values.iter().map(|value| options.clone().with(name, value)));
+            combinations = widened.collect::<std::result::Result<_, _>>()?;
+        }
+        for options in &combinations {
+            options.resolved(true)?;
+        }
+        Ok(combinations)
+    }
+
+    /// The options, where lists make no sense.
+    pub fn single(&self, config: &Config) -> Result<Options> {
+        match self.varied(config).first() {
+            Some(name) => Err(Failure::usage(format!(
+                "--{} takes one value here; lists are for eval, and for train --tune",
+                name.replace('_', "-")
+            ))),
+            None => Ok(self.combinations(config)?.swap_remove(0)),
+        }
+    }
+
+    /// Warns of each flag that `matters` to none of the combinations.
+    pub fn warn_of_idle(&self, monitor: &dyn Monitor, why: &str, matters: impl Fn(&str) -> bool) {
+        for (name, _) in self.lists.iter().filter(|list| !matters(list.0)) {
+            monitor.warn(&format!("--{} has no effect {why}", name.replace('_', "-")));
+        }
+    }
+
+    /// Warns of flags that no combination reads, on pictures or on keypoint sets.
+    pub fn warn_of_unread(&self, monitor: &dyn Monitor, combinations: &[Options], pictures: bool) {
+        self.warn_of_idle(monitor, "on this kernel", |name| {
+            combinations.iter().any(|options| options.reads(name))
+        });
+        self.warn_of_idle(monitor, "because every part of the configuration sets it", |name| {
+            let parts = combinations.first().map_or(&[][..], |options| &options.parts);
+            parts.is_empty() || parts.iter().any(|part| part.get(name).is_none())
+        });
+        self.warn_of_idle(monitor, "on keypoint files", |name| pictures || name != "upright");
+    }
+}
+
+/// The options that differ among the candidates of some row.
+pub fn tuned_options(rows: &[Vec<Options>]) -> impl Iterator<Item = String> {
+    let differs = |name: &&str| {
+        rows.iter().any(|row| row.iter().any(|options| options.get(name) != row[0].get(name)))
+    };
+    Options::SPECS.iter().map(|spec| spec.name).filter(differs).map(str::to_owned)
+}
+
+impl<const SCOPE: u8> FromArgMatches for Flags<SCOPE> {
+    fn from_arg_matches(matches: &ArgMatches) -> std::result::Result<Self, clap::Error> {
+        let given = |spec: &Spec| {
+            Some((spec.name, matches.get_many::<String>(spec.name)?.cloned().collect()))
+        };
+        let mut lists: Vec<List> =
+            Options::SPECS.iter().filter(|spec| Self::takes(spec)).filter_map(given).collect();
+        lists.sort_by_key(|list| matches.index_of(list.0));
+        Ok(Self { lists })
+    }
+
+    fn update_from_arg_matches(
+        &mut self,
+        matches: &ArgMatches,
+    ) -> std::result::Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|flags| *self = flags)
+    }
+}
+
+impl<const SCOPE: u8> clap::Args for Flags<SCOPE> {
+    fn augment_args(command: Command) -> Command {
+        let flag = |spec: &Spec| {
+            let arg =
+                Arg::new(spec.name).long(spec.flag()).help(spec.help).help_heading(spec.group);
+            let arg = arg.action(ArgAction::Set).value_delimiter(',');
+            match spec.kind {
+                ValueKind::Choice(words) => {
+                    let word = |&word: &&'static str| {
+                        PossibleValue::new(word).aliases((word == "colour").then_some("color"))
+                    };
+                    arg.value_name("NAME")
+                        .value_parser(PossibleValuesParser::new(words.iter().map(word)))
+                }
+                ValueKind::Flag => arg
+                    .value_name("BOOL")
+                    .num_args(0..=1)
+                    .require_equals(true)
+                    .default_missing_value("true"),
+                ValueKind::Count => arg.value_name("N").allow_negative_numbers(true),
+                _ => arg.value_name("X").allow_negative_numbers(true),
+            }
+        };
+        let config = Arg::new("config")
+            .long("config")
+            .value_name("F.toml")
+            .value_parser(clap::value_parser!(PathBuf));
+        let config = config
+            .help_heading("General")
+            .help("Read options from a file, which may also combine kernels; flags override it");
+        command.args(Options::SPECS.iter().filter(|spec| Self::takes(spec)).map(flag)).arg(config)
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Self::augment_args(command)
+    }
+}

@@ -1,0 +1,5 @@
+//! What commands are given: options, as flags or in a configuration file, and data sets.
+
+pub mod config;
+pub mod data;
+pub mod flags;

@@ -1,0 +1,97 @@
+//! Results on standard output or in files, and messages on standard error.
+
+pub mod results;
+pub mod scene;
+pub mod terminal;
+
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use crate::failure::{Failure, Result};
+
+/// Writes to standard output. A reader that has gone away, like `head`, is no error.
+pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let mut out = BufWriter::new(io::stdout().lock());
+    match write(&mut out).and_then(|()| out.flush()) {
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Failure::input(format!("cannot write the results: {cause}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub fn print_json(value: &serde_json::Value) -> Result<()> {
+    print(|out| writeln!(out, "{value:#}"))
+}
+
+pub fn write_text(path: &Path, text: &str) -> Result<()> {
+    written(setkern_io::write_atomically(path, |out| out.write_all(text.as_bytes())))
+}
+
+/// The outcome of writing a file, which like standard output may be a pipe.
+pub fn written(outcome: std::result::Result<(), setkern_io::Error>) -> Result<()> {
+    match outcome {
+        Err(setkern_io::Error::Write { cause, .. })
+            if cause.kind() == io::ErrorKind::BrokenPipe =>
+        {
+            Ok(())
+        }
+        other => Ok(other?),
+    }
+}
+
+/// Writes rows of finished cells, see [`text`], to `path`, atomically, or else to standard output.
+pub fn write_csv(path: Option<&Path>, rows: impl IntoIterator<Item = Vec<String>>) -> Result<()> {
+    let write = |out: &mut dyn Write| {
+        rows.into_iter().try_for_each(|row| writeln!(out, "{}", row.join(",")))
+    };
+    match path {
+        Some(path) => written(setkern_io::write_atomically(path, write)),
+        None => print(write),
+    }
+}
+
+/// A name from a user's files, as a CSV cell that spreadsheets leave as text.
+pub fn text(name: &str) -> String {
+    setkern_io::csv_text_cell(name).into_owned()
+}
+
+/// A number with all its digits, and an exponent where that is shorter.
+pub fn number(value: f64) -> String {
+    format!("{value:?}")
+}
+
+/// A number to six significant digits, for people.
+pub fn rounded(value: f64) -> String {
+    number(format!("{value:.5e}").parse().unwrap_or(value)).trim_end_matches(".0").to_owned()
+}
+
+/// Refuses, before any long work, outputs that cannot be written or that would replace an input or
+/// each other.
+pub fn check_writable(outputs: &[Option<&PathBuf>], inputs: &[Option<&PathBuf>]) -> Result<()> {
+    let inputs: Vec<_> = inputs.iter().flatten().filter_map(|input| place(input)).collect();
+    let mut taken = Vec::new();
+    for output in outputs.iter().flatten() {
+        if let Some(target) = place(output) {
+            let refuse = |why| Err(Failure::usage(format!("{} {why}", output.display())));
+            if inputs.contains(&target) {
+                return refuse("is an input, and would be overwritten");
+            }
+            if taken.contains(&target) {
+                return refuse("is named for two outputs; give each its own file");
+            }
+            taken.push(target);
+        }
+        setkern_io::check_writable(output)?;
+    }
+    Ok(())
+}
+
+/// Where a regular file is, or would be, however its path is spelt.
+fn place(path: &Path) -> Option<PathBuf> {
+    if path.exists() {
+        return path.canonicalize().ok().filter(|place| place.is_file());
+    }
+    let path = std::path::absolute(path).ok()?;
+    Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?))
+}
