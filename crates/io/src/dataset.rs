@@ -2,15 +2,15 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use crate::error::listed;
-use crate::folder::{Entry, Listing, extension, has_picture_extension};
+use crate::folder::{Entry, Listing};
 use crate::idx::{self, IdxImages};
 use crate::items::Source;
 use crate::keypoints::read_npz;
 use crate::labels::{Assignment, Keyed, assign_labels, binary_labels, label_lines};
-use crate::names::composed;
+use crate::names::{composed, extension, has_picture_extension};
 use crate::table::Delimited;
 use crate::text::{read_bytes, read_magic};
 use crate::{Error, Items, KeypointFormat, Labels, npy};
@@ -62,6 +62,7 @@ pub struct Dataset {
     pub labels: Option<Labels>,
     /// What was skipped or looked doubtful, for the user to read.
     pub warnings: Vec<String>,
+    files: Arc<[PathBuf]>,
 }
 
 /// Labels as they were found, before they are checked against the items.
@@ -80,8 +81,9 @@ impl Dataset {
     /// unreadable ones.
     pub fn open(path: impl AsRef<Path>, options: &OpenOptions) -> Result<Self, Error> {
         let path = path.as_ref();
-        let (items, found) =
+        let Opened { items, found, mut files } =
             if path.is_dir() { open_folder(path, options)? } else { open_file(path, options)? };
+        files.extend(options.labels.clone());
         let mut warnings = Vec::new();
         let settled = found.and_then(|found| match found {
             Found::Nothing => Ok((items.clone(), None)),
@@ -105,14 +107,21 @@ impl Dataset {
             settled => settled?,
         };
         warnings.extend(labels.iter().flat_map(Labels::doubts));
-        Ok(Self { items, labels, warnings })
+        Ok(Self { items, labels, warnings, files: files.into() })
     }
 
     /// Opens the content of an IDX image file and of its label file, gzipped or not.
     pub fn from_idx_bytes(images: &[u8], labels: Option<&[u8]>) -> Result<Self, Error> {
         let items = idx_items(Path::new("IDX images"), images)?;
         let parse = |bytes| idx::parse_labels(Path::new("IDX labels"), bytes, items.len());
-        Ok(Self { labels: labels.map(parse).transpose()?, items, warnings: Vec::new() })
+        let labels = labels.map(parse).transpose()?;
+        Ok(Self { items, labels, warnings: Vec::new(), files: Arc::default() })
+    }
+
+    /// Every file that the data set's items and labels come from, so that a program can keep its
+    /// output from replacing one. The files of items that were skipped or deselected are included.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.files
     }
 
     /// The given items with their labels, in the given order.
@@ -121,12 +130,17 @@ impl Dataset {
             items: self.items.select(indices)?,
             labels: self.labels.as_ref().map(|labels| labels.select(indices)).transpose()?,
             warnings: self.warnings.clone(),
+            files: Arc::clone(&self.files),
         })
     }
 }
 
-/// Items, and the outcome of looking for their labels.
-type Opened = (Items, Result<Found, Error>);
+struct Opened {
+    items: Items,
+    /// The outcome of looking for their labels.
+    found: Result<Found, Error>,
+    files: Vec<PathBuf>,
+}
 
 fn file_items(files: &[&Entry], format: Option<KeypointFormat>) -> Items {
     let paths = files.iter().map(|file| file.path.clone()).collect();
@@ -163,7 +177,9 @@ fn open_folder(root: &Path, options: &OpenOptions) -> Result<Opened, Error> {
         Some(table) => labels_by_name(table, items.names()),
         None => Ok(class_folders(root, items.names(), &listing.folders)),
     };
-    Ok((items, found))
+    let own_table = listing.label_table().filter(|_| options.labels.is_none());
+    let paths = files.iter().map(|file| file.path.as_path()).chain(own_table);
+    Ok(Opened { items, found, files: paths.map(Path::to_owned).collect() })
 }
 
 fn why_empty(listing: &Listing, options: &OpenOptions) -> String {
@@ -230,13 +246,16 @@ fn open_file(path: &Path, options: &OpenOptions) -> Result<Opened, Error> {
     let magic = read_magic(path)?;
     let name = composed(&path.file_name().unwrap_or_default().to_string_lossy());
     let in_order = |labels: Option<Labels>| labels.map_or(Found::Nothing, Found::InOrder);
+    let mut files = vec![path.to_owned()];
     let (items, own) = if magic.starts_with(b"PK") || extension(&name) == "npz" {
         let file = read_npz(path)?;
         (Items::new(Source::Npz(file.arrays), file.names), file.labels.map(in_order))
     } else if idx::is_idx(&magic) {
         let items = idx_items(path, &read_bytes(path)?)?;
         let read = |file: PathBuf| idx::parse_labels(&file, &read_bytes(&file)?, items.len());
-        let labels = idx::labels_beside(path).map(read).transpose();
+        let beside = idx::labels_beside(path);
+        files.extend(beside.clone());
+        let labels = beside.map(read).transpose();
         (items, labels.map(in_order))
     } else {
         let is_picture = has_picture_extension(&name) || image::guess_format(&magic).is_ok();
@@ -257,5 +276,5 @@ fn open_file(path: &Path, options: &OpenOptions) -> Result<Opened, Error> {
         Some(labels) => labels_by_name_or_order(labels, items.names()),
         None => own,
     };
-    Ok((items, found))
+    Ok(Opened { items, found, files })
 }

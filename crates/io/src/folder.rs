@@ -5,15 +5,10 @@ use std::path::{Path, PathBuf};
 use image::ImageFormat;
 use walkdir::WalkDir;
 
-use crate::names::{composed, natural_order};
+use crate::names::{composed, extension, has_picture_extension, natural_order};
 use crate::text::read_magic;
 use crate::{Error, KeypointFormat};
 
-/// The last five cannot be decoded, but they are pictures: they are reported, not passed over.
-const PICTURE_EXTENSIONS: [&str; 20] = [
-    "jpg", "jpeg", "jpe", "jfif", "png", "pgm", "ppm", "pbm", "pnm", "pam", "bmp", "tif", "tiff",
-    "gif", "webp", "heic", "heif", "avif", "jxl", "jp2",
-];
 const JUNK_NAMES: [&str; 6] =
     ["__macosx", "@eadir", "__pycache__", "$recycle.bin", "thumbs.db", "desktop.ini"];
 const JUNK_EXTENSIONS: [&str; 7] = ["bak", "tmp", "part", "crdownload", "orig", "thm", "lnk"];
@@ -92,14 +87,6 @@ impl Listing {
         }
         files
     }
-}
-
-pub(crate) fn extension(name: &str) -> String {
-    Path::new(name).extension().unwrap_or_default().to_string_lossy().to_lowercase()
-}
-
-pub(crate) fn has_picture_extension(name: &str) -> bool {
-    PICTURE_EXTENSIONS.contains(&extension(name).as_str())
 }
 
 /// Only signatures that text does not start with. Raw camera files start like TIFF.

@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
 
-use crate::folder::extension;
+use crate::names::extension;
 use crate::npy::{self, Array};
 use crate::table::{Delimited, Numbers, is_number};
 use crate::text::read_magic;

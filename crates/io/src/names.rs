@@ -1,11 +1,24 @@
-//! The order of names, and finding the item that a table's entry means.
+//! The order of names, their extensions, and finding the item that a table's entry means.
 
 use std::cmp::Ordering;
 use std::collections::HashMap;
+use std::path::Path;
 
 use unicode_normalization::UnicodeNormalization;
 
-use crate::folder::has_picture_extension;
+/// The last five cannot be decoded, but they are pictures: they are reported, not passed over.
+const PICTURE_EXTENSIONS: [&str; 20] = [
+    "jpg", "jpeg", "jpe", "jfif", "png", "pgm", "ppm", "pbm", "pnm", "pam", "bmp", "tif", "tiff",
+    "gif", "webp", "heic", "heif", "avif", "jxl", "jp2",
+];
+
+pub(crate) fn extension(name: &str) -> String {
+    Path::new(name).extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+pub(crate) fn has_picture_extension(name: &str) -> bool {
+    PICTURE_EXTENSIONS.contains(&extension(name).as_str())
+}
 
 /// Orders runs of digits by value, so that `s2` comes before `s10`. Only equal names tie.
 pub(crate) fn natural_order(a: &str, b: &str) -> Ordering {

@@ -5,8 +5,7 @@ use std::path::Path;
 
 use crate::Error;
 use crate::error::quoted;
-use crate::folder::has_picture_extension;
-use crate::names::{Lookup, NameIndex};
+use crate::names::{Lookup, NameIndex, has_picture_extension};
 use crate::table::{Delimited, Row, heading};
 
 pub(super) const FILE_HEADINGS: [&str; 15] = [

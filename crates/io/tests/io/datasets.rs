@@ -128,3 +128,23 @@ fn idx_headers_are_checked() {
     assert_refused(read(flipped), &["damaged"]);
     assert_refused(Dataset::from_idx_bytes(&images, Some(&idx(&[1], &[0]))), &["need 2 labels"]);
 }
+
+#[test]
+fn every_file_that_is_read_is_listed() {
+    let folder = Folder::with_pictures(&["a.png", "b.png", "unlabelled.png"]);
+    let table = folder.put("labels.csv", "a.png,x\nb.png,y\n");
+    folder.put("gram.npy", "an earlier output");
+    let pictures = ["a.png", "b.png", "unlabelled.png"].map(|name| folder.path().join(name));
+    let skipping = OpenOptions::default().with_skip_bad(true);
+    let data = Dataset::open(folder.path(), &skipping).unwrap().select(&[0]).unwrap();
+    assert_eq!(data.files(), [&pictures[..], &[table]].concat());
+
+    let given = folder.put("other.csv", "a.png,y\n");
+    let data = Dataset::open(folder.path(), &skipping.with_labels(&given)).unwrap();
+    assert_eq!(data.files(), [&pictures[..], &[given]].concat());
+
+    let images = folder.put("images-idx3-ubyte", idx(&[1, 1, 1], &[9]));
+    let beside = folder.put("labels-idx1-ubyte", "damaged");
+    let data = Dataset::open(&images, &OpenOptions::default().with_labels_optional(true));
+    assert_eq!(data.unwrap().files(), [images, beside]);
+}
