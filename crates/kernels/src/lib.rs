@@ -12,7 +12,10 @@
 //! | [`Pyramid`] | descriptors by the bins they share in a vocabulary tree |
 //! | [`Nested`], [`NestedWords`] | histograms over a tree of labels, after Cuturi and Fukumizu |
 //! | [`Mix`], [`Normalized`] | sums, products and cosines of other kernels |
+//! | [`Rank`] | points as short 8-bit vectors, for nearly the values of [`Cdk`] or the Gaussian [`Sum`] |
 //! | [`Landmarks`] | one vector per set that approximates [`Cdk`] or the Gaussian [`Sum`] |
+//!
+//! [`Whitening`] evens out descriptors before any of them.
 //!
 //! ```
 //! use setkern_geometry::{Constellation, Keypoint};
@@ -46,14 +49,19 @@ mod error;
 mod gram;
 mod kernel;
 mod kmeans;
+mod lift;
+mod memory;
 mod mix;
 mod nested;
 mod observer;
+mod pca;
 mod point;
 mod point_set;
 mod pyramid;
+mod rank;
 mod simd;
 mod sum;
+mod whitening;
 
 pub use best_match::{FittedMatch, Match};
 pub use builder::Builder;
@@ -64,12 +72,15 @@ pub use embedding::{Embedding, Landmarks};
 pub use error::Error;
 pub use gram::{Definiteness, Gram, GramNorm, Pairs, Repair, Repaired, Tile, TileStore, Verdict};
 pub use kernel::{FittedKernel, Scratch, SetKernel};
+pub use memory::Memory;
 pub use mix::{Mix, Normalized};
 pub use nested::{FittedNestedWords, Grid, Histograms, LabelTree, Nested, NestedWords, Psi};
 pub use observer::Observer;
 pub use point::{Base, BaseKernel, DescriptorNorm, Distance};
 pub use point_set::{Descriptors, Graph, PointSet};
 pub use pyramid::{FittedPyramid, Pyramid};
+pub use rank::{FittedRank, Rank, ShortSet};
 pub use setkern_sparse::{AdjacencyStack, Block};
 pub use simd::Float;
 pub use sum::{FittedSum, Sum};
+pub use whitening::Whitening;

@@ -1,26 +1,32 @@
 //! One vector per set, in time linear in the number of sets.
 //!
-//! Each point is [lifted](lift) to a vector z on which the kernel is exp(−‖z − z′‖²), z is reduced
-//! by [PCA](pca), and the Gaussian is expanded on landmark points by [Nyström's method](nystrom).
+//! Each point is [lifted](crate::lift) to a vector z on which the kernel is exp(−‖z − z′‖²), z is reduced
+//! by [PCA](projection), and the Gaussian is expanded on landmark points by [Nyström's method](nystrom).
 //! The expansion is linear, so a set's vector is the sum of its points'.
 
-mod lift;
 mod nystrom;
-mod pca;
+mod projection;
 
-use rand::seq::SliceRandom;
-use rand::seq::index::sample;
+use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use setkern_sparse::Block;
 
 use crate::error::{Result, expect, within};
+use crate::lift::{Drawn, Lift, Method};
+use crate::pca::Cloud;
 use crate::point_set::shared_dim;
-use crate::{Cdk, FittedKernel, Observer, PointSet, Scratch, SetKernel, Sum, kmeans, observer};
-use lift::Lift;
+use crate::rank::Reduction;
+use crate::simd::bytes;
+use crate::{
+    Cdk, FittedKernel, Memory, Observer, PointSet, Scratch, SetKernel, Sum, kmeans, observer,
+};
 use nystrom::Nystrom;
-use pca::Projection;
+use projection::{COMPONENTS, EFFORT, Projection};
 
+/// A lift longer than this is reduced as [`Landmarks::with_rank`] does, since its 256 principal
+/// components alone would take a gigabyte.
+const WIDEST_LIFT: usize = 1 << 20;
 /// Sampled points per landmark, and Lloyd's rounds on them.
 const POINTS_PER_LANDMARK: usize = 20;
 const ROUNDS: usize = 5;
@@ -37,54 +43,111 @@ const SET_BATCH: usize = 96;
 pub struct Landmarks {
     lift: Lift,
     count: usize,
+    rank: Option<usize>,
     seed: u64,
 }
 
 impl Landmarks {
     /// Approximates `kernel` with `count` landmarks, at most 16,384.
     pub fn for_cdk(kernel: &Cdk, count: usize) -> Result<Self> {
-        Self::new(Lift::of_cdk(&kernel.0)?, count, kernel.0.seed)
+        Self::new(Lift::of_cdk(&kernel.0, Method::Landmarks)?, count, kernel.0.seed)
     }
 
     /// Approximates `kernel` with `count` landmarks, at most 16,384.
     pub fn for_sum(kernel: &Sum, count: usize) -> Result<Self> {
-        Self::new(Lift::of_sum(&kernel.0)?, count, kernel.0.seed)
+        Self::new(Lift::of_sum(&kernel.0, Method::Landmarks)?, count, kernel.0.seed)
     }
 
     fn new(lift: Lift, count: usize, seed: u64) -> Result<Self> {
         within("landmarks", count as f64, 1.0, 16_384.0)?;
-        Ok(Self { lift, count, seed })
+        Ok(Self { lift, count, rank: None, seed })
+    }
+
+    /// Reduces points to `rank` bytes as [`Rank`](crate::Rank) does, in place of 256 floats, and
+    /// compares them with the landmarks in 8-bit arithmetic, which is several times as fast.
+    ///
+    /// # Errors
+    /// Unless `rank` is from 1 to 1,024.
+    pub fn with_rank(self, rank: usize) -> Result<Self> {
+        Reduction::check_rank(rank)?;
+        Ok(Self { rank: Some(rank), ..self })
     }
 
     /// How many sets fitting looks at. A caller that streams its sets need only supply a random
     /// sample of this size.
     pub fn sample_size(&self) -> usize {
-        (self.count * 3 / 5).max(512)
+        (self.count * 3 / 5).max(512).max(self.rank.map_or(0, Reduction::sample_size))
     }
 
-    /// The lifted vectors of about `points` points, drawn evenly from `sets`, each run of them
-    /// passed through `then`.
-    fn draw<S: PointSet>(
-        &self,
-        sets: &[(usize, &S)],
-        points: usize,
-        then: impl Fn(Vec<f32>) -> Vec<f32> + Sync,
-    ) -> Result<Vec<Vec<f32>>> {
-        let each = points.div_ceil(sets.len());
-        let run = |run: &[(usize, &S)]| {
-            let (mut lifted, mut rows) = (Block::default(), Vec::new());
-            for &(index, set) in run {
-                self.lift.apply(set, &mut lifted).map_err(|cause| cause.in_set(index))?;
-                let rng = &mut kmeans::seeded(self.seed ^ (index as u64) << 20);
-                rows.extend(
-                    sample(rng, lifted.rows(), each.min(lifted.rows()))
-                        .iter()
-                        .flat_map(|x| lifted.row(x)),
-                );
+    /// What fitting and embedding allocate, for descriptors of `dim` values, `cells` cells and up
+    /// to `largest` points in a set. The sets' adjacency and their vectors come on top.
+    pub fn memory(&self, dim: usize, cells: usize, largest: usize) -> Memory {
+        let count = self.count as f64;
+        let sampled = (self.sample_size() as f64 * largest as f64) as usize;
+        let batch = POINT_BATCH as f64;
+        let (reduced, reducing, per_point, buffers) = match self.rank_for(dim, cells) {
+            Some(rank) => {
+                let [fit, per_point] = Reduction::memory(&self.lift, rank, dim, cells, sampled);
+                (rank as f64, fit, per_point, 0.0)
             }
-            Ok(then(rows))
+            None => {
+                let width = self.lift.width(dim, cells, dim).max(1);
+                let points = Projection::sample_size(width).min(sampled);
+                let fit = Cloud::memory::<f64>(points, width, COMPONENTS, EFFORT);
+                let per_point = 4.0 * (width as f64 + 2.0 * dim as f64);
+                (width.min(COMPONENTS) as f64, fit, per_point, 4.0 * batch * width as f64)
+            }
         };
-        sets.par_chunks((512 / each).max(1)).map(run).collect()
+        let clustering = 8.0 * self.points().min(sampled) as f64 * reduced;
+        // The landmarks' matrix in `f64`, and its factor in `f32`.
+        let factoring = (12.0 * count + 16.0 * reduced) * count;
+        Memory {
+            fit: reducing.max(clustering).max(factoring) as u64,
+            per_thread: (per_point * largest as f64 + buffers + 8.0 * batch * count) as u64,
+            per_point: 0,
+        }
+    }
+
+    fn rank_for(&self, dim: usize, cells: usize) -> Option<usize> {
+        self.rank.or((self.lift.width(dim, cells, dim) > WIDEST_LIFT).then_some(COMPONENTS))
+    }
+
+    /// How many points are clustered.
+    fn points(&self) -> usize {
+        (POINTS_PER_LANDMARK * self.count).max(20_000)
+    }
+
+    /// Fits the reducer, and returns it with the reduced points to cluster, row after row.
+    fn reduce<S: PointSet>(
+        &self,
+        drawn: &Drawn<'_, S>,
+        dim: usize,
+        rng: &mut ChaCha8Rng,
+        observer: &dyn Observer,
+    ) -> Result<(Reducer, Vec<f32>)> {
+        let all = drawn.sets.len();
+        let each = self.points().div_ceil(all);
+        if let Some(rank) = self.rank_for(dim, drawn.cells) {
+            observer.start("landmarks", ROUNDS as u64 + 2 + Reduction::STAGES);
+            let reduction = Reduction::fit(drawn, dim, rank, rng, observer)?;
+            let reduce = |set: &S, out: &mut _| {
+                let set = drawn.ingredients(set)?;
+                (*out, _) = reduction.reduce(&self.lift, &set, set.squares()?)?;
+                Ok(())
+            };
+            let reduced = drawn.rows(all, each, reduce, |rows| rows)?.concat();
+            return Ok((Reducer::Bytes(reduction), reduced));
+        }
+        observer.start("landmarks", ROUNDS as u64 + 3);
+        let lift = |set: &S, out: &mut _| self.lift.apply(&drawn.ingredients(set)?, out);
+        let width = self.lift.width(dim, drawn.cells, dim);
+        let points = Projection::sample_size(width);
+        let count = all.min(points.div_ceil(16));
+        let runs = drawn.rows(count, points.div_ceil(count), lift, |rows| rows)?;
+        let projection = Projection::fit(Cloud { runs, width }, rng)?;
+        observer::advance(observer, 1)?;
+        let reduced = drawn.rows(all, each, lift, |rows| projection.of_rows(&rows))?.concat();
+        Ok((Reducer::Floats(projection), reduced))
     }
 }
 
@@ -94,37 +157,38 @@ impl<S: PointSet> SetKernel<S> for Landmarks {
     fn fit_observed(&self, sets: &[S], observer: &dyn Observer) -> Result<Embedding> {
         let dim = shared_dim(sets)?;
         let rng = &mut kmeans::seeded(self.seed);
-        let mut chosen: Vec<_> =
-            sets.iter().enumerate().filter(|(_, set)| !set.descriptors().is_empty()).collect();
-        chosen.shuffle(rng);
-        chosen.truncate(self.sample_size());
-        observer.start("landmarks", ROUNDS as u64 + 3);
-
-        let mut first = Block::default();
-        self.lift.apply(chosen[0].1, &mut first).map_err(|cause| cause.in_set(chosen[0].0))?;
-        let width = first.columns();
-        let points = Projection::sample_size(width);
-        let sample =
-            self.draw(&chosen[..chosen.len().min(points.div_ceil(16))], points, |rows| rows)?;
-        let projection = Projection::fit(sample, width, rng)?;
+        let drawn = Drawn::new(&self.lift, sets, self.sample_size(), self.seed, rng)?;
+        let (projection, reduced) = self.reduce(&drawn, dim, rng, observer)?;
         observer::advance(observer, 1)?;
 
-        let reduced = self
-            .draw(&chosen, (POINTS_PER_LANDMARK * self.count).max(20_000), |rows| {
-                projection.of_rows(&rows)
-            })?
-            .concat();
-        observer::advance(observer, 1)?;
-        let clusters =
-            kmeans::cluster(&reduced, projection.reduced(), self.count, ROUNDS, rng, observer)?;
-        let nystrom = Nystrom::new(
-            kmeans::means(&reduced, projection.reduced(), &clusters),
-            projection.reduced(),
-        );
+        let width = projection.reduced();
+        let clusters = kmeans::cluster(&reduced, width, self.count, ROUNDS, rng, observer)?;
+        let mut landmarks = kmeans::means(&reduced, width, &clusters);
         drop(reduced);
+        if let Reducer::Bytes(reduction) = &projection {
+            reduction.snap(&mut landmarks);
+        }
+        let nystrom = Nystrom::new(landmarks, width);
         nystrom.expansion()?;
         observer::advance(observer, 1)?;
         Ok(Embedding { lift: self.lift.clone(), dim, projection, nystrom })
+    }
+}
+
+/// How lifted points are made short.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(untagged)]
+enum Reducer {
+    Floats(Projection),
+    Bytes(Reduction),
+}
+
+impl Reducer {
+    fn reduced(&self) -> usize {
+        match self {
+            Self::Floats(projection) => projection.reduced(),
+            Self::Bytes(reduction) => reduction.width(),
+        }
     }
 }
 
@@ -133,7 +197,7 @@ impl<S: PointSet> SetKernel<S> for Landmarks {
 pub struct Embedding {
     lift: Lift,
     dim: usize,
-    projection: Projection,
+    projection: Reducer,
     nystrom: Nystrom,
 }
 
@@ -147,7 +211,6 @@ impl Embedding {
     /// The vectors of `sets`, row after row. An empty set's is zero.
     pub fn embed<S: PointSet>(&self, sets: &[S]) -> Result<Vec<f32>> {
         let expansion = self.nystrom.expansion()?;
-        self.projection.check()?;
         expect("reduced dimensions", self.projection.reduced(), expansion.reduced())?;
         let mut vectors = vec![0.0; sets.len() * self.dim()];
         // Summing over points and whitening want batches of different sizes.
@@ -155,16 +218,54 @@ impl Embedding {
             sets.iter().map(|set| set.descriptors().len()).sum::<usize>() / sets.len().max(1);
         let run = (8 * POINT_BATCH / mean_size.max(1)).clamp(1, SET_BATCH);
         let runs = sets.par_chunks(run).zip(vectors.par_chunks_mut(run * self.dim())).enumerate();
-        runs.try_for_each_init(Buffers::default, |buffers, (at, (sets, sums))| {
-            self.sum_points(sets, at * run, sums, buffers)
-        })?;
+        match &self.projection {
+            Reducer::Floats(projection) => {
+                projection.check()?;
+                runs.try_for_each_init(Buffers::default, |buffers, (at, (sets, sums))| {
+                    self.sum_floats(projection, sets, at * run, sums, buffers)
+                })?;
+            }
+            Reducer::Bytes(reduction) => {
+                reduction.check()?;
+                let landmarks = reduction.round(expansion.landmarks(), &vec![0.0; self.dim()]);
+                runs.try_for_each(|(at, (sets, sums))| {
+                    self.sum_bytes(reduction, &landmarks, sets, at * run, sums)
+                })?;
+            }
+        }
         vectors.par_chunks_mut(SET_BATCH * self.dim()).for_each(|batch| expansion.whiten(batch));
         Ok(vectors)
     }
 
     /// Adds every point's kernel values against the landmarks to its set's row of `sums`.
-    fn sum_points<S: PointSet>(
+    fn sum_bytes<S: PointSet>(
         &self,
+        reduction: &Reduction,
+        landmarks: &bytes::Packed,
+        sets: &[S],
+        first: usize,
+        sums: &mut [f32],
+    ) -> Result<()> {
+        let add = |set: &S, sums: &mut [f32]| -> Result<()> {
+            set.descriptors().expect_dim(self.dim)?;
+            let set = self.lift.ingredients(set)?;
+            let (vectors, squares) = reduction.reduce(&self.lift, &set, set.squares()?)?;
+            let points = reduction.round(&vectors, &squares);
+            bytes::add_by_column(&points, landmarks, reduction.unit(), sums);
+            Ok(())
+        };
+        for (index, (set, sums)) in sets.iter().zip(sums.chunks_mut(self.dim())).enumerate() {
+            if !set.descriptors().is_empty() {
+                add(set, sums).map_err(|cause| cause.in_set(first + index))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The same in `f32`.
+    fn sum_floats<S: PointSet>(
+        &self,
+        projection: &Projection,
         sets: &[S],
         first: usize,
         sums: &mut [f32],
@@ -172,11 +273,11 @@ impl Embedding {
     ) -> Result<()> {
         let Buffers { lifted, batch, reduced, values } = buffers;
         let expansion = self.nystrom.expansion()?;
-        batch.reshape(POINT_BATCH, self.projection.width());
+        batch.reshape(POINT_BATCH, projection.width());
         let mut owners = Vec::with_capacity(POINT_BATCH);
         let mut flush = |batch: &mut Block<f32>, owners: &mut Vec<usize>| {
             (owners.len()..POINT_BATCH).for_each(|row| batch.row_mut(row).fill(0.0));
-            self.projection.of_block(batch, reduced);
+            projection.of_block(batch, reduced);
             expansion.against_landmarks(reduced, values);
             for (row, owner) in owners.drain(..).enumerate() {
                 sums[owner * self.dim()..]
@@ -189,8 +290,8 @@ impl Embedding {
         {
             let mut lift = || {
                 set.descriptors().expect_dim(self.dim)?;
-                self.lift.apply(set, lifted)?;
-                expect("values in a lifted point", self.projection.width(), lifted.columns())
+                self.lift.apply(&self.lift.ingredients(set)?, lifted)?;
+                expect("values in a lifted point", projection.width(), lifted.columns())
             };
             lift().map_err(|cause| cause.in_set(first + index))?;
             for point in 0..lifted.rows() {

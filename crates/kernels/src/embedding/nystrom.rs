@@ -85,6 +85,10 @@ impl Nystrom {
 }
 
 impl Expansion {
+    pub(super) fn landmarks(&self) -> &Block<f32> {
+        &self.landmarks.rows
+    }
+
     pub(super) fn reduced(&self) -> usize {
         self.landmarks.rows.columns()
     }

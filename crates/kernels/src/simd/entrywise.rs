@@ -97,6 +97,21 @@ vectorized! {
     }
 }
 
+vectorized! {
+    /// Adds each row's squared length to that row's entry of `totals`. The padding must be zero.
+    fn add_row_squares<'a>(v; block: &'a Block<T>, totals: &'a mut [f64]) -> () {
+        for (i, total) in totals.iter_mut().enumerate() {
+            for run in row::<T, V>(block, i).chunks(32) {
+                let mut sum = constant(v, 0.0);
+                for &entry in run {
+                    sum = v.mul_add(entry, entry, sum);
+                }
+                *total += v.sum(sum);
+            }
+        }
+    }
+}
+
 /// The update exp(gain · (min(C·r·s + y·z, ceiling) − centre) − D/β), with r and y given by row
 /// and s and z by padded column.
 pub(crate) struct Update<'a, T> {

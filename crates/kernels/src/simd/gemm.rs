@@ -1,6 +1,7 @@
 //! Matrix products, by faer. They are sequential: the callers are parallel over blocks.
 
 use faer::linalg::matmul::matmul;
+use faer::linalg::matmul::triangular::{self, BlockStructure};
 use faer::{Accum, MatMut, MatRef, Par};
 use setkern_sparse::Block;
 
@@ -32,6 +33,21 @@ pub(crate) fn product<T: Float>(a: &Block<T>, b: &Block<T>, out: &mut Block<T>) 
     let target = MatMut::from_column_major_slice_mut(out.padded_mut(), b.stride(), a.rows());
     let padded = MatRef::from_column_major_slice(b.padded(), b.stride(), b.rows());
     multiply(target, Accum::Replace, padded, view(a).transpose());
+}
+
+/// Adds A A′ to the lower triangle of `out`, diagonal included.
+pub(crate) fn add_lower_products(a: &Block<f32>, out: &mut Block<f32>) {
+    triangular::matmul(
+        view_mut(out).transpose_mut(),
+        BlockStructure::TriangularUpper,
+        Accum::Add,
+        view(a),
+        BlockStructure::Rectangular,
+        view(a).transpose(),
+        BlockStructure::Rectangular,
+        1.0,
+        Par::Seq,
+    );
 }
 
 /// ‖a − b‖², from the differences themselves.

@@ -51,7 +51,7 @@ fn the_pyramid_halves_the_weight_of_a_match_at_each_coarser_level() -> Result<()
     Ok(())
 }
 
-fn relative_error(found: &Gram, exact: &Gram) -> f64 {
+pub fn relative_error(found: &Gram, exact: &Gram) -> f64 {
     let pairs = found.values().iter().zip(exact.values());
     let squares = |(error, size), (a, b): (&f64, &f64)| (error + (a - b).powi(2), size + b * b);
     let (error, size): (f64, f64) = pairs.fold((0.0, 0.0), squares);
@@ -77,5 +77,21 @@ fn landmarks_converge_to_the_exact_kernel() -> Result<(), Error> {
         }
         assert!(errors.iter().all(|&error| error < 2e-4), "{errors:?}");
     }
+    Ok(())
+}
+
+#[test]
+fn landmarks_on_bytes_converge_up_to_their_rounding() -> Result<(), Error> {
+    let sets = constellations(31, &[20; 10], 4);
+    let cdk = Cdk::default();
+    let exact = cdk.fit(&sets)?.gram(&sets)?;
+    let mut error = f64::INFINITY;
+    for count in [5, 25, 200] {
+        let embedding = Landmarks::for_cdk(&cdk, count)?.with_rank(136)?.fit(&sets)?;
+        let next = relative_error(&embedding.gram(&sets)?, &exact);
+        assert!(next < error, "{next} with {count} landmarks, after {error}");
+        error = next;
+    }
+    assert!(error < 2e-3, "{error}");
     Ok(())
 }

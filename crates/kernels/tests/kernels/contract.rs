@@ -7,14 +7,14 @@ use serde::de::DeserializeOwned;
 use setkern_geometry::Constellation;
 use setkern_kernels::{
     Base, Cdk, CdkPaper, Error, FittedKernel, Grid, Histograms, Landmarks, Match, Mix, Nested,
-    NestedWords, Normalized, Observer, Pairs, Psi, Pyramid, SetKernel, Sum,
+    NestedWords, Normalized, Observer, Pairs, Psi, Pyramid, Rank, SetKernel, Sum,
 };
 
 use crate::nested::{PSIS, histograms};
 use crate::samples::{assert_within, constellations, redescribed};
 
 /// Sets that begin with an empty one and one of zeros.
-trait Sample: Sized + Sync + Clone {
+pub trait Sample: Sized + Sync + Clone {
     fn sample() -> Vec<Self>;
     fn reversed(&self) -> Self;
 }
@@ -67,17 +67,17 @@ impl Observer for Watch {
     }
 }
 
-fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
+pub fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
     rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(work)
 }
 
 #[derive(PartialEq)]
-enum Claim {
+pub enum Claim {
     Semidefinite,
     Nothing,
 }
 
-fn contract<S: Sample, K: SetKernel<S> + Sync>(kernel: K, claim: Claim)
+pub fn contract<S: Sample, K: SetKernel<S> + Sync>(kernel: K, claim: Claim)
 where
     K::Fitted: Serialize + DeserializeOwned + Send,
 {
@@ -159,6 +159,10 @@ contracts! {
     normalized: Semidefinite = Normalized(Cdk::default());
     landmarks_cdk: Semidefinite = Landmarks::for_cdk(&Cdk::default(), 40)?;
     landmarks_sum: Semidefinite = Landmarks::for_sum(&Sum::default(), 40)?;
+    landmarks_rank: Semidefinite = Landmarks::for_cdk(&Cdk::default(), 40)?.with_rank(24)?;
+    rank_cdk: Semidefinite = Rank::for_cdk(&Cdk::default(), 24)?;
+    rank_sum: Semidefinite = Rank::for_sum(&Sum::default(), 6)?;
+    rank_full: Semidefinite = Rank::for_sum(&Sum::default(), 128)?;
 }
 
 #[test]
@@ -176,6 +180,7 @@ fn an_embedding_has_the_same_bits_alone_in_a_batch_and_on_any_threads() {
     let landmarks = [
         (Landmarks::for_cdk(&Cdk::default(), 50).unwrap(), 9),
         (Landmarks::for_sum(&Sum::default(), 50).unwrap(), 300),
+        (Landmarks::for_cdk(&Cdk::default(), 50).unwrap().with_rank(30).unwrap(), 9),
     ];
     for (landmarks, dim) in landmarks {
         let sets = constellations(21, &sizes, dim);

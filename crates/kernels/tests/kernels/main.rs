@@ -2,15 +2,18 @@
 
 mod approximations;
 mod batches;
+mod broken;
 mod contract;
 mod correspondences;
 mod dense;
 mod literal;
 mod nested;
 mod options;
+mod rank;
 mod reference;
 mod refusals;
 mod samples;
 mod spectrum;
 mod theory;
 mod vectors;
+mod whitening;

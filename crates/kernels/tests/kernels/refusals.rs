@@ -3,14 +3,14 @@
 use setkern_geometry::Constellation;
 use setkern_kernels::{
     AdjacencyStack, Base, Cdk, CdkPaper, Distance, Error, FittedKernel, Graph, Grid, Histograms,
-    LabelTree, Landmarks, Mix, Nested, Psi, Pyramid, SetKernel, Sum,
+    LabelTree, Landmarks, Mix, Nested, Psi, Pyramid, Rank, SetKernel, Sum,
 };
 
 use crate::options::{BASES, KINDS, Kind, Options};
 use crate::samples::{constellations, redescribed};
 
 #[track_caller]
-fn says<T>(result: Result<T, Error>, words: &str) {
+pub fn says<T>(result: Result<T, Error>, words: &str) {
     let message = result.err().expect("it was accepted").to_string();
     assert!(message.contains(words), "{message}");
 }
@@ -57,6 +57,8 @@ fn descriptors_must_have_one_length() -> Result<(), Error> {
     says(Pyramid::default().fit(first)?.gram(&sets), words);
     says(Cdk::builder().codebook(2).build()?.fit(first)?.gram(&sets), words);
     says(Landmarks::for_sum(&Sum::default(), 2)?.fit(first)?.embed(&sets), words);
+    says(Rank::for_cdk(&Cdk::default(), 2)?.fit(&sets), words);
+    says(Rank::for_cdk(&Cdk::default(), 2)?.fit(first)?.gram(&sets), words);
     Ok(())
 }
 
@@ -108,5 +110,41 @@ fn options_out_of_range_are_named() -> Result<(), Error> {
     says(Nested::new(tree, Psi::H2, 1.0)?.value(&beyond, &beyond), "labels");
     says(Landmarks::for_cdk(&Cdk::builder().iterations(2).build()?, 8), "one iteration");
     says(Landmarks::for_sum(&Sum::builder().distance(Distance::Euclidean).build()?, 8), "squared");
+    Ok(())
+}
+
+#[test]
+fn rank_says_what_it_needs() -> Result<(), Error> {
+    for rank in [0, 1025] {
+        says(Rank::for_cdk(&Cdk::default(), rank), "rank must be from 1 to 1024");
+        says(Landmarks::for_cdk(&Cdk::default(), 8)?.with_rank(rank), "rank must be");
+    }
+    says(Rank::for_cdk(&Cdk::builder().iterations(2).build()?, 8), "one iteration");
+    says(Rank::for_cdk(&Cdk::builder().base(Base::Hi).build()?, 8), "linear base");
+    says(Rank::for_cdk(&Cdk::builder().codebook(4).build()?, 8), "rank and a codebook");
+    says(Rank::for_sum(&Sum::builder().base(Base::Linear).build()?, 8), "gaussian base");
+    says(Rank::for_sum(&Sum::builder().distance(Distance::Euclidean).build()?, 8), "squared");
+    Ok(())
+}
+
+#[test]
+fn approximations_name_a_graph_with_another_number_of_cells() -> Result<(), Error> {
+    let graph = |cells| {
+        Graph::new(AdjacencyStack::from_edges(2, cells, [(0, 0, 1)])?, vec![1.0, 2.0, 3.0, 1.0], 2)
+    };
+    let landmarks = Landmarks::for_cdk(&Cdk::default(), 2)?;
+    let rank = Rank::for_cdk(&Cdk::default(), 4)?;
+    for odd in 0..4 {
+        let graphs = (0..4).map(|at| graph(if at == odd { 3 } else { 1 }));
+        let graphs = graphs.collect::<Result<Vec<_>, _>>()?;
+        let words = &format!("set {odd}: expected 1 cells, found 3");
+        let usual = [graph(1)?];
+        for landmarks in [landmarks.clone(), landmarks.clone().with_rank(4)?] {
+            says(landmarks.fit(&graphs), "cells, found");
+            says(landmarks.fit(&usual)?.embed(&graphs), &format!("set {odd}: expected"));
+        }
+        says(rank.fit(&graphs), "cells, found");
+        says(rank.fit(&usual)?.gram(&graphs), words);
+    }
     Ok(())
 }

@@ -1,0 +1,37 @@
+//! Recognising a set when it is met again.
+
+use crate::lift::Ingredients;
+
+/// SplitMix64's step. Stored sets hold its results, so it must never change.
+fn mix(word: u64) -> u64 {
+    let word = word.wrapping_add(0x9e37_79b9_7f4a_7c15);
+    let word = (word ^ word >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let word = (word ^ word >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+    word ^ word >> 31
+}
+
+fn sum(words: impl Iterator<Item = u64>) -> u64 {
+    words.map(mix).fold(0, u64::wrapping_add)
+}
+
+/// A hash of each point's descriptor and, `with_context`, its neighbours' in each cell. It is made
+/// of sums, so the order of the points does not matter, as it would to the rounding of their z.
+pub(super) fn fingerprint(set: &Ingredients, with_context: bool) -> u64 {
+    // Adding 0 turns −0 into 0.
+    let entry = |(k, value): (usize, &f32)| (k as u64) << 32 | u64::from((value + 0.0).to_bits());
+    let descriptor = |x| sum(set.f.row(x).iter().enumerate().map(entry));
+    let descriptors = Vec::from_iter((0..set.f.rows()).map(descriptor));
+    let mut points = descriptors.clone();
+    let stack = set.stack.iter().filter(|_| with_context);
+    for (cell, matrix) in stack.flat_map(|stack| stack.matrices()).enumerate() {
+        let [outward, inward] = [0, 1].map(|direction| mix(2 * cell as u64 + direction));
+        for (from, row) in matrix.outer_iterator().enumerate() {
+            for (to, weight) in row.iter() {
+                let edge = |key: u64, end: usize| mix(descriptors[end] ^ key ^ weight.to_bits());
+                points[from] = points[from].wrapping_add(edge(outward, to));
+                points[to] = points[to].wrapping_add(edge(inward, from));
+            }
+        }
+    }
+    sum(points.into_iter())
+}

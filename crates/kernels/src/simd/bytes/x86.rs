@@ -1,0 +1,77 @@
+//! Dot products of bytes on AVX-512 VNNI and on AVX2.
+
+use std::arch::x86_64::{__m256i, __m512i, _CMP_GT_OQ, _MM_FROUND_NO_EXC, _MM_FROUND_TO_NEG_INF};
+
+use bytemuck::cast;
+use pulp::x86::V3;
+
+use super::{Dots, FLOOR, Line, PANEL, POWER};
+
+pulp::simd_type! {
+    /// Proof that the processor has AVX-512 VNNI.
+    pub(super) struct Vnni {
+        f: "avx512f",
+        dq: "avx512dq",
+        vnni: "avx512vnni",
+    }
+}
+
+impl Dots for Vnni {
+    const WIDE: bool = true;
+    const SHIFTS: bool = true;
+    type Sums = __m512i;
+    type Loaded = __m512i;
+
+    /// One factor of `vpdpbusd` is unsigned.
+    #[inline(always)]
+    fn load(self, line: &Line) -> __m512i {
+        self.f._mm512_xor_si512(cast(line.0), self.f._mm512_set1_epi8(i8::MIN))
+    }
+
+    // pulp does not wrap this instruction, which makes the loop five times as fast as on AVX2.
+    #[allow(unsafe_code)]
+    #[inline(always)]
+    fn add_dots(self, sums: __m512i, line: __m512i, quad: [i8; 4]) -> __m512i {
+        let quad = self.f._mm512_set1_epi32(cast(quad));
+        // SAFETY: the intrinsic touches no memory, and `self` proves that the processor has it.
+        unsafe { std::arch::x86_64::_mm512_dpbusd_epi32(sums, line, quad) }
+    }
+
+    #[inline(always)]
+    fn start(self, columns: &[i32; PANEL], row: i32) -> __m512i {
+        self.f._mm512_add_epi32(cast(*columns), self.f._mm512_set1_epi32(row))
+    }
+
+    #[inline(always)]
+    fn add_powers(self, totals: &mut [f32; PANEL], sums: __m512i, rate: f32) {
+        let f = self.f;
+        let x = f._mm512_mul_ps(f._mm512_cvtepi32_ps(sums), f._mm512_set1_ps(rate));
+        let fraction = self.dq._mm512_reduce_ps::<{ _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC }>(x);
+        let mut power = f._mm512_set1_ps(POWER[0]);
+        for &coefficient in &POWER[1..] {
+            power = f._mm512_fmadd_ps(power, fraction, f._mm512_set1_ps(coefficient));
+        }
+        let counted = f._mm512_cmp_ps_mask::<_CMP_GT_OQ>(x, f._mm512_set1_ps(FLOOR));
+        *totals = cast(f._mm512_add_ps(cast(*totals), f._mm512_maskz_scalef_ps(counted, power, x)));
+    }
+}
+
+impl Dots for V3 {
+    type Sums = [__m256i; 2];
+    type Loaded = [__m256i; 2];
+
+    /// One factor of `vpmaddubsw` is unsigned, so the other takes its signs. Its 16-bit sums of
+    /// two products cannot saturate, since no value is −128.
+    #[inline(always)]
+    fn add_dots(self, mut sums: Self::Sums, line: Self::Loaded, quad: [i8; 4]) -> Self::Sums {
+        let isa = self.avx2;
+        let quad = self.avx._mm256_set1_epi32(cast(quad));
+        let sizes = isa._mm256_abs_epi8(quad);
+        for (sums, half) in sums.iter_mut().zip(line) {
+            let pairs = isa._mm256_maddubs_epi16(sizes, isa._mm256_sign_epi8(half, quad));
+            let dots = isa._mm256_madd_epi16(pairs, self.avx._mm256_set1_epi16(1));
+            *sums = isa._mm256_add_epi32(*sums, dots);
+        }
+        sums
+    }
+}
