@@ -2,10 +2,7 @@
 
 use nalgebra::{Point2, Similarity2, Vector2};
 
-use crate::error::{Error, positive};
-
-/// Squared distances between points below this magnitude stay finite.
-const LARGEST_COORDINATE: f64 = 1e100;
+use crate::error::{Error, check_fields, check_points, check_rows, positive};
 
 /// Where a feature lies, which way it faces and how large it is.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -63,21 +60,10 @@ pub struct Constellation {
 impl Constellation {
     /// Joins keypoints to their descriptors, given as consecutive rows of `dim` values.
     pub fn new(keypoints: Vec<Keypoint>, descriptors: Vec<f32>, dim: usize) -> Result<Self, Error> {
-        let (points, values) = (keypoints.len(), descriptors.len());
-        if points.checked_mul(dim) != Some(values) {
-            return Err(Error::DescriptorCount { points, dim, values });
-        }
         for (point, k) in keypoints.iter().enumerate() {
-            let fields = [("x", k.x), ("y", k.y), ("angle", k.angle), ("scale", k.scale)];
-            for (field, value) in fields {
-                if value.is_nan() || value.abs() > LARGEST_COORDINATE {
-                    return Err(Error::NotFinite { point, field });
-                }
-            }
+            check_fields(point, [("x", k.x), ("y", k.y), ("angle", k.angle), ("scale", k.scale)])?;
         }
-        if let Some(at) = descriptors.iter().position(|v| !v.is_finite()) {
-            return Err(Error::NotFinite { point: at / dim, field: "descriptor value" });
-        }
+        check_rows("descriptor value", keypoints.len(), &descriptors, dim)?;
         Ok(Self { keypoints, descriptors, dim, image_size: None })
     }
 
@@ -148,9 +134,7 @@ impl Constellation {
 
     /// The given points, in the given order.
     pub fn select(&self, points: &[usize]) -> Result<Self, Error> {
-        if let Some(&point) = points.iter().find(|&&p| p >= self.len()) {
-            return Err(Error::NoSuchPoint { point, len: self.len() });
-        }
+        check_points(points, self.len())?;
         Ok(Self {
             keypoints: points.iter().map(|&p| self.keypoints[p]).collect(),
             descriptors: points.iter().flat_map(|&p| self.descriptor(p)).copied().collect(),

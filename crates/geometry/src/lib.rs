@@ -1,4 +1,5 @@
-//! Keypoints, constellations and the (θ, ρ) partition of each point's neighbourhood.
+//! Keypoints, constellations and the (θ, ρ) partition of each point's neighbourhood; also graphs
+//! ([`LabelledGraph`]) and points in space ([`Molecule`]).
 //!
 //! x runs to the right and y down, with pixel centres at integers. Angles are radians from +x
 //! toward +y.
@@ -18,12 +19,18 @@
 //! ```
 
 mod constellation;
+mod element;
 mod error;
+mod graph;
+mod molecule;
 mod neighbours;
 mod partition;
 
 pub use constellation::{Constellation, Keypoint};
+pub use element::Element;
 pub use error::Error;
+pub use graph::{LabelledGraph, TextLabels};
+pub use molecule::Molecule;
 pub use nalgebra;
 pub use neighbours::Neighbours;
 pub use partition::{Angles, Frame, Partition, Radius};
