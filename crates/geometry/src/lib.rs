@@ -25,6 +25,7 @@ mod graph;
 mod molecule;
 mod neighbours;
 mod partition;
+mod sites;
 
 pub use constellation::{Constellation, Keypoint};
 pub use element::Element;

@@ -1,8 +1,7 @@
 //! The kd-tree search that sorts each point's neighbours into cells.
 
-use kiddo::{ImmutableKdTree, SquaredEuclidean};
-
 use crate::partition::DELTA;
+use crate::sites::Sites;
 use crate::{Constellation, Partition};
 
 /// Every point's neighbours in one cell: the pattern of the adjacency matrix P_c, in CSR form.
@@ -30,27 +29,30 @@ impl Neighbours {
 impl Partition {
     /// The neighbours of every point, one entry per [`cell`](Self::cell).
     ///
-    /// Takes O(n log n + e log n + n · cells) time for n points with e pairs inside the radius.
+    /// Takes O(n log n + e log n + n · cells) time for n points with e neighbours in all.
+    /// With a limit on the [`neighbours`](Self::with_neighbours), e counts only those that are kept.
     pub fn neighbours_by_cell(&self, set: &Constellation) -> Vec<Neighbours> {
         let mut cells = vec![Neighbours { offsets: vec![0], indices: Vec::new() }; self.cells()];
         if set.is_empty() {
             return cells;
         }
         let keypoints = set.keypoints();
-        let positions: Vec<[f64; 2]> = keypoints.iter().map(|k| [k.x, k.y]).collect();
-        // Only the immutable tree copes with many points on one coordinate.
-        let tree = ImmutableKdTree::<f64, 2>::new_from_slice(&positions)
-            .expect("a constellation's coordinates are finite");
+        let sites = Sites::new(keypoints.iter().map(|k| [k.x, k.y]));
         let radius = self.radius_in(set);
         let limit = radius * (1.0 + DELTA);
-        // The tree rounds differently, so it is asked for a little more and the answer is filtered.
-        let padded = (limit * (1.0 + DELTA)).powi(2).min(f64::MAX);
 
         let mut inside = vec![false; set.len()];
         let mut found = Vec::new();
-        for (centre, position) in keypoints.iter().zip(&positions) {
-            let query = tree.query(position).within::<SquaredEuclidean<f64>>(padded);
-            query.unsorted().visit(|hit| found.push((hit.item, 0.0)));
+        for centre in keypoints {
+            let position = [centre.x, centre.y];
+            let kth = self.neighbours().and_then(|k| sites.kth_distance(&position, k));
+            let reach = kth.map_or(limit, |kth| limit.min(kth * (1.0 + DELTA)));
+            // The tree rounds differently, so it is asked for a little more and the answer is filtered.
+            sites.within(&position, reach * (1.0 + DELTA), |site, points| {
+                if *site != position {
+                    found.extend(points.iter().map(|&other| (other, 0.0)));
+                }
+            });
             let offset = |other: u32| keypoints[other as usize].position() - centre.position();
             found.retain_mut(|(other, r)| {
                 *r = offset(*other).norm();

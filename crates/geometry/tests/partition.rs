@@ -105,6 +105,29 @@ fn points_at_one_location_are_not_neighbours() {
 }
 
 #[test]
+fn ties_on_a_grid_all_stay() {
+    let site = |i: u32| Keypoint::new(0.1 * f64::from(i % 23), 0.1 * f64::from(i / 23 % 19));
+    // The first hundred sites are taken twice.
+    let set = located((0..23 * 19 + 100).map(site).collect());
+    for k in [1, 4, 5, 9, 21, 250, 400, usize::MAX] {
+        let partition = Partition::default().with_neighbours(k).unwrap();
+        assert_eq!(by_tree(&partition, &set), by_brute_force(&partition, &set), "k = {k}");
+    }
+}
+
+/// A search that looked at every pair inside the radius would make 4 · 10¹⁰ steps here.
+#[test]
+fn few_neighbours_of_very_many_points_are_found() {
+    let crowd = std::iter::repeat_n(Keypoint::new(-50.0, 0.0), 100_000);
+    let grid = (0..100_000).map(|i| Keypoint::new(f64::from(i % 400), f64::from(i / 400)));
+    let set = located(crowd.chain(grid).collect());
+    let partition = Partition::new(1, 1).unwrap().with_radius_px(1e4).unwrap();
+    let cells = partition.with_neighbours(3).unwrap().neighbours_by_cell(&set);
+    assert_eq!(cells[0].of(7), [100_000, 100_400, 100_800]);
+    assert_eq!(cells[0].of(100_405), [100_005, 100_404, 100_406, 100_805]);
+}
+
+#[test]
 fn bad_values_are_named() {
     let nan = vec![Keypoint::new(0.0, 0.0), Keypoint::new(1.0, f64::NAN)];
     assert_eq!(Constellation::new(nan, vec![], 0), Err(Error::NotFinite { point: 1, field: "y" }));
