@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::builder::{Settings, buildable};
 use crate::error::Result;
 use crate::point::{Minor, Points};
-use crate::{Base, FittedKernel, Observer, PointSet, Scratch, SetKernel, simd};
+use crate::{Base, Block, FittedKernel, Float, Observer, PointSet, Scratch, SetKernel, simd};
 
 /// Each point's best match in the other set, averaged over both directions; 0 with an empty set.
 ///
@@ -28,6 +28,13 @@ impl<S: PointSet> SetKernel<S> for Match {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct FittedMatch {
     minor: Minor,
+}
+
+impl FittedMatch {
+    /// K⁰ between the points of `a` (rows) and of `b` (columns).
+    pub fn block<T: Float>(&self, a: &impl PointSet, b: &impl PointSet) -> Result<Block<T>> {
+        self.minor.between(a.descriptors(), b.descriptors())
+    }
 }
 
 impl<S: PointSet> FittedKernel<S> for FittedMatch {

@@ -75,7 +75,7 @@ impl PointSet for Constellation {
 
 macro_rules! through {
     ($pointer:ty) => {
-        impl<S: PointSet + Send> PointSet for $pointer {
+        impl<S: PointSet + Send + ?Sized> PointSet for $pointer {
             fn descriptors(&self) -> Descriptors<'_> {
                 S::descriptors(self)
             }

@@ -34,10 +34,7 @@ pub struct FittedSum {
 impl FittedSum {
     /// K⁰ between the points of `a` (rows) and of `b` (columns).
     pub fn block<T: Float>(&self, a: &impl PointSet, b: &impl PointSet) -> Result<Block<T>> {
-        let (a, b) = (self.minor.prepare(a.descriptors())?, self.minor.prepare(b.descriptors())?);
-        let mut block = Block::default();
-        self.minor.base_block(&a, &b, &mut block)?;
-        Ok(block)
+        self.minor.between(a.descriptors(), b.descriptors())
     }
 }
 

@@ -6,7 +6,7 @@ use super::pair::Side;
 use super::{FittedCdk, Rule};
 use crate::error::{Error, Result};
 use crate::gram::Job;
-use crate::{FittedKernel, Gram, Observer, Pairs, PointSet, Scratch};
+use crate::{FittedKernel, Gram, Observer, Pairs, PointSet, Scratch, TileStore};
 
 /// Kernels with one partition, whose Gram matrices are computed together.
 ///
@@ -63,9 +63,28 @@ impl<'a> Sweep<'a> {
         pairs: Pairs<'_, S>,
         observer: &dyn Observer,
     ) -> Result<Vec<Gram>> {
-        let Some(first) = self.kernels.first() else { return Ok(Vec::new()) };
+        self.job().map_or(Ok(Vec::new()), |job| job.grams(pairs, observer))
+    }
+
+    /// Like [`FittedKernel::tiles`], but each entry of a tile is one value for each kernel.
+    pub fn tiles<S: PointSet>(
+        &self,
+        pairs: Pairs<'_, S>,
+        store: &mut dyn TileStore,
+        observer: &dyn Observer,
+    ) -> Result<()> {
+        self.job().map_or(Ok(()), |job| job.run("Gram matrix", &pairs, store, observer))
+    }
+
+    /// For each set, its value with itself under each kernel.
+    pub fn own_values<S: PointSet>(&self, sets: &[S]) -> Result<Vec<f64>> {
+        self.job().map_or(Ok(Vec::new()), |job| job.own_values(sets))
+    }
+
+    fn job<S: PointSet>(&self) -> Option<Job<'_, S, Vec<Side<f32>>>> {
+        let first = *self.kernels.first()?;
         let leaders = || self.groups.iter().map(|group| self.kernels[group[0]]);
-        let prepare = |set: &S, scratch: &mut Scratch| {
+        let prepare = move |set: &S, scratch: &mut Scratch| {
             let plan = first.plan(set)?;
             let side = |leader: &FittedCdk| {
                 leader.side_from(
@@ -76,35 +95,35 @@ impl<'a> Sweep<'a> {
             };
             leaders().map(side).collect::<Result<Vec<Side<f32>>>>()
         };
-        let compare =
-            |a: &Vec<Side<f32>>, b: &Vec<Side<f32>>, scratch: &mut Scratch, out: &mut [f64]| {
-                for ((group, leader), (a, b)) in
-                    self.groups.iter().zip(leaders()).zip(a.iter().zip(b))
-                {
-                    if let [only] = group[..] {
-                        out[only] = FittedKernel::<S>::compare(leader, a, b, scratch)?;
-                        continue;
-                    }
-                    let mut pair = leader.context_after(a, b, 0, &mut scratch.single)?;
-                    for &member in group {
-                        out[member] = pair.total(&self.kernels[member].step(0, a, b));
-                    }
+        let compare = move |a: &Vec<Side<f32>>,
+                            b: &Vec<Side<f32>>,
+                            scratch: &mut Scratch,
+                            out: &mut [f64]| {
+            for ((group, leader), (a, b)) in self.groups.iter().zip(leaders()).zip(a.iter().zip(b))
+            {
+                if let [only] = group[..] {
+                    out[only] = FittedKernel::<S>::compare(leader, a, b, scratch)?;
+                    continue;
                 }
-                Ok(())
-            };
-        let footprint = |set: &S| {
+                let mut pair = leader.context_after(a, b, 0, &mut scratch.single)?;
+                for &member in group {
+                    out[member] = pair.total(&self.kernels[member].step(0, a, b));
+                }
+            }
+            Ok(())
+        };
+        let footprint = move |set: &S| {
             first.footprint(set)
                 + leaders()
                     .skip(1)
                     .map(|leader| leader.minor.footprint(set.descriptors()))
                     .sum::<usize>()
         };
-        let job = Job {
+        Some(Job {
             width: self.kernels.len(),
             footprint: Box::new(footprint),
             prepare: Box::new(prepare),
             compare: Box::new(compare),
-        };
-        job.grams(pairs, observer)
+        })
     }
 }

@@ -6,11 +6,9 @@
 
 use std::cmp::Reverse;
 use std::ops::Range;
-use std::sync::Mutex;
 
-use rayon::prelude::*;
-
-use super::{Gram, Pairs, Tile, TileStore};
+use super::queue::{self, Stored, Task, drain};
+use super::{Assembly, Gram, Pairs, Tile, TileStore};
 use crate::error::{Error, Result};
 use crate::{FittedKernel, Observer, Scratch, observer};
 
@@ -50,29 +48,19 @@ fn bands(
     bands
 }
 
-/// Runs `work` on every task, in order of starting, with one scratch per thread. Of several
-/// errors it returns the earliest task's.
-fn drain<T: Send>(
-    tasks: Vec<T>,
-    scratches: &mut [Scratch],
-    work: impl Fn(T, &mut Scratch) -> Result<()> + Sync,
-) -> Result<()> {
-    let queue = Mutex::new(tasks.into_iter().enumerate());
-    let lock = || queue.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
-    let worker = |scratch: &mut Scratch| loop {
-        let (index, task) = lock().next()?;
-        if let Err(error) = work(task, scratch) {
-            lock().by_ref().for_each(drop);
-            return Some((index, error));
-        }
-    };
-    let failure =
-        scratches.par_iter_mut().with_max_len(1).filter_map(worker).min_by_key(|failure| failure.0);
-    failure.map_or(Ok(()), |failure| Err(failure.1))
-}
-
 fn scratches() -> Vec<Scratch> {
     (0..rayon::current_num_threads()).map(|_| Scratch::default()).collect()
+}
+
+/// In a rectangle, "sets 3 and 3" would name a row and a column.
+fn of_one_set(error: Error) -> Error {
+    match error {
+        Error::Overflow { row, .. } => Error::Unsupported(
+            "its kernel value with itself overflows; lower alpha/beta or normalise the descriptors",
+        )
+        .in_set(row),
+        other => other,
+    }
 }
 
 fn among_columns(mut error: Error) -> Error {
@@ -99,33 +87,14 @@ impl<'a, S: Sync, P: Send + Sync> Job<'a, S, P> {
         if pairs.range.len() != pairs.rows.len() {
             return Err(Error::Unsupported("some rows alone make tiles, not a Gram matrix"));
         }
-        let (rows, columns, width) =
-            (pairs.rows.len(), pairs.columns.unwrap_or(pairs.rows).len(), self.width);
-        let mut matrices: Vec<_> = (0..width).map(|_| vec![0.0; rows * columns]).collect();
-        let mut store = |tile: Tile<'_>| {
-            for (i, row) in tile.rows.zip(tile.values.chunks_exact(tile.columns.len() * width)) {
-                for (k, matrix) in matrices.iter_mut().enumerate() {
-                    let targets = matrix[i * columns..][tile.columns.clone()].iter_mut();
-                    targets
-                        .zip(row.chunks_exact(width))
-                        .for_each(|(target, values)| *target = values[k]);
-                }
-            }
-            Ok(())
-        };
-        self.run("Gram matrix", &pairs, &mut store, observer)?;
-        let Some(others) = pairs.columns else {
-            return Ok(matrices.into_iter().map(|values| Gram::mirrored(rows, values)).collect());
-        };
-        let own = [self.own_values(pairs.rows)?, self.own_values(others).map_err(among_columns)?];
-        let pick =
-            |own: &[f64], k: usize| own.chunks_exact(width).map(|values| values[k]).collect();
-        let gram = |(k, values)| Gram {
-            values,
-            own_rows: pick(&own[0], k),
-            own_columns: pick(&own[1], k),
-        };
-        Ok(matrices.into_iter().enumerate().map(gram).collect())
+        let mut matrix =
+            Assembly::new(pairs.range.clone(), pairs.columns.map(<[S]>::len), self.width);
+        self.run("Gram matrix", &pairs, &mut matrix, observer)?;
+        if let Some(columns) = pairs.columns {
+            let own = |sets| self.own_values(sets).map_err(of_one_set);
+            matrix.own = Some([own(pairs.rows)?, own(columns).map_err(among_columns)?]);
+        }
+        matrix.into_grams()
     }
 
     /// The sum of each number over all ordered pairs, in an order that no tiling changes.
@@ -158,14 +127,10 @@ impl<'a, S: Sync, P: Send + Sync> Job<'a, S, P> {
     /// The `width` numbers of each set with itself.
     pub(crate) fn own_values(&self, sets: &[S]) -> Result<Vec<f64>> {
         let mut values = vec![0.0; sets.len() * self.width];
-        drain(
-            values.chunks_mut(self.width).enumerate().collect(),
-            &mut scratches(),
-            |(i, out), scratch| {
-                let set = (self.prepare)(&sets[i], scratch).map_err(|cause| cause.in_set(i))?;
-                self.checked([&set, &set], [i, i], scratch, out)
-            },
-        )?;
+        drain(values.chunks_mut(self.width).enumerate(), &mut scratches(), |(i, out), scratch| {
+            let set = (self.prepare)(&sets[i], scratch).map_err(|cause| cause.in_set(i))?;
+            self.checked([&set, &set], [i, i], scratch, out)
+        })?;
         Ok(values)
     }
 
@@ -227,24 +192,25 @@ impl<'a, S: Sync, P: Send + Sync> Job<'a, S, P> {
                     {
                         let out;
                         (out, rest) = rest.split_at_mut(run.len() * self.width);
-                        tasks.push((i, run, out));
+                        tasks.push(Task { row: i, columns: run, out });
                     }
                 }
-                tasks.sort_by_key(|(i, run, _)| {
-                    (Reverse((row_sizes[*i] + column_sizes[run.start]) / (4 * TASK.0)), run.start)
+                tasks.sort_by_key(|Task { row, columns, .. }| {
+                    let bytes = row_sizes[*row] + column_sizes[columns.start];
+                    (Reverse(bytes / (4 * TASK.0)), columns.start)
                 });
-                drain(tasks, scratches, |(i, run, out), scratch| {
-                    for (j, out) in run.clone().zip(out.chunks_exact_mut(self.width)) {
-                        self.checked(
-                            [&band[i - rows.start], &column_band[j - columns.start]],
-                            [i, j],
-                            scratch,
-                            out,
-                        )?;
+                let work = |task: &mut Task<'_>, scratch: &mut Scratch| {
+                    let row = &band[task.row - rows.start];
+                    for (j, out) in task.columns.clone().zip(task.out.chunks_exact_mut(self.width))
+                    {
+                        let column = &column_band[j - columns.start];
+                        self.checked([row, column], [task.row, j], scratch, out)?;
                     }
-                    observer::advance(observer, run.len())
-                })?;
-                store.store(Tile { rows: tile_rows, columns, values: &values })?;
+                    Ok(())
+                };
+                if queue::fill(tasks, scratches, work, store, observer)? == Stored::Nothing {
+                    store.store(Tile { rows: tile_rows, columns, values: &values })?;
+                }
             }
         }
         Ok(())
@@ -257,7 +223,7 @@ impl<'a, S: Sync, P: Send + Sync> Job<'a, S, P> {
         scratches: &mut [Scratch],
     ) -> Result<Vec<P>> {
         let mut prepared: Vec<Option<P>> = range.clone().map(|_| None).collect();
-        drain(range.zip(&mut prepared).collect(), scratches, |(i, slot), scratch| {
+        drain(range.zip(&mut prepared), scratches, |(i, slot), scratch| {
             *slot = Some((self.prepare)(&sets[i], scratch).map_err(|cause| cause.in_set(i))?);
             Ok(())
         })?;

@@ -1,16 +1,21 @@
 //! Gram matrices.
 
+mod assembly;
 mod job;
+mod queue;
 mod spectrum;
 mod tile;
+mod timing;
 
 use std::ops::Index;
 
 use serde::{Deserialize, Serialize};
 
+pub use assembly::Assembly;
 pub(crate) use job::Job;
 pub use spectrum::{Definiteness, Repair, Repaired, Verdict};
 pub use tile::{Pairs, Tile, TileStore};
+pub use timing::seconds_per_pair;
 
 use crate::error::{Error, Result, expect, within};
 
@@ -52,13 +57,9 @@ impl Gram {
     /// away.
     pub fn from_square(n: usize, mut values: Vec<f64>) -> Result<Self> {
         check_entries(&values, n, n)?;
-        let tolerance = ROUNDING * values.iter().fold(0.0, |largest, v| v.abs().max(largest));
+        check_symmetry(&values, n)?;
         for (row, column) in below_diagonal(n) {
-            let (value, mirror) = (values[row * n + column], values[column * n + row]);
-            if (value - mirror).abs() > tolerance {
-                return Err(Error::Asymmetric { row, column, value, mirror });
-            }
-            values[row * n + column] = value.midpoint(mirror);
+            values[row * n + column] = values[row * n + column].midpoint(values[column * n + row]);
         }
         Ok(Self::mirrored(n, values))
     }
@@ -112,6 +113,24 @@ impl Gram {
     /// The value of each row's set with itself: the diagonal, if the matrix is square.
     pub fn own_values(&self) -> &[f64] {
         &self.own_rows
+    }
+
+    /// From a sample of the rows of a square matrix: the share of sets whose cosine with every
+    /// other is below 0.01, and the least cosine. `None` with fewer than three non-empty sets.
+    #[doc(hidden)]
+    pub fn contrast(&self) -> Option<(f64, f64)> {
+        let n = Some(self.rows()).filter(|&n| n == self.columns())?;
+        let lengths = Vec::from_iter(self.own_rows.iter().map(|own| own.sqrt()));
+        let (mut lonely, mut count) = (0, 0);
+        let mut least = f64::INFINITY;
+        for i in (0..n).step_by(n / 256 + 1).filter(|&i| lengths[i] > 0.0) {
+            let others = (0..n).filter(|&j| j != i && lengths[j] > 0.0);
+            let cosines = others.map(|j| self[(i, j)].abs() / lengths[i] / lengths[j]);
+            lonely += u32::from(cosines.clone().all(|cosine| cosine < 0.01));
+            least = cosines.fold(least, f64::min);
+            count += 1;
+        }
+        (count > 2).then(|| (f64::from(lonely) / f64::from(count), least))
     }
 
     /// The matrix under [`GramNorm::Cosine`].
@@ -192,6 +211,17 @@ fn check_entries(values: &[f64], rows: usize, columns: usize) -> Result<()> {
         }
         None => Ok(()),
     }
+}
+
+fn check_symmetry(values: &[f64], n: usize) -> Result<()> {
+    let tolerance = ROUNDING * values.iter().fold(0.0, |largest, v| v.abs().max(largest));
+    below_diagonal(n).try_for_each(|(row, column)| {
+        let (value, mirror) = (values[row * n + column], values[column * n + row]);
+        if (value - mirror).abs() > tolerance {
+            return Err(Error::Asymmetric { row, column, value, mirror });
+        }
+        Ok(())
+    })
 }
 
 /// The positions below the diagonal, in narrow bands so that their mirror images stay in cache.

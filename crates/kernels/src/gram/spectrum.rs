@@ -8,7 +8,7 @@ use std::fmt;
 use faer::{Mat, MatRef, Side};
 use serde::{Deserialize, Serialize};
 
-use super::{Gram, check_entries};
+use super::{Gram, check_entries, check_symmetry};
 use crate::error::{Error, Result, expect, within};
 
 const NO_CONVERGENCE: Error = Error::Unsupported("the eigenvalue iteration did not converge");
@@ -104,6 +104,9 @@ impl Repaired {
 
 impl Gram {
     /// The verdict, with eigenvalues up to 10⁻⁶ of the largest counted as zero. O(n³) time.
+    ///
+    /// A matrix that is not square, finite and symmetric is refused, as it is by
+    /// [`eigenvalues`](Self::eigenvalues) and [`repaired`](Self::repaired).
     pub fn definiteness(&self) -> Result<Definiteness> {
         self.definiteness_within(1e-6)
     }
@@ -131,7 +134,7 @@ impl Gram {
         })
     }
 
-    /// The eigenvalues of a square matrix, in increasing order.
+    /// The eigenvalues of a symmetric matrix, in increasing order.
     pub fn eigenvalues(&self) -> Result<Vec<f64>> {
         let (matrix, scale) = self.at_unit_scale()?;
         let eigenvalues =
@@ -139,7 +142,7 @@ impl Gram {
         Ok(eigenvalues.into_iter().map(|value| value * scale).collect())
     }
 
-    /// Repairs a square training matrix. To keep an evaluation honest, repair the training part
+    /// Repairs a symmetric training matrix. To keep an evaluation honest, repair the training part
     /// alone and [`adapt`](Repaired::adapt) the test rows.
     pub fn repaired(&self, repair: Repair) -> Result<Repaired> {
         let (n, mut values) = (self.rows(), self.values.clone());
@@ -177,6 +180,7 @@ impl Gram {
             return Err(Error::Unsupported("an empty matrix has no eigenvalues"));
         }
         check_entries(&self.values, n, n)?;
+        check_symmetry(&self.values, n)?;
         let matrix = MatRef::from_column_major_slice(&self.values, n, n);
         let scale = matrix.norm_max().max(f64::MIN_POSITIVE);
         Ok((Mat::from_fn(n, n, |i, j| matrix[(i, j)] / scale), scale))

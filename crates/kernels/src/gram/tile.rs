@@ -1,15 +1,16 @@
 //! Which pairs of sets a job covers, and the tiles in which their values arrive.
 
 use std::ops::Range;
+use std::time::Duration;
 
 use crate::error::Result;
 
 /// The pairs of sets to compare.
 #[derive(Debug)]
 pub struct Pairs<'a, S> {
-    pub(super) rows: &'a [S],
-    pub(super) columns: Option<&'a [S]>,
-    pub(super) range: Range<usize>,
+    pub(crate) rows: &'a [S],
+    pub(crate) columns: Option<&'a [S]>,
+    pub(crate) range: Range<usize>,
 }
 
 impl<'a, S> Pairs<'a, S> {
@@ -36,7 +37,7 @@ impl<'a, S> Pairs<'a, S> {
     }
 
     /// The column after the last that `row` is compared with.
-    pub(super) fn row_end(&self, row: usize) -> usize {
+    pub(crate) fn row_end(&self, row: usize) -> usize {
         self.columns.map_or(row + 1, <[S]>::len)
     }
 }
@@ -60,6 +61,13 @@ pub trait TileStore {
     /// Whether this rectangle is still to be computed.
     fn wants(&self, _rows: Range<usize>, _columns: Range<usize>) -> bool {
         true
+    }
+
+    /// How long finished values may wait for the rest of their tile; by default, as long as that
+    /// takes. A store that must survive a kill gives a short time. A slow tile then reaches it as
+    /// runs of single rows, in no fixed order, and pairs that it does not want are left out.
+    fn patience(&self) -> Option<Duration> {
+        None
     }
 
     /// Takes a finished tile. An error ends the job.

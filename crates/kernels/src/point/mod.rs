@@ -114,6 +114,17 @@ impl Minor {
         Ok(Points::Vectors(Box::new(Vectors { normalized, special })))
     }
 
+    /// K⁰ between two sets that are compared only once.
+    pub(crate) fn between<T: Float>(
+        &self,
+        a: Descriptors<'_>,
+        b: Descriptors<'_>,
+    ) -> Result<Block<T>> {
+        let mut block = Block::default();
+        self.base_block(&self.prepare(a)?, &self.prepare(b)?, &mut block)?;
+        Ok(block)
+    }
+
     /// Sets `out` to K⁰, with zero padding.
     pub(crate) fn base_block<T: Float>(
         &self,

@@ -34,6 +34,22 @@ fn matrices_that_have_no_verdict_are_refused() {
 }
 
 #[test]
+fn a_square_matrix_between_two_batches_has_no_spectrum() -> Result<(), Error> {
+    let sets = constellations(41, &[3; 8], 2);
+    let kernel = Match::default().fit(&sets)?;
+    let between = kernel.gram_against(&sets[..4], &sets[4..])?;
+    let refusals = [
+        between.definiteness().err(),
+        between.eigenvalues().err(),
+        between.repaired(Repair::Clip).err(),
+        between.repaired(Repair::Shift).err(),
+    ];
+    assert!(refusals.iter().all(|error| matches!(error, Some(Error::Asymmetric { .. }))));
+    assert_eq!(kernel.gram_against(&sets, &sets)?.eigenvalues()?.len(), 8);
+    Ok(())
+}
+
+#[test]
 fn match_is_indefinite_and_both_repairs_mend_it() -> Result<(), Error> {
     let sets = constellations(40, &[3; 30], 2);
     let gram = Match::default().fit(&sets)?.gram(&sets)?;

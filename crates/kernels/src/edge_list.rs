@@ -1,0 +1,44 @@
+//! A graph's adjacency as a plain list, for files and other languages.
+
+use setkern_geometry::Partition;
+
+use crate::error::Result;
+use crate::{AdjacencyStack, Graph, PointSet};
+
+type Edge = (usize, usize, usize, f64);
+
+impl Graph {
+    /// From (cell, from, to, weight) of each edge. If all weights are 1, the stack is a 0/1 one.
+    #[doc(hidden)]
+    pub fn from_edges(
+        (nodes, cells): (usize, usize),
+        edges: impl Iterator<Item = Edge> + Clone,
+        descriptors: Vec<f32>,
+        dim: usize,
+    ) -> Result<Self> {
+        let stack = if edges.clone().all(|edge| edge.3 == 1.0) {
+            AdjacencyStack::from_edges(
+                nodes,
+                cells,
+                edges.map(|(cell, from, to, _)| (cell, from, to)),
+            )
+        } else {
+            AdjacencyStack::from_weighted_edges(nodes, cells, edges)
+        };
+        Self::new(stack?, descriptors, dim)
+    }
+
+    /// The number of cells and the edges, as [`from_edges`](Self::from_edges) takes them.
+    #[doc(hidden)]
+    pub fn edges(&self) -> Result<(usize, Vec<Edge>)> {
+        let stack = self.adjacency(&Partition::default())?;
+        let mut edges = Vec::new();
+        for (cell, matrix) in stack.matrices().enumerate() {
+            let entries = matrix.iter();
+            edges.extend(
+                entries.map(|(&weight, (from, to))| (cell, from as usize, to as usize, weight)),
+            );
+        }
+        Ok((stack.cells(), edges))
+    }
+}
