@@ -29,6 +29,7 @@ mod error;
 mod folder;
 mod idx;
 mod items;
+mod journal;
 mod keypoints;
 mod labels;
 pub mod limits;
@@ -55,5 +56,7 @@ pub use scores::{Scores, read_scores};
 pub use text::{csv_text_cell, read_text};
 
 // Shared with setkern's other crates; not part of the stable interface.
+#[doc(hidden)]
+pub use journal::Journal;
 #[doc(hidden)]
 pub use {atomic::is_stdout, error::listed, keypoints::find_degrees};

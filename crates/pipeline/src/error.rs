@@ -36,7 +36,7 @@ pub enum Error {
     Io(#[from] setkern_io::Error),
 }
 
-pub(crate) type Result<T> = std::result::Result<T, Error>;
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
     pub(crate) fn options(cause: impl ToString) -> Self {
@@ -47,26 +47,26 @@ impl Error {
         Self::Item { name: name.to_owned(), cause: cause.to_string() }
     }
 
-    /// Replaces a kernel's set indices by the items' names.
-    pub(crate) fn named(
-        error: setkern_kernels::Error,
-        rows: &[String],
-        columns: &[String],
-    ) -> Self {
+    /// Replaces a kernel's set indices by the names of the rows and columns, which stored sets lack.
+    pub(crate) fn between(names: [&[String]; 2]) -> impl Fn(setkern_kernels::Error) -> Self {
         use setkern_kernels::Error::{Overflow, Set};
-        match error {
-            Set { index, column, cause } => {
-                Self::item(&if column { columns } else { rows }[index], cause)
+        move |error| match error {
+            Set { index, column, cause } if index < names[usize::from(column)].len() => {
+                Self::item(&names[usize::from(column)][index], cause)
             }
-            Overflow { row, column } => {
+            Overflow { row, column } if row < names[0].len() => {
+                let other = names[1].get(column).map_or("a stored set", String::as_str);
                 let cause = format!(
-                    "its kernel value with {} overflows; lower --alpha or raise --beta",
-                    columns[column]
+                    "its kernel value with {other} overflows; lower --alpha or raise --beta"
                 );
-                Self::item(&rows[row], cause)
+                Self::item(&names[0][row], cause)
             }
             other => other.into(),
         }
+    }
+
+    pub(crate) fn within(names: &[String]) -> impl Fn(setkern_kernels::Error) -> Self {
+        Self::between([names; 2])
     }
 }
 

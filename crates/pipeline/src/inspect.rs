@@ -3,39 +3,47 @@
 use std::sync::Arc;
 
 use setkern_geometry::Constellation;
-use setkern_kernels::Block;
+use setkern_kernels::{Block, Diagnostics, FittedCdk, Graph};
 
 use crate::error::{Error, Result};
-use crate::fitted::Fitted;
-use crate::sets::Sets;
-use crate::{Corpus, Fit, KernelKind, Options, Run, estimate};
+use crate::items::{Points, Set, typed};
+use crate::{Corpus, Fit, Options, Run, memory};
 
 /// The kernel between the points of `a` (rows) and of `b` (columns), fitted to these two sets.
 /// For `sum` and `match` that is the base kernel.
 pub fn point_block(options: &Options, a: &Constellation, b: &Constellation) -> Result<Block<f64>> {
-    let kernel = options
-        .kernel
-        .map(|kernel| if kernel == KernelKind::Match { KernelKind::Sum } else { kernel });
-    if !options.parts.is_empty()
-        || options.is_embedded()
-        || matches!(kernel, Some(KernelKind::Pyramid | KernelKind::Nested))
-    {
+    block(options, [a, b].map(|set| Set::Constellation(Arc::new(set.clone()))))
+}
+
+/// The kernel between the nodes of `a` (rows) and of `b` (columns), fitted to these two graphs.
+pub fn node_block(options: &Options, a: &Graph, b: &Graph) -> Result<Block<f64>> {
+    block(options, [a, b].map(|graph| Set::Graph(Arc::new(graph.clone()))))
+}
+
+fn block(options: &Options, pair: [Set; 2]) -> Result<Block<f64>> {
+    if !options.parts.is_empty() || options.is_embedded() || !options.reads("base") {
         return Err(Error::options(
             "only cdk, cdk-paper, sum and match compare single points; histograms, landmarks and combinations compare whole sets",
         ));
     }
-    let options = Options { kernel, ..options.clone() }.resolved(false)?;
-    let (sets, names) = (
-        Sets::Points(vec![Arc::new(a.clone()), Arc::new(b.clone())]),
-        ["the first set", "the second set"].map(String::from),
-    );
-    estimate::check_blocks(&options, &sets, &names)?;
-    let block = Fitted::new(&options.unfitted()?, &sets, &()).and_then(|fitted| match fitted {
-        Fitted::Cdk(kernel) => kernel.block(a, b),
-        Fitted::Sum(kernel) => kernel.block(a, b),
-        _ => Err(setkern_kernels::Error::Unsupported("this kernel does not compare single points")),
-    });
-    block.map_err(|error| Error::named(error, &names, &names))
+    let options = options.resolved(false)?;
+    let names = ["the first set", "the second set"].map(String::from);
+    memory::check_sets(&options, &pair, &names)?;
+    let kernel = (options.learner()?.fit)(&pair, &());
+    kernel.and_then(|kernel| kernel.block(&pair)).map_err(Error::within(&names))
+}
+
+impl Fit {
+    /// ζ, conditions 4 and 5 and the residuals on `corpus`, if the kernel is one exact
+    /// context-dependent kernel. It costs about one Gram matrix.
+    pub fn diagnostics(&self, corpus: &Corpus, run: Run<'_>) -> Result<Option<Diagnostics>> {
+        let Some(kernel) = self.kernel::<FittedCdk>(0).filter(|_| self.kernels.len() == 1) else {
+            return Ok(None);
+        };
+        let sets = typed::<Points>(&self.sets(0, corpus, run)?)?;
+        let found = kernel.diagnostics::<f32>(&sets, run.monitor);
+        found.map(Some).map_err(Error::within(corpus.items().names()))
+    }
 }
 
 /// The residuals of `iterations` updates on `corpus`; none unless `options` name one exact
@@ -44,12 +52,7 @@ pub fn residuals(options: &Options, corpus: &Corpus, iterations: usize) -> Resul
     if !options.parts.is_empty() || options.is_embedded() || !options.reads("iterations") {
         return Ok(Vec::new());
     }
-    let (options, run) = (
-        Options { iterations: Some(iterations), tolerance: None, ..options.clone() },
-        Run::default(),
-    );
-    Ok(Fit::new(&options, corpus, run)?
-        .diagnostics(corpus, run)?
-        .map(|found| found.residuals)
-        .unwrap_or_default())
+    let options = Options { iterations: Some(iterations), tolerance: None, ..options.clone() };
+    let found = Fit::new(&options, corpus, Run::default())?.diagnostics(corpus, Run::default())?;
+    Ok(found.map(|found| found.residuals).unwrap_or_default())
 }

@@ -20,46 +20,36 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod assembly;
-mod checkpoint;
-mod corpus;
-mod degeneracy;
+mod distributed;
 mod error;
-mod estimate;
 mod fit;
-mod fitted;
-mod fitting;
-mod graphs;
 mod inspect;
+mod items;
+mod matrix;
+mod memory;
+mod methods;
 mod options;
-mod reference;
+mod released;
 mod run;
-mod sets;
-mod shard;
-mod sweep;
-mod tile;
-mod vectors;
+mod stored;
 
-pub use checkpoint::Checkpoint;
-pub use corpus::Corpus;
+pub use distributed::DistributedFit;
 pub use error::Error;
-pub use estimate::Estimate;
 pub use fit::Fit;
-pub use fitting::Fitting;
-pub use graphs::node_block;
-pub use inspect::point_block;
-pub use options::{Combine, KernelKind, Options, Spec, ValueKind};
-pub use reference::Reference;
+pub use inspect::{node_block, point_block};
+pub use items::Corpus;
+pub use matrix::{Estimate, grams};
+pub use methods::KernelKind;
+pub use options::{Combine, Options, Spec, ValueKind};
+pub use released::{Fitting, Reference};
 pub use run::{Monitor, Run};
-pub use shard::{Merged, Shard, merge};
-pub use sweep::grams;
+pub use stored::{Checkpoint, Merged, Shard, StoredSets, merge};
 
 // Shared with setkern's other crates; not part of the stable interface.
 #[doc(hidden)]
 pub use {
-    degeneracy::{degeneracy, warn_if_degenerate},
-    estimate::check_memory,
     inspect::residuals,
-    options::suggestion,
-    sweep::batches,
+    matrix::{Side, batches, degeneracy, warn_if_degenerate},
+    memory::check_memory,
+    options::{Stage, suggestion},
 };

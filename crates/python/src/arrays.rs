@@ -7,9 +7,9 @@ use numpy::{
 };
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
-use setkern::geometry::{Constellation, Keypoint, Partition};
+use setkern::geometry::{Constellation, Keypoint};
 use setkern::io::{Picture, find_degrees};
-use setkern::kernels::{AdjacencyStack, Graph, PointSet};
+use setkern::kernels::{Graph, PointSet};
 
 use crate::failure::{Fallible, refusal};
 
@@ -73,30 +73,20 @@ pub fn from_constellation<'py>(
 pub fn graph((descriptors, cells, edges, weights): &GraphArrays<'_>) -> Fallible<Graph> {
     let (nodes, dim) = (descriptors.shape()[0], descriptors.shape()[1]);
     let (edges, weights) = (entries(edges)?, entries(weights)?);
-    let edges = edges.as_chunks::<3>().0.iter().map(|&[cell, from, to]| (cell, from, to));
-    let stack = if weights.iter().all(|&weight| weight == 1.0) {
-        AdjacencyStack::from_edges(nodes, *cells, edges)
-    } else {
-        let weighted =
-            edges.zip(weights).map(|((cell, from, to), weight)| (cell, from, to, weight));
-        AdjacencyStack::from_weighted_edges(nodes, *cells, weighted)
-    };
-    Ok(Graph::new(stack?, entries(descriptors)?, dim)?)
+    let edges = edges.as_chunks().0.iter().zip(weights);
+    let edges = edges.map(|(&[cell, from, to], weight)| (cell, from, to, weight));
+    Ok(Graph::from_edges((nodes, *cells), edges, entries(descriptors)?, dim)?)
 }
 
 pub fn from_graph<'py>(py: Python<'py>, graph: &Graph) -> PyResult<Bound<'py, PyAny>> {
-    let stack = graph.adjacency(&Partition::default()).map_err(refusal)?;
-    let (descriptors, mut edges, mut weights) = (graph.descriptors(), Vec::new(), Vec::new());
-    for (cell, adjacency) in stack.matrices().enumerate() {
-        for (&weight, (from, to)) in adjacency.iter() {
-            edges.extend([cell, from as usize, to as usize]);
-            weights.push(weight);
-        }
-    }
+    let descriptors = graph.descriptors();
+    let (cells, edges) = graph.edges().map_err(refusal)?;
+    let weights = Vec::from_iter(edges.iter().map(|edge| edge.3));
+    let edges = edges.iter().flat_map(|&(cell, from, to, _)| [cell, from, to]).collect();
     let values = descriptors.rows().flatten().copied().collect();
     (
         matrix(py, values, [descriptors.len(), descriptors.dim()])?,
-        stack.cells(),
+        cells,
         matrix(py, edges, [weights.len(), 3])?,
         PyArray1::from_vec(py, weights),
     )

@@ -6,9 +6,8 @@ use numpy::PyReadonlyArray3;
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
-use setkern::io::{self, Item, Items};
-use setkern::kernels::Graph;
-use setkern::pipeline::{Corpus, Reference};
+use setkern::io::{Item, Items};
+use setkern::pipeline::{Corpus, Side, StoredSets};
 
 use crate::arrays::{self, GraphArrays, PointArrays};
 use crate::failure::{Fallible, refusal};
@@ -18,23 +17,22 @@ use crate::{options, pickle};
 #[derive(Clone)]
 pub enum Held {
     Items(Arc<Corpus>),
-    Graphs(Arc<[Graph]>),
     /// Items reduced to what one fit needs of them.
-    Stored(Arc<Reference>),
+    Stored(Arc<StoredSets>),
 }
 
 impl Held {
     pub fn corpus(&self) -> Fallible<&Corpus> {
         match self {
             Self::Items(corpus) => Ok(corpus),
-            _ => Err("this needs pictures or constellations, not graphs".into()),
+            Self::Stored(_) => Err("this needs items, not the sets that a fit made of them".into()),
         }
     }
 
-    pub fn graphs(&self) -> Fallible<&[Graph]> {
+    pub fn side(&self) -> Side<'_> {
         match self {
-            Self::Graphs(graphs) => Ok(graphs),
-            _ => Err("graphs can be compared only with graphs".into()),
+            Self::Items(corpus) => Side::Items(corpus),
+            Self::Stored(sets) => Side::Stored(sets),
         }
     }
 
@@ -42,16 +40,8 @@ impl Held {
         Ok(match self {
             Self::Items(corpus) => Self::Items(Arc::new(corpus.select(indices)?)),
             Self::Stored(sets) => Self::Stored(Arc::new(sets.select(indices)?)),
-            Self::Graphs(graphs) => {
-                let chosen = indices.iter().map(|&index| graph(graphs, index).cloned());
-                Self::Graphs(chosen.collect::<Result<_, _>>()?)
-            }
         })
     }
-}
-
-fn graph(graphs: &[Graph], index: usize) -> Result<&Graph, io::Error> {
-    graphs.get(index).ok_or(io::Error::NoSuchItem { index, len: graphs.len() })
 }
 
 fn each<A, T>(arrays: Vec<A>, convert: impl Fn(&A) -> Fallible<T>) -> PyResult<Vec<T>> {
@@ -83,10 +73,11 @@ impl Batch {
             }
             "graphs" => {
                 let graphs: Vec<GraphArrays<'_>> = contents.extract()?;
-                Self(Held::Graphs(each(graphs, arrays::graph)?.into()))
+                Self(Held::Items(Arc::new(Corpus::of_graphs(each(graphs, arrays::graph)?))))
             }
             "stored" => {
-                let sets = Reference::load(&pickle::read(contents.extract()?)?).map_err(refusal)?;
+                let sets =
+                    StoredSets::load(&pickle::read(contents.extract()?)?).map_err(refusal)?;
                 Self(Held::Stored(Arc::new(sets)))
             }
             _ => return Err(refusal(format!("there is no batch of {kind}"))),
@@ -97,8 +88,8 @@ impl Batch {
     fn kind(&self) -> &'static str {
         match &self.0 {
             Held::Items(corpus) if corpus.items().are_pictures() => "pictures",
+            Held::Items(corpus) if corpus.graph(0).is_some() => "graphs",
             Held::Items(_) => "points",
-            Held::Graphs(_) => "graphs",
             Held::Stored(_) => "stored",
         }
     }
@@ -106,7 +97,6 @@ impl Batch {
     fn __len__(&self) -> usize {
         match &self.0 {
             Held::Items(corpus) => corpus.len(),
-            Held::Graphs(graphs) => graphs.len(),
             Held::Stored(sets) => sets.len(),
         }
     }
@@ -117,11 +107,11 @@ impl Batch {
 
     /// One item, as the constructor takes it.
     fn load<'py>(&self, py: Python<'py>, index: usize) -> PyResult<Bound<'py, PyAny>> {
-        if let Held::Graphs(graphs) = &self.0 {
-            return arrays::from_graph(py, graph(graphs, index).map_err(refusal)?);
+        let corpus = self.0.corpus().map_err(refusal)?;
+        if let Some(graph) = corpus.graph(index) {
+            return arrays::from_graph(py, &graph);
         }
-        let items = self.0.corpus().map_err(refusal)?.items();
-        match py.detach(|| items.load(index)).map_err(refusal)? {
+        match py.detach(|| corpus.items().load(index)).map_err(refusal)? {
             Item::Picture(picture) => arrays::from_picture(py, picture),
             Item::Points(set) => arrays::from_constellation(py, &set),
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict};
 use setkern::kernels::Tally;
-use setkern::pipeline::{self, Reference};
+use setkern::pipeline::{self, StoredSets};
 
 use crate::arrays::{Matrix, matrix};
 use crate::batch::{Batch, Held};
@@ -28,10 +28,7 @@ impl Fit {
     fn compute(options: &Bound<'_, PyDict>, batch: &Batch, watch: Watch) -> PyResult<Self> {
         let (py, options, held) = (options.py(), options::from_dict(options)?, batch.0.clone());
         watch.run(py, move |run| {
-            Ok(Self(Arc::new(match &held {
-                Held::Graphs(graphs) => pipeline::Fit::of_graphs(&options, graphs, run)?,
-                _ => pipeline::Fit::new(&options, held.corpus()?, run)?,
-            })))
+            Ok(Self(Arc::new(pipeline::Fit::new(&options, held.corpus()?, run)?)))
         })
     }
 
@@ -43,7 +40,7 @@ impl Fit {
     fn store(&self, py: Python<'_>, batch: &Batch, watch: Watch) -> PyResult<Batch> {
         let Held::Items(corpus) = batch.0.clone() else { return Ok(Batch(batch.0.clone())) };
         let fit = Arc::clone(&self.0);
-        let sets = watch.run(py, move |run| Ok(Reference::new(&fit, &corpus, run)?))?;
+        let sets = watch.run(py, move |run| Ok(StoredSets::new(&fit, &corpus, run)?))?;
         Ok(Batch(Held::Stored(Arc::new(sets))))
     }
 
@@ -56,21 +53,7 @@ impl Fit {
     ) -> PyResult<Matrix<'py, f64>> {
         let (fit, rows, columns) = (Arc::clone(&self.0), rows.0.clone(), held(columns));
         let (values, shape) = watch.run(py, move |run| {
-            let gram = match (&rows, &columns) {
-                (Held::Items(rows), None) => fit.gram(rows, run),
-                (Held::Items(rows), Some(Held::Items(others))) => {
-                    fit.gram_against(rows, others, run)
-                }
-                (Held::Items(rows), Some(Held::Stored(others))) => others.gram(&fit, rows, run),
-                (Held::Stored(rows), None) => rows.tile(&fit, None, run),
-                (Held::Stored(rows), Some(Held::Stored(others))) => {
-                    rows.tile(&fit, Some(others.as_ref()), run)
-                }
-                _ => {
-                    let columns = columns.as_ref().map(Held::graphs).transpose()?;
-                    fit.gram_of_graphs(rows.graphs()?, columns, run)
-                }
-            }?;
+            let gram = fit.matrix(rows.side(), columns.as_ref().map(Held::side), run)?;
             Ok((gram.values().to_vec(), [gram.rows(), gram.columns()]))
         })?;
         matrix(py, values, shape)
@@ -99,7 +82,7 @@ fn held(batch: Option<PyRef<'_, Batch>>) -> Option<Held> {
 
 /// A fit whose passes over all pairs are shared among workers.
 #[pyclass(frozen, module = "setkern._setkern")]
-pub struct Fitting(Arc<pipeline::Fitting>);
+pub struct Fitting(Arc<pipeline::DistributedFit>);
 
 #[pymethods]
 impl Fitting {
@@ -112,10 +95,7 @@ impl Fitting {
     fn start(options: &Bound<'_, PyDict>, batch: &Batch, watch: Watch) -> PyResult<Self> {
         let (py, options, held) = (options.py(), options::from_dict(options)?, batch.0.clone());
         watch.run(py, move |run| {
-            Ok(Self(Arc::new(match &held {
-                Held::Graphs(graphs) => pipeline::Fitting::of_graphs(&options, graphs, run)?,
-                _ => pipeline::Fitting::new(&options, held.corpus()?, run)?,
-            })))
+            Ok(Self(Arc::new(pipeline::DistributedFit::new(&options, held.corpus()?, run)?)))
         })
     }
 
@@ -132,19 +112,15 @@ impl Fitting {
     ) -> PyResult<Bound<'py, PyBytes>> {
         let (fitting, group, earlier) = (Arc::clone(&self.0), group.0.clone(), held(earlier));
         let tally = watch.run(py, move |run| {
-            let earlier = earlier.as_ref();
-            Ok(if let Held::Graphs(graphs) = &group {
-                fitting.measure_graphs(graphs, earlier.map(Held::graphs).transpose()?, run)?
-            } else {
-                fitting.measure(group.corpus()?, earlier.map(Held::corpus).transpose()?, run)?
-            })
+            let earlier = earlier.as_ref().map(Held::corpus).transpose()?;
+            Ok(fitting.measure(group.corpus()?, earlier, run)?)
         })?;
         pickle::dump(py, &tally)
     }
 
     fn advanced(&self, tallies: Vec<Bound<'_, PyBytes>>) -> PyResult<Self> {
         let tallies = tallies.iter().map(|tally| pickle::load::<Tally>(tally.as_bytes()));
-        let mut fitting = pipeline::Fitting::clone(&self.0);
+        let mut fitting = pipeline::DistributedFit::clone(&self.0);
         fitting.advance(tallies.collect::<PyResult<Vec<_>>>()?);
         Ok(Self(Arc::new(fitting)))
     }

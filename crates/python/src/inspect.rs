@@ -7,7 +7,7 @@ use setkern::kernels::{Assignment, Block, Gram};
 use setkern::pipeline;
 
 use crate::arrays::{Matrix, entries, matrix};
-use crate::batch::{Batch, Held};
+use crate::batch::Batch;
 use crate::options;
 use crate::watch::Watch;
 
@@ -20,12 +20,11 @@ pub fn point_block<'py>(
 ) -> PyResult<Matrix<'py, f64>> {
     let (py, options, held) = (options.py(), options::from_dict(options)?, pair.0.clone());
     let block = watch.run(py, move |run| {
-        if let Held::Graphs(graphs) = &held
-            && let [a, b] = &graphs[..]
-        {
-            return Ok(pipeline::node_block(&options, a, b)?);
+        let corpus = held.corpus()?;
+        if let Some((a, b)) = corpus.graph(0).zip(corpus.graph(1)) {
+            return Ok(pipeline::node_block(&options, &a, &b)?);
         }
-        match &held.corpus()?.constellations(&options, run)?[..] {
+        match &corpus.constellations(&options, run)?[..] {
             [a, b] => Ok(pipeline::point_block(&options, a, b)?),
             _ => Err("a block lies between two items".into()),
         }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use setkern_io::Archive;
-use setkern_pipeline::{Corpus, Fit, Options, Reference, Run};
+use setkern_pipeline::{Corpus, Fit, Options, Run, StoredSets};
 
 use super::Examples;
 use super::error::{Error, Result};
@@ -33,7 +33,7 @@ pub struct Model {
     fit: Fit,
     head: Head,
     /// Present exactly when the machine is a kernel SVM.
-    support: Option<Reference>,
+    support: Option<StoredSets>,
 }
 
 impl Model {
@@ -77,7 +77,7 @@ impl Model {
 
         let mut support = None;
         if let Machine::Kernel(svm) = &mut machine {
-            support = Some(Reference::new(&fit, &corpus.select(svm.support())?, run)?);
+            support = Some(StoredSets::new(&fit, &corpus.select(svm.support())?, run)?);
             let renumbered = (0..svm.support().len()).collect();
             *svm = SvmModel::from_parts(
                 renumbered,
@@ -112,7 +112,7 @@ impl Model {
         let (fit, head): (Fit, Head) = (Fit::load(&archive)?, archive.get("classifier")?);
         let (support, fits) = match &head.machine {
             Machine::Kernel(svm) => {
-                let support = Reference::load(&archive)?;
+                let support = StoredSets::load(&archive)?;
                 let fits = svm.support().iter().copied().eq(0..support.len());
                 (Some(support), fits)
             }
@@ -145,7 +145,7 @@ impl Model {
 
     /// How many training sets it keeps; 0 with landmarks.
     pub fn support_sets(&self) -> usize {
-        self.support.as_ref().map_or(0, Reference::len)
+        self.support.as_ref().map_or(0, StoredSets::len)
     }
 
     /// How each class's solver ended.
@@ -164,9 +164,7 @@ impl Model {
         for batch in Vec::from_iter(0..corpus.len()).chunks(BATCH) {
             let batch = corpus.select(batch)?;
             let space = match &self.support {
-                Some(support) => {
-                    Space::Gram(std::borrow::Cow::Owned(support.gram(&self.fit, &batch, run)?))
-                }
+                Some(support) => Space::computed(support.gram(&self.fit, &batch, run)?),
                 None => self
                     .fit
                     .embed(&batch, run)

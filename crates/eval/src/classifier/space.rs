@@ -13,9 +13,17 @@ use crate::{
 };
 
 pub(super) enum Space<'a> {
-    /// Borrowed if it is a user's own matrix.
-    Gram(Cow<'a, Gram>),
+    Gram(Cow<'a, Gram>, Scaling),
     Vectors(Vec<f32>, usize),
+}
+
+/// When an SVM sees a matrix at a unit mean diagonal.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Scaling {
+    /// For our own kernels, so that one cost suits them all.
+    Always,
+    /// For a user's matrix, whose cost should mean what it does in other tools.
+    IfExtreme,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -26,6 +34,10 @@ pub(super) enum Machine {
 }
 
 impl Space<'_> {
+    pub(super) fn computed(gram: Gram) -> Self {
+        Self::Gram(Cow::Owned(gram), Scaling::Always)
+    }
+
     /// One space for each fit of a batch: of `rows` among themselves, or against `columns`.
     pub(super) fn all(
         fits: &[Fit],
@@ -41,13 +53,13 @@ impl Space<'_> {
         }
         Ok(setkern_pipeline::grams(fits, rows, columns, run)?
             .into_iter()
-            .map(|gram| Self::Gram(Cow::Owned(gram)))
+            .map(Self::computed)
             .collect())
     }
 
     pub(super) fn value(&self, i: usize, j: usize) -> f64 {
         match self {
-            Self::Gram(gram) => gram[(i, j)],
+            Self::Gram(gram, _) => gram[(i, j)],
             Self::Vectors(values, dim) => values[i * dim..][..*dim]
                 .iter()
                 .zip(&values[j * dim..])
@@ -57,18 +69,17 @@ impl Space<'_> {
         }
     }
 
-    /// Checks the values once, for many trainings. A computed matrix is brought to a unit mean
-    /// diagonal, so that one cost suits all kernels; a user's only if its scale is extreme.
+    /// Checks the values once, for many trainings.
     pub(super) fn trainer(&self) -> Result<Trainer<'_>> {
         Ok(match self {
             Self::Vectors(values, dim) => Trainer::Linear(Vectors::new(values, *dim)?),
-            Self::Gram(gram) => {
+            Self::Gram(gram, scaling) => {
                 let checked = crate::Precomputed::new(gram.values(), gram.rows())?;
                 let mean = gram.own_values().iter().sum::<f64>() / gram.rows() as f64;
-                let computed = matches!(gram, Cow::Owned(_)) && mean.is_normal();
+                let scales = *scaling == Scaling::Always && mean.is_normal();
                 Trainer::Kernel(
                     gram,
-                    if computed { checked.with_scale(mean.recip())? } else { checked.rescaled() },
+                    if scales { checked.with_scale(mean.recip())? } else { checked.rescaled() },
                 )
             }
         })
@@ -175,7 +186,7 @@ impl Machine {
             (Self::Linear(model), Space::Vectors(values, dim)) => {
                 model.decision_values_batch(Vectors::new(values, *dim)?)?
             }
-            (Self::Kernel(model), Space::Gram(gram)) => {
+            (Self::Kernel(model), Space::Gram(gram, _)) => {
                 let rows = gram.select(&Vec::from_iter(0..gram.rows()), model.support());
                 model.decision_values_batch(rows.values(), gram.rows())?
             }

@@ -1,7 +1,6 @@
 //! The one set of options behind the command line, configuration files and Rust callers.
 
-mod build;
-mod defaults;
+mod resolve;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -9,29 +8,8 @@ use setkern_features::Features;
 use setkern_geometry::{Angles, Frame};
 use setkern_kernels::{Base, DescriptorNorm, Distance, GramNorm, Psi, Repair};
 
-pub(crate) use build::Unfitted;
-
 use crate::error::{Error, Result};
-
-/// A set kernel.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum KernelKind {
-    /// [`setkern_kernels::Cdk`].
-    #[default]
-    Cdk,
-    /// [`setkern_kernels::CdkPaper`].
-    CdkPaper,
-    /// [`setkern_kernels::Sum`].
-    Sum,
-    /// [`setkern_kernels::Match`].
-    Match,
-    /// [`setkern_kernels::Pyramid`].
-    Pyramid,
-    /// [`setkern_kernels::Nested`] on colours, or [`setkern_kernels::NestedWords`].
-    Nested,
-}
+use crate::methods::{self, KernelKind};
 
 /// How the [`parts`](Options::parts) of a combined kernel are joined.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -58,6 +36,18 @@ pub enum ValueKind {
     Choice(&'static [&'static str]),
 }
 
+/// The first step of the pipeline that reads an option.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[doc(hidden)]
+pub enum Stage {
+    Points,
+    PointKernel,
+    SetKernel,
+    Combination,
+    /// Learning from labels. It leaves the matrix as it is, so no fit or checkpoint depends on it.
+    Learning,
+}
+
 /// The description of one option, for front ends.
 #[derive(Debug, Clone, Copy)]
 #[non_exhaustive]
@@ -66,6 +56,8 @@ pub struct Spec {
     pub name: &'static str,
     /// A heading that related options share.
     pub group: &'static str,
+    #[doc(hidden)]
+    pub stage: Stage,
     /// What it takes.
     pub kind: ValueKind,
     /// What it does, and its default.
@@ -73,7 +65,7 @@ pub struct Spec {
 }
 
 macro_rules! options {
-    ($($group:literal { $($name:ident: $kind:ty = $value:expr, $help:literal;)* })*) => {
+    ($($group:literal $stage:ident { $($name:ident: $kind:ty = $value:expr, $help:literal;)* })*) => {
         /// What to extract, which kernel to compute and how to train on it.
         ///
         /// `None` asks for the default, which may depend on the kernel: see
@@ -94,7 +86,7 @@ macro_rules! options {
 
         impl Options {
             /// Every option but [`parts`](Self::parts).
-            pub const SPECS: &[Spec] = &[$($(Spec { name: stringify!($name), group: $group, kind: $value, help: $help },)*)*];
+            pub const SPECS: &[Spec] = &[$($(Spec { name: stringify!($name), group: $group, stage: Stage::$stage, kind: $value, help: $help },)*)*];
 
             fn assign(&mut self, name: &str, value: Value) -> serde_json::Result<()> {
                 match name {
@@ -121,15 +113,15 @@ macro_rules! options {
 use ValueKind::{Choice, Count, Flag, Real};
 
 options! {
-    "Features" {
+    "Features" Points {
         features: Features = Choice(&["sift", "dense-sift", "shape-context", "self-similarity", "colour"]),
             "What to extract from pictures; with keypoints, whose defaults to take (default: sift)";
         max_points: usize = Count,
             "Most points in a set, 0 for no limit; keypoint files keep their first (default: 200, shape-context 80, keypoint files all)";
         upright: bool = Flag, "Descriptors ignore the points' orientations";
     }
-    "Kernel" {
-        kernel: KernelKind = Choice(&["cdk", "cdk-paper", "sum", "match", "pyramid", "nested"]), "The set kernel (default: cdk)";
+    "Kernel" PointKernel {
+        kernel: KernelKind = Choice(methods::NAMES), "The set kernel (default: cdk)";
         base: Base = Choice(&["linear", "poly", "gaussian", "ncc", "hi", "chi2"]),
             "The kernel between descriptors (default: cdk linear, cdk-paper hi, else gaussian)";
         alpha: f64 = Real, "Weight of the context (default: 0.6, shape-context and colour 0.3, cdk-paper 0.1)";
@@ -139,9 +131,11 @@ options! {
         distance: Distance = Choice(&["squared", "euclidean"]), "The distance D between descriptors (default: squared)";
         descriptor_norm: DescriptorNorm = Choice(&["root", "l2", "l1", "none"]),
             "How descriptors are normalised (default: root, colour none, cdk-paper l2)";
+    }
+    "Kernel" SetKernel {
         gram_norm: GramNorm = Choice(&["cosine", "none"]), "How the Gram matrix is normalised (default: cosine)";
     }
-    "Context partition" {
+    "Context partition" Points {
         sectors: usize = Count, "Sectors around a point (default: 8)";
         bands: usize = Count, "Rings around a point (default: 2, cdk-paper 8)";
         radius: f64 = Real, "Radius, in root-mean-square distances of a set's points from their centroid (default: 2)";
@@ -150,29 +144,29 @@ options! {
         angles: Angles = Choice(&["signed", "unsigned"]), "Whether left and right differ (default: signed, cdk-paper unsigned)";
         frame: Frame = Choice(&["point", "upright"]), "What directions are measured from (default: point, cdk on shape-context upright)";
     }
-    "Nested and pyramid" {
+    "Nested and pyramid" SetKernel {
         depth: usize = Count, "Levels below the root (default: nested 2, pyramid 4)";
         branching: usize = Count, "Children of a node; for nested, 4 or 9 (default: nested 4, pyramid 8)";
         epsilon: f64 = Real, "Probability that nested splits a cell (default: 0.5)";
         lambda: f64 = Real, "Width in exp(-psi/lambda) (default: 1)";
         psi: Psi = Choice(&["h1", "h2", "tv", "chi2", "jensen"]), "The divergence between histograms (default: h2)";
     }
-    "Approximation" {
+    "Approximation" SetKernel {
         codebook: usize = Count,
             "Replace descriptors by the nearest of N centres, 0 for none (default: none; nested on descriptors 256)";
         landmarks: usize = Count,
             "Make each set one vector of N values, in linear time; for cdk and the gaussian sum, 0 for exact (default: exact)";
     }
-    "Combination" {
+    "Combination" Combination {
         combine: Combine = Choice(&["sum", "product"]), "How the parts are joined (default: sum)";
         weight: f64 = Real, "A part's factor in a sum, or its whole power in a product (default: 1)";
     }
-    "SVM" {
+    "SVM" Learning {
         cost: f64 = Real, "The SVM's C (default: 10, nested 100)";
         balanced: bool = Flag, "Weigh each class's errors inversely to its size";
         repair: Repair = Choice(&["clip", "shift"]), "Make an indefinite training matrix positive semidefinite (default: leave it)";
     }
-    "General" {
+    "General" Points {
         seed: u64 = Count, "Seeds folds, samples and k-means (default: 0)";
     }
 }
@@ -196,30 +190,17 @@ impl Spec {
     }
 
     fn parse(&self, text: &str) -> Result<Value> {
+        let word = text.to_lowercase().replace('_', "-").replace("color", "colour");
+        let real = text.parse::<f64>().ok().filter(|real| real.is_finite());
         let (value, expected) = match self.kind {
-            Real => (
-                text.parse::<f64>().ok().filter(|real| real.is_finite()).map(Value::from),
-                "a finite number".into(),
-            ),
-            Count => {
-                (text.parse::<u64>().ok().map(Value::from), "a whole number, 0 or more".into())
-            }
-            Flag => {
-                (text.to_lowercase().parse::<bool>().ok().map(Value::from), "true or false".into())
-            }
-            Choice(words) => {
-                let word = text.to_lowercase().replace('_', "-").replace("color", "colour");
-                (
-                    words.contains(&word.as_str()).then(|| word.into()),
-                    format!("one of {}", words.join(", ")),
-                )
-            }
+            Real => (real.map(Value::from), "a finite number"),
+            Count => (text.parse::<u64>().ok().map(Value::from), "a whole number, 0 or more"),
+            Flag => (word.parse::<bool>().ok().map(Value::from), "true or false"),
+            Choice(words) => (words.contains(&&*word).then(|| word.into()), "one of "),
         };
-        let hint = if let Choice(words) = self.kind {
-            suggestion(text, words.iter().copied())
-        } else {
-            String::new()
-        };
+        let words = if let Choice(words) = self.kind { words } else { &[] };
+        let expected = expected.to_owned() + &words.join(", ");
+        let hint = suggestion(text, words.iter().copied());
         value.ok_or_else(|| {
             Error::Options(format!("{} must be {expected}, not '{text}'{hint}", self.flag()))
         })
@@ -262,6 +243,14 @@ impl Options {
     /// The value of one option as text, if it is set.
     pub fn get(&self, name: &str) -> Option<String> {
         self.entries().into_iter().find(|entry| entry.0 == name).map(|entry| entry.1)
+    }
+
+    /// The first option that is not the same `here`, in words.
+    pub(crate) fn difference(&self, here: &Self) -> Option<String> {
+        let mut names = self.entries().into_iter().chain(here.entries()).map(|entry| entry.0);
+        let name = names.find(|name| self.get(name) != here.get(name))?;
+        let show = |options: &Self| options.get(&name).unwrap_or_else(|| "not set".into());
+        Some(format!("{} is {} there and {} here", name.replace('_', "-"), show(self), show(here)))
     }
 
     /// The kernels that are computed: the parts, or these options alone.

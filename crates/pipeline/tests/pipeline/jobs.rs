@@ -9,7 +9,7 @@ use setkern_pipeline::{Checkpoint, Corpus, Estimate, Fit, Monitor, Run, batches,
 
 use crate::options::options;
 
-fn sets(count: usize, points: usize) -> Vec<Constellation> {
+pub fn sets(count: usize, points: usize) -> Vec<Constellation> {
     let mut rng = ChaCha8Rng::seed_from_u64(0);
     let set = |_| {
         let places = (0..points).map(|_| Keypoint::new(rng.random(), rng.random())).collect();
@@ -18,7 +18,7 @@ fn sets(count: usize, points: usize) -> Vec<Constellation> {
     (0..count).map(set).collect()
 }
 
-fn corpus(count: usize, points: usize) -> Corpus {
+pub fn corpus(count: usize, points: usize) -> Corpus {
     Corpus::new(Items::from_sets(sets(count, points)))
 }
 
@@ -65,23 +65,45 @@ fn a_sweep_gives_each_kernels_own_matrix() {
     }
 }
 
+/// How many kernel values the tiles of a checkpoint hold. The first record is the job.
+fn values_in(checkpoint: &Checkpoint) -> usize {
+    let file = std::fs::read(checkpoint.path()).unwrap();
+    let mut rest = &file[b"setkern-checkpoint 1\n".len()..];
+    let records = std::iter::from_fn(|| {
+        let length = u64::from_le_bytes(*rest.get(32..)?.first_chunk()?) as usize;
+        Some(&rest.split_off(..72 + length)?[40..40 + length])
+    });
+    let values = records.skip(1).flat_map(|record| &record.as_chunks().0[4..]);
+    values.filter(|bytes| !f64::from_le_bytes(**bytes).is_nan()).count()
+}
+
 #[test]
-fn a_cancelled_job_resumes_without_redoing_its_tiles() {
-    let (corpus, options, folder) =
-        (corpus(900, 2), [options("kernel=sum")], tempfile::tempdir().unwrap());
-    let fit = Fit::new(&options[0], &corpus, Run::default()).unwrap();
-    let attempt = |name: &str, monitor: &dyn Monitor| {
-        let checkpoint = Checkpoint::open(folder.path().join(name), &options, &[&corpus]).unwrap();
-        let gram = fit.gram(&corpus, Run::new(monitor).with_checkpoint(Some(&checkpoint)));
-        (gram, checkpoint.is_empty(), checkpoint.path().metadata().unwrap().len())
-    };
-    let (whole, _, whole_size) = attempt("whole", &());
-    let (stopped, empty, size) = attempt("split", &Patience(AtomicI64::new(350_000)));
-    assert_eq!(stopped.unwrap_err().to_string(), "cancelled");
-    assert!(!empty && size < whole_size);
-    // Every computed tile is appended, so one computed twice would lengthen the file.
-    let (resumed, _, size) = attempt("split", &());
-    assert!(resumed.unwrap() == whole.unwrap() && size == whole_size);
+fn a_cancelled_job_keeps_every_finished_pair_and_redoes_none() {
+    let folder = tempfile::tempdir().unwrap();
+    // Many tiles; less than one tile; and a sweep.
+    let jobs = [(900, &["kernel=sum"][..]), (40, &["kernel=cdk"]), (40, &["alpha=1", "alpha=2"])];
+    for (count, texts) in jobs {
+        let corpus = corpus(count, 2);
+        let all = Vec::from_iter(texts.iter().map(|text| options(text)));
+        let fits =
+            Vec::from_iter(all.iter().map(|one| Fit::new(one, &corpus, Run::default()).unwrap()));
+        let attempt = |monitor: &dyn Monitor| {
+            let checkpoint =
+                Checkpoint::open(folder.path().join(texts[0]), &all, &[&corpus]).unwrap();
+            let run = Run::new(monitor).with_checkpoint(Some(&checkpoint));
+            (grams(&fits, &corpus, None, run), values_in(&checkpoint))
+        };
+        let pairs = count * (count + 1) / 2;
+        let patience = Patience(AtomicI64::new(pairs as i64 / 4));
+        let (stopped, kept) = attempt(&patience);
+        assert_eq!(stopped.unwrap_err().to_string(), "cancelled");
+        let done = (pairs as i64 / 4 - patience.0.load(Relaxed)) as usize;
+        assert_eq!(kept, done * fits.len());
+        // Every computed value is appended, so one computed twice would be counted twice.
+        let (resumed, kept) = attempt(&());
+        assert!(resumed.unwrap() == grams(&fits, &corpus, None, Run::default()).unwrap());
+        assert_eq!(kept, pairs * fits.len());
+    }
 }
 
 #[test]

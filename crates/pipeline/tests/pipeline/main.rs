@@ -2,3 +2,4 @@
 
 mod jobs;
 mod options;
+mod route;

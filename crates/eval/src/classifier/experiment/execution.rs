@@ -10,7 +10,7 @@ use setkern_pipeline::{Corpus, Fit, KernelKind, Options, Run};
 use super::{Experiment, Protocol};
 use crate::classifier::error::{Error, Result};
 use crate::classifier::examples::Source;
-use crate::classifier::space::Space;
+use crate::classifier::space::{Scaling, Space};
 use crate::classifier::trial::Heat;
 use crate::classifier::{Seconds, Trial};
 use crate::{Outcome, ScoredSplit, Split, stratified_sample};
@@ -82,7 +82,7 @@ pub(super) fn execute(
 
     match &experiment.examples.source {
         Source::Matrix(gram) => execution.learn(
-            &Space::Gram(Cow::Borrowed(gram)),
+            &Space::Gram(Cow::Borrowed(gram), Scaling::IfExtreme),
             None,
             &mut candidates.iter_mut().collect::<Vec<_>>(),
         )?,
@@ -184,7 +184,7 @@ impl Execution<'_> {
                 && (kernel.kernel == Some(KernelKind::CdkPaper) || kernel.tolerance.is_some());
             let diagnostics = if diagnosed { fits[k].diagnostics(fitted, run)? } else { None };
             let degeneracy = match &spaces[k] {
-                Space::Gram(gram) if tunes => setkern_pipeline::degeneracy(gram),
+                Space::Gram(gram, _) if tunes => setkern_pipeline::degeneracy(gram),
                 _ => None,
             };
             let sharers = (kernels.len() * members.len()) as f64;

@@ -211,10 +211,7 @@ impl<'a> Experiment<'a> {
             let mut shape = kernel.clone();
             (shape.alpha, shape.beta) = (None, None);
             let (mut estimate, share) = match timed.iter().find(|known| known.0 == shape) {
-                Some(known) => (
-                    known.1.clone(),
-                    if kernel.shares_contexts() && run.checkpoint.is_none() { 0.1 } else { 1.0 },
-                ),
+                Some(known) => (known.1.clone(), if kernel.shares_contexts() { 0.1 } else { 1.0 }),
                 None => {
                     let (pairs, side) = self.workload(self.fits_once(&kernel));
                     if !kernel.is_embedded() {

@@ -9,12 +9,13 @@ use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 use setkern_features::Features;
 use setkern_geometry::Constellation;
-use setkern_io::{Digest, Items, listed};
+use setkern_io::{Archive, Digest, Items, listed};
+use setkern_kernels::Graph;
 use sha2::{Digest as _, Sha256};
 
+use super::{Description, Set, Typed, typed};
 use crate::error::Result;
-use crate::sets::{Description, Sets, colours_of, points_of};
-use crate::{KernelKind, Options, Run, estimate};
+use crate::{KernelKind, Options, Run, memory, stored};
 
 /// With more items than this, a few are described first to see whether all will fit in memory.
 const PROBE_ABOVE: usize = 2000;
@@ -23,7 +24,7 @@ const PROBE: usize = 32;
 #[derive(Debug, Clone)]
 struct Extracted {
     description: Description,
-    sets: Sets,
+    sets: Vec<Set>,
     seconds: f64,
 }
 
@@ -31,14 +32,34 @@ struct Extracted {
 #[derive(Debug)]
 pub struct Corpus {
     items: Items,
+    /// Graphs that came with their adjacency, for which `items` are only placeholders.
+    graphs: Option<Vec<Set>>,
     extracted: Mutex<Vec<Extracted>>,
     digest: OnceLock<Digest>,
+}
+
+fn pick(sets: &[Set], indices: &[usize]) -> Vec<Set> {
+    indices.iter().map(|&index| sets[index].clone()).collect()
 }
 
 impl Corpus {
     /// Takes over the items. Nothing is read yet.
     pub fn new(items: Items) -> Self {
-        Self { items, extracted: Mutex::default(), digest: OnceLock::new() }
+        Self { items, graphs: None, extracted: Mutex::default(), digest: OnceLock::new() }
+    }
+
+    /// Graphs whose adjacency is given in place of a partition. The options of features and of the
+    /// partition have no effect on them, and their [`items`](Self::items) hold only their names.
+    pub fn of_graphs(graphs: Vec<Graph>) -> Self {
+        let items = Items::from_sets(vec![Constellation::empty(0); graphs.len()]);
+        let graphs = graphs.into_iter().map(|graph| Set::Graph(Arc::new(graph)));
+        Self { graphs: Some(graphs.collect()), ..Self::new(items) }
+    }
+
+    /// One item of a corpus [of graphs](Self::of_graphs).
+    #[doc(hidden)]
+    pub fn graph(&self, index: usize) -> Option<Arc<Graph>> {
+        Typed::of(self.graphs.as_ref()?.get(index)?)
     }
 
     /// The items.
@@ -73,8 +94,9 @@ impl Corpus {
 
     /// Some of the items, sharing the features extracted so far.
     pub fn select(&self, indices: &[usize]) -> Result<Self> {
-        let selected = Self::new(self.items.select(indices)?);
-        let narrow = |all: &Extracted| Extracted { sets: all.sets.select(indices), ..*all };
+        let mut selected = Self::new(self.items.select(indices)?);
+        selected.graphs = self.graphs.as_ref().map(|graphs| pick(graphs, indices));
+        let narrow = |all: &Extracted| Extracted { sets: pick(&all.sets, indices), ..*all };
         *selected.cache() = self.cache().iter().map(narrow).collect();
         Ok(selected)
     }
@@ -93,14 +115,15 @@ impl Corpus {
         if let Some(digest) = self.digest.get() {
             return Ok(*digest);
         }
-        let scan = self.items.scan(|_| ControlFlow::Continue(()))?.all_good()?;
-        let digest = Digest(
-            scan.digests
-                .iter()
-                .fold(Sha256::new(), |hash, item| hash.chain_update(item.0))
-                .finalize()
-                .into(),
-        );
+        let digest = if let Some(graphs) = &self.graphs {
+            let mut archive = Archive::default();
+            stored::pack(graphs, 0, &mut archive).map(|_| archive.digest())?
+        } else {
+            let scan = self.items.scan(|_| ControlFlow::Continue(()))?.all_good()?;
+            let hash =
+                scan.digests.iter().fold(Sha256::new(), |hash, item| hash.chain_update(item.0));
+            Digest(hash.finalize().into())
+        };
         Ok(*self.digest.get_or_init(|| digest))
     }
 
@@ -118,15 +141,16 @@ impl Corpus {
         options: &Options,
         run: Run<'_>,
     ) -> Result<Vec<Arc<Constellation>>> {
-        let (features, max_points, upright) =
-            (options.features, options.max_points, options.upright);
-        let options = Options { features, max_points, upright, ..Options::default() }
-            .resolved(self.items.are_pictures())?;
-        Ok(self.sets(&options, run)?.points()?.to_vec())
+        let Options { features, max_points, upright, .. } = *options;
+        let options = Options { features, max_points, upright, ..Options::default() };
+        let description = options.resolved(self.items.are_pictures())?.description()?;
+        Ok(typed(&self.extracted(description, run)?.sets)?)
     }
 
-    pub(crate) fn sets(&self, part: &Options, run: Run<'_>) -> Result<Sets> {
-        Ok(self.extracted(part.description()?, run)?.sets)
+    /// The sets that a resolved part takes, if comparing them fits in memory.
+    pub(crate) fn sets(&self, part: &Options, run: Run<'_>) -> Result<Vec<Set>> {
+        let sets = self.extracted(part.description()?, run)?.sets;
+        memory::check_sets(part, &sets, self.items.names()).map(|()| sets)
     }
 
     fn cache(&self) -> MutexGuard<'_, Vec<Extracted>> {
@@ -142,19 +166,17 @@ impl Corpus {
             return Ok(known);
         }
         if self.len() > PROBE_ABOVE {
-            let probe: Vec<usize> = (0..PROBE).map(|k| k * self.len() / PROBE).collect();
-            let needed = self.describe(description, &probe, Run::default())?.bytes() / PROBE as u64
-                * self.len() as u64;
-            estimate::require(
-                needed,
-                format!("holding the features of {} items", self.len()),
-                "use --landmarks, --max-points or --limit",
-            )?;
+            let probe = Vec::from_iter((0..PROBE).map(|k| k * self.len() / PROBE));
+            let bytes: u64 =
+                self.describe(description, &probe, Run::default())?.iter().map(Set::bytes).sum();
+            let what = format!("holding the features of {} items", self.len());
+            let advice = "use --landmarks, --max-points or --limit";
+            memory::require(bytes / PROBE as u64 * self.len() as u64, what, advice)?;
         }
         let start = Instant::now();
         run.monitor.start("features", self.len() as u64);
         let sets = self.describe(description, &Vec::from_iter(0..self.len()), run)?;
-        self.warn_of_empty(&sets.sizes(), run);
+        self.warn_of_empty(&Vec::from_iter(sets.iter().map(Set::len)), run);
         let extracted = Extracted { description, sets, seconds: start.elapsed().as_secs_f64() };
         self.cache().push(extracted.clone());
         Ok(extracted)
@@ -166,45 +188,25 @@ impl Corpus {
         description: Description,
         indices: &[usize],
         run: Run<'_>,
-    ) -> Result<Sets> {
-        fn each<T: Send + Sync>(
-            indices: &[usize],
-            run: Run<'_>,
-            make: impl Fn(usize) -> Result<T> + Sync,
-        ) -> Result<Vec<Arc<T>>> {
-            indices
-                .par_iter()
-                .with_max_len(8)
-                .map(|&index| run.advance(1).and_then(|()| make(index)).map(Arc::new))
-                .collect()
+    ) -> Result<Vec<Set>> {
+        let cached = self.cached(description).map(|known| known.sets);
+        if let Some(known) = self.graphs.as_ref().or(cached.as_ref()) {
+            return Ok(pick(known, indices));
         }
-        Ok(match (self.cached(description), description) {
-            (Some(known), _) => known.sets.select(indices),
-            (None, Description::Points { extractor, limit }) => {
-                Sets::Points(each(indices, run, |i| points_of(&self.items, i, extractor, limit))?)
-            }
-            (None, Description::Colours { side }) => {
-                Sets::Histograms(each(indices, run, |i| colours_of(&self.items, i, side))?)
-            }
-        })
+        let one =
+            |&index: &usize| run.advance(1).and_then(|()| description.apply(&self.items, index));
+        indices.par_iter().with_max_len(8).map(one).collect()
     }
 
-    pub(crate) fn warn_of_empty(&self, sizes: &[usize], run: Run<'_>) {
-        let empty: Vec<&String> = self
-            .items
-            .names()
-            .iter()
-            .zip(sizes)
-            .filter(|(_, size)| **size == 0)
-            .map(|(name, _)| name)
-            .collect();
-        if !empty.is_empty() {
-            run.monitor.warn(&format!(
-                "no keypoints in {} of {} items, kept as empty sets: {}",
-                empty.len(),
-                self.len(),
-                listed(&empty)
-            ));
+    /// Warns of the items whose size is 0, and counts them.
+    pub(crate) fn warn_of_empty(&self, sizes: &[usize], run: Run<'_>) -> usize {
+        let named = self.items.names().iter().zip(sizes);
+        let empty = Vec::from_iter(named.filter(|entry| *entry.1 == 0).map(|entry| entry.0));
+        if !empty.is_empty() && self.graphs.is_none() {
+            let share = format!("{} of {} items", empty.len(), self.len());
+            let names = listed(&empty);
+            run.monitor.warn(&format!("no keypoints in {share}, kept as empty sets: {names}"));
         }
+        empty.len()
     }
 }

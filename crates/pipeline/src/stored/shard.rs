@@ -7,13 +7,16 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 use setkern_io::{Archive, listed};
-use setkern_kernels::Gram;
+use setkern_kernels::{Assembly, Gram};
 
 use crate::error::{Error, Result};
-use crate::{Corpus, Fit, Options, Run, assembly, checkpoint, estimate};
+use crate::matrix::{Combination, Matrix};
+use crate::{Corpus, Fit, Options, Run, memory};
 
 const KIND: &str = "shard";
 const VERSION: u32 = 1;
+/// The tensors of own values.
+const SIDES: [&str; 2] = ["rows", "columns"];
 const MOST_SHARDS: usize = 1_000_000;
 
 /// Shard I of N, counted from 1: a run of rows with about an N-th of the pairs.
@@ -66,6 +69,8 @@ struct Header {
 }
 
 impl Shard {
+    pub(crate) const WHOLE: Self = Self { index: 1, count: 1 };
+
     /// Shard `index` of `count`, with 1 ≤ `index` ≤ `count`.
     pub fn new(index: usize, count: usize) -> Result<Self> {
         if (1..=count).contains(&index) && count <= MOST_SHARDS {
@@ -82,7 +87,7 @@ impl Shard {
         self.count
     }
 
-    fn rows(&self, rows: usize, square: bool) -> Range<usize> {
+    pub(crate) fn rows(&self, rows: usize, square: bool) -> Range<usize> {
         let (rows, count) = (rows as u128, self.count as u128);
         let edge = |k: u128| if square { (rows * rows * k / count).isqrt() } else { rows * k / count } as usize;
         edge(self.index as u128 - 1)..edge(self.index as u128)
@@ -100,47 +105,26 @@ impl Shard {
         note: &str,
         run: Run<'_>,
     ) -> Result<()> {
-        let (range, mut archive) = (self.rows(rows.len(), columns.is_none()), Archive::default());
-        for index in 0..fit.kernels().len() {
-            let row_sets = fit.sets(index, rows, run)?;
-            let column_sets = columns.map(|columns| fit.sets(index, columns, run)).transpose()?;
-            let against = columns.zip(column_sets.as_ref());
-            archive.extend(
-                &format!("values.{index}"),
-                &fit.stripe(index, (rows, &row_sets), against, range.clone(), run)?,
-            );
-            if let Some((columns, column_sets)) = against {
-                for (side, corpus, sets) in
-                    [("rows", rows, &row_sets), ("columns", columns, column_sets)]
-                {
-                    let share = self.rows(corpus.len(), false);
-                    let own = fit.own_values(
-                        index,
-                        &sets.select(&Vec::from_iter(share.clone())),
-                        &corpus.items().names()[share],
-                    )?;
-                    archive.extend(&format!("{side}.{index}"), &own);
-                }
+        let matrix = Matrix::of_items(rows, columns);
+        let mut archive = Archive::default();
+        for part in 0..fit.kernels.len() {
+            let stripe = matrix.stripe(std::slice::from_ref(fit), part, *self, run)?.0;
+            archive.extend(&format!("values.{part}"), &stripe.layers[0]);
+            for (side, own) in SIDES.iter().zip(stripe.own.iter().flatten()) {
+                archive.extend(&format!("{side}.{part}"), own);
             }
         }
-        let data = [Some(rows), columns]
-            .into_iter()
-            .flatten()
-            .map(|corpus| Ok(corpus.digest()?.to_string()))
-            .collect::<Result<_>>()?;
-        let (options, columns) = (fit.options().essential(), columns.map(Corpus::len));
-        archive.put(
-            "header",
-            &Header {
-                shard: *self,
-                rows: rows.len(),
-                columns,
-                options,
-                data,
-                fit: fit.digest()?,
-                note: note.to_owned(),
-            },
-        )?;
+        let data = [rows].into_iter().chain(columns).map(|corpus| Ok(corpus.digest()?.to_string()));
+        let header = Header {
+            shard: *self,
+            rows: rows.len(),
+            columns: columns.map(Corpus::len),
+            options: fit.options().essential(),
+            data: data.collect::<Result<_>>()?,
+            fit: fit.digest()?,
+            note: note.to_owned(),
+        };
+        archive.put("header", &header)?;
         Ok(archive.write(path, KIND, VERSION)?)
     }
 }
@@ -159,67 +143,49 @@ pub struct Merged {
 pub fn merge(paths: &[impl AsRef<Path>]) -> Result<Merged> {
     let read = |path: &Path| -> Result<(Archive, Header)> {
         let archive = Archive::read(path, KIND, VERSION)?;
-        let header = archive.get("header")?;
-        Ok((archive, header))
+        Ok(archive.get("header").map(|header| (archive, header))?)
     };
     let leader =
         paths.first().ok_or_else(|| Error::options("there are no shards to merge"))?.as_ref();
-    let (first, mut found, mut faults) = (read(leader)?.1, BTreeMap::new(), Vec::new());
+    let first = read(leader)?.1;
+    let mut found = BTreeMap::new();
+    let mut faults = Vec::new();
     for path in paths.iter().map(AsRef::as_ref) {
         let header = read(path)?.1;
         if let Some(why) = mismatch(&first, &header) {
             faults.push(format!("{} does not match {}: {why}", path.display(), leader.display()));
         } else if let Some(earlier) = found.insert(header.shard.index, path) {
-            faults.push(format!(
-                "{} and {} are both shard {}",
-                earlier.display(),
-                path.display(),
-                String::from(header.shard)
-            ));
+            let both = format!("{} and {}", earlier.display(), path.display());
+            faults.push(format!("{both} are both shard {}", String::from(header.shard)));
         }
     }
     let count = first.shard.count;
-    let missing: Vec<String> = (1..=count)
-        .filter(|index| !found.contains_key(index))
-        .map(|index| Shard { index, count }.into())
-        .collect();
+    let missing = (1..=count).filter(|index| !found.contains_key(index));
+    let missing = Vec::from_iter(missing.map(|index| format!("{index}/{count}")));
     faults.extend((!missing.is_empty()).then(|| format!("missing: shard {}", listed(&missing))));
     if !faults.is_empty() {
-        return Err(Error::Mismatch(format!(
-            "the shards cannot be merged:\n  {}",
-            faults.join("\n  ")
-        )));
+        let faults = faults.join("\n  ");
+        return Err(Error::Mismatch(format!("the shards cannot be merged:\n  {faults}")));
     }
 
-    let (rows, width) = (first.rows, first.columns.unwrap_or(first.rows));
-    let gram = assembly::combine(&first.options, |part| {
-        let (mut values, mut own_rows, mut own_columns) =
-            (estimate::matrix(rows, width, 0.0)?, Vec::new(), Vec::new());
+    let mut total = Combination::new(&first.options);
+    for part in 0..first.options.components().len() {
+        memory::check_memory(first.rows, first.columns.unwrap_or(first.rows))?;
+        let mut matrix = Assembly::new(0..first.rows, first.columns, 1);
         for (&index, path) in &found {
-            let (archive, range) =
-                (read(path)?.0, Shard { index, count }.rows(rows, first.columns.is_none()));
-            let (stripe, length) = (
-                archive.tensor::<f64>(&format!("values.{part}"))?,
-                first.columns.unwrap_or(range.end),
-            );
-            if stripe.len() != range.len() * length {
-                return Err(archive.damaged("it has the wrong number of values").into());
-            }
-            for (i, row) in range.zip(stripe.chunks_exact(length.max(1))) {
-                values[i * width..][..length].copy_from_slice(row);
-            }
-            if first.columns.is_some() {
-                own_rows.extend(archive.tensor::<f64>(&format!("rows.{part}"))?);
-                own_columns.extend(archive.tensor::<f64>(&format!("columns.{part}"))?);
+            let archive = read(path)?.0;
+            let rows = Shard { index, count }.rows(first.rows, first.columns.is_none());
+            let columns = 0..first.columns.unwrap_or(rows.end);
+            matrix
+                .place(0, rows, columns, archive.tensor(&format!("values.{part}"))?.into_iter())
+                .ok_or_else(|| archive.damaged("it has the wrong number of values"))?;
+            for (side, own) in SIDES.iter().zip(matrix.own.iter_mut().flatten()) {
+                own.extend(archive.tensor::<f64>(&format!("{side}.{part}"))?);
             }
         }
-        Ok(if first.columns.is_some() {
-            Gram::from_rectangle(values, own_rows, own_columns)
-        } else {
-            Gram::from_lower(rows, values)
-        }?)
-    })?;
-    Ok(Merged { gram, note: first.note })
+        total.add(matrix.into_grams()?.remove(0))?;
+    }
+    Ok(Merged { gram: total.finish([&[]; 2])?, note: first.note })
 }
 
 fn mismatch(first: &Header, other: &Header) -> Option<String> {
@@ -227,7 +193,7 @@ fn mismatch(first: &Header, other: &Header) -> Option<String> {
         Some(format!("it is one of {} shards, not of {}", other.shard.count, first.shard.count))
     } else if (&other.data, other.rows, other.columns) != (&first.data, first.rows, first.columns) {
         Some("it was made from other data".into())
-    } else if let Some(difference) = checkpoint::difference(&other.options, &first.options) {
+    } else if let Some(difference) = other.options.difference(&first.options) {
         Some(format!("it was made with other options ({difference})"))
     } else {
         (other.fit != first.fit)

@@ -1,0 +1,9 @@
+//! Items of any kind, and the sets that are made from them.
+
+mod corpus;
+mod description;
+mod sets;
+
+pub use corpus::Corpus;
+pub(crate) use description::Description;
+pub(crate) use sets::{Operands, Points, Set, Typed, typed};

@@ -1,0 +1,90 @@
+//! Items as kernels take them.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use setkern_geometry::Constellation;
+use setkern_kernels::{Error, Graph, Histograms, Pairs, PointSet};
+
+#[derive(Debug, Clone)]
+pub(crate) enum Set {
+    Constellation(Arc<Constellation>),
+    Graph(Arc<Graph>),
+    Histograms(Arc<Histograms>),
+    Vector(Arc<[f32]>),
+}
+
+impl Set {
+    /// Its number of points, occupied bins or values, and the numbers that each of those has.
+    pub(crate) fn shape(&self) -> (usize, usize) {
+        match self {
+            Self::Constellation(set) => (set.len(), set.dim()),
+            Self::Graph(graph) => (graph.descriptors().len(), graph.descriptors().dim()),
+            Self::Histograms(set) => (set.entries().len(), 3),
+            Self::Vector(vector) => (vector.len(), 1),
+        }
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.shape().0
+    }
+
+    pub(crate) fn bytes(&self) -> u64 {
+        let place = if matches!(self, Self::Constellation(_)) { 32 } else { 0 };
+        (self.len() * (place + 4 * self.shape().1)) as u64
+    }
+}
+
+/// A type that some kernel takes its sets in.
+pub(crate) trait Typed: Sized + Sync {
+    fn of(set: &Set) -> Option<Self>;
+}
+
+pub(crate) fn typed<S: Typed>(sets: &[Set]) -> Result<Vec<S>, Error> {
+    let all = sets.iter().map(S::of).collect::<Option<_>>();
+    all.ok_or(Error::Unsupported("the kernel does not take this kind of item"))
+}
+
+macro_rules! variants {
+    ($($variant:ident: $inner:ty),*) => {$(
+        impl Typed for Arc<$inner> {
+            fn of(set: &Set) -> Option<Self> {
+                if let Set::$variant(inner) = set { Some(Arc::clone(inner)) } else { None }
+            }
+        }
+    )*};
+}
+variants!(Constellation: Constellation, Graph: Graph, Histograms: Histograms, Vector: [f32]);
+
+/// Described points that have neighbours: a constellation or a graph.
+pub(crate) type Points = Arc<dyn PointSet + Send>;
+
+impl Typed for Points {
+    fn of(set: &Set) -> Option<Self> {
+        match set {
+            Set::Constellation(set) => Some(set.clone()),
+            Set::Graph(graph) => Some(graph.clone()),
+            _ => None,
+        }
+    }
+}
+
+/// The rows `range` of a matrix of sets: against `columns`, or else of its lower triangle.
+pub(crate) struct Operands<'a> {
+    pub(crate) rows: &'a [Set],
+    pub(crate) columns: Option<&'a [Set]>,
+    pub(crate) range: Range<usize>,
+}
+
+impl Operands<'_> {
+    pub(crate) fn with_pairs<S: Typed>(
+        self,
+        work: impl FnOnce(Pairs<'_, S>) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let rows = typed(self.rows)?;
+        match self.columns.map(typed).transpose()? {
+            Some(columns) => work(Pairs::between(&rows, &columns).only_rows(self.range)),
+            None => work(Pairs::within(&rows).only_rows(self.range)),
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! Normalising and weighting the parts of a kernel, and joining them.
+
+use setkern_kernels::{Gram, GramNorm};
+
+use crate::error::{Error, Result};
+use crate::{Combine, Options};
+
+/// The parts that have been added so far.
+pub(crate) struct Combination<'a> {
+    options: &'a Options,
+    total: Option<Gram>,
+    /// For each part added, whether every set's own value was 0.
+    vanished: Vec<bool>,
+}
+
+impl<'a> Combination<'a> {
+    pub(crate) fn new(options: &'a Options) -> Self {
+        Self { options, total: None, vanished: Vec::new() }
+    }
+
+    /// Takes the next part's unnormalised matrix.
+    pub(crate) fn add(&mut self, raw: Gram) -> Result<()> {
+        let part = &self.options.components()[self.vanished.len()];
+        self.vanished.push(raw.own_values().iter().all(|&own| own == 0.0));
+        let gram = raw.with_norm(part.gram_norm.unwrap_or_default());
+        let weight = part.weight.unwrap_or(1.0);
+        self.total = Some(match (self.options.combine, self.total.take()) {
+            (None, _) => gram,
+            (Some(Combine::Sum), None) => gram.scaled(weight)?,
+            (Some(Combine::Sum), Some(total)) => total.plus(&gram.scaled(weight)?)?,
+            (Some(Combine::Product), None) => gram.powered(weight as u8),
+            (Some(Combine::Product), Some(total)) => total.times(&gram.powered(weight as u8))?,
+        });
+        Ok(())
+    }
+
+    pub(super) fn vanishes(&self) -> bool {
+        self.vanished.iter().all(|&vanished| vanished)
+    }
+
+    /// The matrix, once every part is in. `names` are those of the rows and columns, where known.
+    pub(crate) fn finish(self, names: [&[String]; 2]) -> Result<Gram> {
+        let gram = self.total.ok_or_else(|| Error::options("the kernel has no parts"))?;
+        let Some(at) = gram.values().iter().position(|value| !value.is_finite()) else {
+            return Ok(gram);
+        };
+        let name = |side: usize, at: usize| names[side].get(at).cloned().unwrap_or(at.to_string());
+        Err(Error::Mismatch(format!(
+            "the combined kernel overflows on items {} and {}; lower the weights, or give the parts gram-norm cosine",
+            name(0, at / gram.columns()),
+            name(1, at % gram.columns())
+        )))
+    }
+}
+
+/// The same for a sum of embedded parts: writes one part's share of an item's vector to `out`.
+pub(crate) fn weigh_vector(part: &Options, vector: &[f32], out: &mut [f32]) {
+    let length = vector.iter().map(|&v| f64::from(v).powi(2)).sum::<f64>().sqrt();
+    let normalises = part.gram_norm == Some(GramNorm::Cosine) && length > 0.0;
+    let divisor = if normalises { length } else { 1.0 } / part.weight.unwrap_or(1.0).sqrt();
+    out.iter_mut().zip(vector).for_each(|(out, &v)| *out = (f64::from(v) / divisor) as f32);
+}

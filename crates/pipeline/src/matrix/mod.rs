@@ -1,0 +1,155 @@
+//! The one route to a matrix: rows × columns, to tiles, to each part's values, which are then
+//! normalised and combined.
+
+mod combination;
+mod degeneracy;
+mod estimate;
+mod sweep;
+
+use setkern_kernels::{Assembly, Gram, TileStore};
+
+pub(crate) use combination::{Combination, weigh_vector};
+pub use degeneracy::{degeneracy, warn_if_degenerate};
+pub use estimate::Estimate;
+pub use sweep::{batches, grams};
+
+use crate::error::{Error, Result};
+use crate::items::{Operands, Set};
+use crate::methods::Tiler;
+use crate::stored::checkpoint::{self, Kept};
+use crate::{Corpus, Fit, Run, Shard, StoredSets, memory};
+
+/// The rows or the columns of a matrix.
+#[derive(Debug, Clone, Copy)]
+pub enum Side<'a> {
+    /// Items, whose sets are still to be made.
+    Items(&'a Corpus),
+    /// Sets that were made for the fit that compares them.
+    Stored(&'a StoredSets),
+}
+
+impl<'a> Side<'a> {
+    fn names(self) -> &'a [String] {
+        if let Self::Items(corpus) = self { corpus.items().names() } else { &[] }
+    }
+
+    /// Stored sets have none, so their matrices are not checkpointed.
+    fn digest(self) -> Result<Option<String>> {
+        Ok(if let Self::Items(corpus) = self { Some(corpus.digest()?.to_string()) } else { None })
+    }
+
+    fn sets(self, fit: &Fit, part: usize, run: Run<'_>) -> Result<Vec<Set>> {
+        match self {
+            Self::Items(corpus) => fit.sets(part, corpus, run),
+            Self::Stored(sets) if sets.parts.len() == fit.kernels.len() => {
+                Ok(sets.parts[part].0.clone())
+            }
+            Self::Stored(_) => Err(Error::Mismatch("the stored sets belong to another fit".into())),
+        }
+    }
+}
+
+/// `rows` among themselves, or against `columns`.
+pub(crate) struct Matrix<'a> {
+    pub(crate) rows: Side<'a>,
+    pub(crate) columns: Option<Side<'a>>,
+}
+
+impl<'a> Matrix<'a> {
+    pub(crate) fn of_items(rows: &'a Corpus, columns: Option<&'a Corpus>) -> Self {
+        Self { rows: Side::Items(rows), columns: columns.map(Side::Items) }
+    }
+
+    fn names(&self) -> [&'a [String]; 2] {
+        [self.rows, self.columns.unwrap_or(self.rows)].map(Side::names)
+    }
+
+    /// The finished matrix under one fit, or under each fit of a sweep.
+    pub(crate) fn grams(&self, fits: &[Fit], run: Run<'_>) -> Result<Vec<Gram>> {
+        let mut totals = Vec::from_iter(fits.iter().map(|fit| Combination::new(fit.options())));
+        for part in 0..fits[0].kernels.len() {
+            let (layers, sets) = self.stripe(fits, part, Shard::WHOLE, run)?;
+            for ((raw, total), fit) in layers.into_grams()?.into_iter().zip(&mut totals).zip(fits) {
+                if let Side::Items(_) = self.rows {
+                    degeneracy::warn_of_underflow(fit.part(part), &sets, &raw, run);
+                }
+                total.add(raw)?;
+            }
+        }
+        let finish = |total: Combination<'_>| {
+            // A matrix that vanishes is constant for a reason that has had its own warning.
+            let is_judged =
+                !total.vanishes() && matches!((self.rows, self.columns), (Side::Items(_), None));
+            let gram = total.finish(self.names())?;
+            if is_judged {
+                warn_if_degenerate(&gram, run);
+            }
+            Ok(gram)
+        };
+        totals.into_iter().map(finish).collect()
+    }
+
+    /// A shard's rows of `part`, unnormalised, in a layer for each fit; and the sets of all rows.
+    pub(crate) fn stripe(
+        &self,
+        fits: &[Fit],
+        part: usize,
+        shard: Shard,
+        run: Run<'_>,
+    ) -> Result<(Assembly, Vec<Set>)> {
+        let swept = (fits.len() > 1).then(|| sweep::sweep(fits)).transpose()?;
+        let kernel: &dyn Tiler =
+            if let Some(swept) = &swept { swept } else { &*fits[0].kernels[part] };
+        let rows = self.rows.sets(&fits[0], part, run)?;
+        let columns = self.columns.map(|side| side.sets(&fits[0], part, run)).transpose()?;
+        let range = shard.rows(rows.len(), columns.is_none());
+        let width = columns.as_ref().map(Vec::len);
+        memory::check_memory(range.len() * fits.len(), width.unwrap_or(range.end))?;
+        let mut matrix = Assembly::new(range.clone(), width, fits.len());
+        let store: &mut dyn TileStore = if let Some(checkpoint) = run.checkpoint
+            && let Some(data) = self.rows.digest()?
+            && let against @ (None | Some(Some(_))) = self.columns.map(Side::digest).transpose()?
+        {
+            let key = |fit: &Fit| Ok((fit.digest()?, part, &data, &against, &range));
+            let keys = fits.iter().map(|fit| key(fit).map(|key| checkpoint::key(&key)));
+            &mut Kept { matrix: &mut matrix, checkpoint, keys: keys.collect::<Result<_>>()? }
+                .resume(run)?
+        } else {
+            &mut matrix
+        };
+        let operands = Operands { rows: &rows, columns: columns.as_deref(), range };
+        kernel.tiles(operands, store, run).map_err(Error::between(self.names()))?;
+
+        let own = |side: Side<'_>, sets: &[Set]| {
+            let share = shard.rows(sets.len(), false);
+            if let Side::Stored(stored) = side {
+                return Ok(stored.parts[part].1[share].to_vec());
+            }
+            kernel.own_values(&sets[share.clone()]).map_err(Error::within(&side.names()[share]))
+        };
+        if let Some((side, columns)) = self.columns.zip(columns) {
+            matrix.own = Some([own(self.rows, &rows)?, own(side, &columns)?]);
+        }
+        Ok((matrix, rows))
+    }
+}
+
+impl Fit {
+    /// The Gram matrix of `rows` among themselves or against `columns`, normalised and combined as
+    /// the options say. The entries are those of any larger matrix, bit for bit, if the columns
+    /// come before the rows in it.
+    #[doc(hidden)]
+    pub fn matrix(&self, rows: Side<'_>, columns: Option<Side<'_>>, run: Run<'_>) -> Result<Gram> {
+        Ok(Matrix { rows, columns }.grams(std::slice::from_ref(self), run)?.swap_remove(0))
+    }
+
+    /// The square Gram matrix of `corpus`, normalised as the options say.
+    pub fn gram(&self, corpus: &Corpus, run: Run<'_>) -> Result<Gram> {
+        self.matrix(Side::Items(corpus), None, run)
+    }
+
+    /// The Gram matrix of `rows` against `columns`, normalised as the options say.
+    pub fn gram_against(&self, rows: &Corpus, columns: &Corpus, run: Run<'_>) -> Result<Gram> {
+        self.matrix(Side::Items(rows), Some(Side::Items(columns)), run)
+    }
+}

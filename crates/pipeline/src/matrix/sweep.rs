@@ -1,0 +1,73 @@
+//! The Gram matrices of several options at once.
+
+use setkern_kernels::{Error as Failure, Gram, Sweep, TileStore};
+
+use super::Matrix;
+use crate::error::{Error, Result};
+use crate::items::{Operands, Points, Set, typed};
+use crate::methods::Tiler;
+use crate::{Corpus, Fit, Options, Run, memory};
+
+/// The most kernels in a batch; more would shrink the tiles.
+const BATCH: usize = 32;
+
+/// Whether two resolved options are exact kernels on the same partition of the same points.
+fn share_partition(a: &Options, b: &Options) -> bool {
+    let key = |options: &Options| {
+        let exact = options.parts.is_empty() && !options.is_embedded() && options.reads("sectors");
+        options.description().ok().zip(options.partition().ok()).filter(|_| exact)
+    };
+    key(a).is_some_and(|own| Some(own) == key(b))
+}
+
+/// Groups the indices of resolved `options` into batches that [`grams`] computes together, each
+/// small enough to hold when a matrix has `entries` entries.
+pub fn batches(options: &[Options], entries: usize) -> Vec<Vec<usize>> {
+    let room = (memory::available() / 3 / (8 * entries as u64).max(1)).min(BATCH as u64) as usize;
+    let mut batches: Vec<Vec<usize>> = Vec::new();
+    for (index, candidate) in options.iter().enumerate() {
+        let takes =
+            |batch: &[usize]| batch.len() < room && share_partition(&options[batch[0]], candidate);
+        match batches.iter_mut().find(|batch| takes(batch)) {
+            Some(batch) => batch.push(index),
+            None => batches.push(vec![index]),
+        }
+    }
+    batches
+}
+
+/// The Gram matrix of each fit: square, or of `rows` against `columns`.
+///
+/// Context-dependent kernels that all have one partition of the same points share it and their
+/// contexts, as a [`Sweep`] does.
+pub fn grams(
+    fits: &[Fit],
+    rows: &Corpus,
+    columns: Option<&Corpus>,
+    run: Run<'_>,
+) -> Result<Vec<Gram>> {
+    let mut grams = Vec::new();
+    for batch in fits.chunk_by(|a, b| share_partition(a.options(), b.options())) {
+        grams.extend(Matrix::of_items(rows, columns).grams(batch, run)?);
+    }
+    Ok(grams)
+}
+
+/// The kernels of fits that share a partition.
+pub(super) fn sweep(fits: &[Fit]) -> Result<Sweep<'_>> {
+    let mut sweep = Sweep::default();
+    for fit in fits {
+        sweep.push(fit.kernel(0).ok_or(Error::options("a fit does not match its options"))?)?;
+    }
+    Ok(sweep)
+}
+
+impl Tiler for Sweep<'_> {
+    fn tiles(&self, of: Operands<'_>, to: &mut dyn TileStore, run: Run<'_>) -> Result<(), Failure> {
+        of.with_pairs::<Points>(|pairs| self.tiles(pairs, to, run.monitor))
+    }
+
+    fn own_values(&self, sets: &[Set]) -> Result<Vec<f64>, Failure> {
+        self.own_values(&typed::<Points>(sets)?)
+    }
+}

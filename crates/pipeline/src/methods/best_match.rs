@@ -1,0 +1,19 @@
+//! `match`: the mean best match under the base kernel.
+
+use setkern_kernels::{FittedMatch, Match};
+
+use super::points::{self, build};
+use super::{Between, Cost, Learner, Method, Part};
+use crate::items::Points;
+
+pub(super) const METHOD: Method = Method {
+    learner: |part| Ok(Learner::of(build!(part, Match::builder();))),
+    cost: |_| Cost { bytes: 4, passes: 0.0, steps: 1.0 },
+    ..points::METHOD
+};
+
+impl Part for FittedMatch {
+    const TAG: &str = "match";
+    type Set = Points;
+    const BLOCK: Option<Between<Self>> = Some(Self::block);
+}

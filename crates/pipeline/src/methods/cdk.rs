@@ -1,0 +1,82 @@
+//! `cdk`: the context-dependent kernel with each point's context at unit length.
+
+use setkern_features::Features;
+use setkern_geometry::{Angles, Frame};
+use setkern_kernels::{Base, Cdk, FittedCdk, Landmarks};
+
+use super::points::{self, build};
+use super::{Axis, Between, Cost, Learner, Method, Part, among, around};
+use crate::error::Result;
+use crate::items::Points;
+use crate::{KernelKind, Options};
+
+pub(super) const METHOD: Method = Method {
+    reads: |part, name| {
+        CONTEXT.contains(&name) || PARTITION.contains(&name) || (points::METHOD.reads)(part, name)
+    },
+    defaults,
+    grid,
+    learner: |part| Ok(Learner::of(kernel(part)?)),
+    landmarks: |part, count| Ok(Landmarks::for_cdk(&kernel(part)?, count)?),
+    learns: |part| part.tolerance.is_some(),
+    cost: |part| Cost { bytes: 24, passes: 0.0, steps: part.iterations.unwrap_or(1).max(1) as f64 },
+    ..points::METHOD
+};
+
+const CONTEXT: &[&str] = &["alpha", "beta", "iterations", "tolerance"];
+const PARTITION: &[&str] =
+    &["sectors", "bands", "radius", "radius_px", "neighbours", "angles", "frame"];
+
+fn kernel(part: &Options) -> Result<Cdk> {
+    Ok(build!(part, Cdk::builder().partition(part.partition()?); alpha iterations tolerance))
+}
+
+fn defaults(part: &Options) -> Options {
+    let (alpha, beta, frame) = match part.features {
+        // Descriptors that turn with the contour need a partition that tells up from down.
+        Some(Features::ShapeContext) => (0.3, 0.2, Frame::Upright),
+        Some(Features::SelfSimilarity) => (0.6, 0.1, Frame::Point),
+        Some(Features::Colour) => (0.3, 0.03, Frame::Point),
+        _ => (0.6, 0.2, Frame::Point),
+    };
+    Options {
+        base: Some(Base::Linear),
+        alpha: Some(alpha),
+        beta: Some(beta),
+        iterations: Some(if part.tolerance.is_some() { 50 } else { 1 }),
+        sectors: Some(8),
+        bands: Some(2),
+        radius: part.radius_px.is_none().then_some(2.0),
+        angles: Some(Angles::Signed),
+        frame: Some(frame),
+        ..points::defaults(part)
+    }
+}
+
+fn grid(part: &Options) -> Vec<Axis> {
+    let mut axes = vec![
+        around("beta", part.beta, &[1.0, 0.5, 1.5]),
+        around("alpha", part.alpha, &[1.0, 1.0 / 3.0, 2.0]),
+    ];
+    // The points of a grid all face one way, so their two frames are the same.
+    if part.features.is_none_or(|features| features.is_oriented()) {
+        axes.push(among("frame", &["point", "upright"]));
+    } else if part.radius_px.is_none() {
+        axes.push(around("radius", part.radius, &[1.0, 0.5]));
+    }
+    axes
+}
+
+impl Part for FittedCdk {
+    const TAG: &str = "cdk";
+    type Set = Points;
+    const BLOCK: Option<Between<Self>> = Some(Self::block);
+}
+
+impl Options {
+    /// Whether resolved options that differ from these only in α and β share their contexts in a sweep.
+    pub fn shares_contexts(&self) -> bool {
+        let is_plain = self.kernel == Some(KernelKind::Cdk) && self.iterations == Some(1);
+        is_plain && !self.is_embedded() && self.base.as_ref().is_some_and(|base| !base.uses_beta())
+    }
+}

@@ -1,0 +1,36 @@
+//! `cdk-paper`: the context-dependent kernel of the paper's Proposition 1.
+
+use setkern_geometry::Angles;
+use setkern_kernels::{Base, CdkPaper, DescriptorNorm};
+
+use super::points::{self, build};
+use super::{Cost, Learner, Method, cdk};
+use crate::Options;
+use crate::error::Result;
+
+pub(super) const METHOD: Method = Method {
+    // The paper's settings, whatever the descriptor.
+    defaults: |part| Options {
+        base: Some(Base::Hi),
+        alpha: Some(0.1),
+        beta: Some(0.1),
+        descriptor_norm: Some(DescriptorNorm::L2),
+        bands: Some(8),
+        angles: Some(Angles::Unsigned),
+        ..(cdk::METHOD.defaults)(&Options { features: None, ..part.clone() })
+    },
+    learner: |part| Ok(Learner::of(kernel(part)?)),
+    landmarks: points::METHOD.landmarks,
+    learns: |_| true,
+    in_passes: Some(kernel),
+    // One step with 64 cells costs several with 16, and fitting takes a pass for each step.
+    cost: |part| {
+        let cdk = (cdk::METHOD.cost)(part);
+        Cost { passes: 1.5 + 0.5 * cdk.steps, steps: 10.0 * cdk.steps, ..cdk }
+    },
+    ..cdk::METHOD
+};
+
+fn kernel(part: &Options) -> Result<CdkPaper> {
+    Ok(build!(part, CdkPaper::builder().partition(part.partition()?); alpha iterations tolerance))
+}

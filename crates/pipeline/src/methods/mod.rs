@@ -1,0 +1,108 @@
+//! A file for each kernel: the options that it reads, its defaults, tuning grid, cost and fit.
+
+mod comparer;
+mod landmarks;
+mod points;
+
+use serde::{Deserialize, Serialize};
+use setkern_kernels::{Base, CdkPaper, Landmarks};
+
+use comparer::Between;
+pub(crate) use comparer::{Comparer, Learner, Part, Tiler};
+
+use crate::Options;
+use crate::error::{Error, Result};
+use crate::items::Description;
+
+macro_rules! methods {
+    ($($(#[$about:meta])* $kind:ident = $name:literal in $file:ident,)*) => {
+        $(mod $file;)*
+
+        /// A set kernel.
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
+        #[non_exhaustive]
+        pub enum KernelKind {
+            $(#[doc = concat!("`", $name, "`.")] $(#[$about])* #[serde(rename = $name)] $kind,)*
+        }
+
+        pub(crate) const NAMES: &[&str] = &[$($name),*];
+        const METHODS: &[Method] = &[$($file::METHOD),*];
+    };
+}
+
+// New kernels go last, because callers can see a variant's number.
+methods! {
+    #[default] Cdk = "cdk" in cdk,
+    CdkPaper = "cdk-paper" in cdk_paper,
+    Sum = "sum" in sum,
+    Match = "match" in best_match,
+    Pyramid = "pyramid" in pyramid,
+    Nested = "nested" in nested,
+}
+
+/// All that the pipeline knows of one kernel. Each function takes the options of that kernel alone.
+#[derive(Clone, Copy)]
+pub(crate) struct Method {
+    /// Whether an option has an effect, other than those of all kernels.
+    pub(crate) reads: fn(&Options, &str) -> bool,
+    /// The defaults for unresolved options. Those that it does not read are dropped.
+    pub(crate) defaults: fn(&Options) -> Options,
+    /// What tuning tries: 18 settings with the defaults among them, so that no kernel wins by a
+    /// longer search. Here `features` is also set for keypoints whose descriptor is known.
+    pub(crate) grid: fn(&Options) -> Vec<Axis>,
+    /// How items become the sets that it takes.
+    pub(crate) description: fn(&Options) -> Result<Description>,
+    /// Checks the options and builds the kernel.
+    learner: fn(&Options) -> Result<Learner>,
+    /// Its approximation on so many landmarks.
+    landmarks: fn(&Options, usize) -> Result<Landmarks>,
+    /// Whether its values depend on the sets that it is fitted to.
+    pub(crate) learns: fn(&Options) -> bool,
+    /// The kernel, if fitting it is a series of passes over all pairs, which workers can share.
+    pub(crate) in_passes: Option<fn(&Options) -> Result<CdkPaper>>,
+    pub(crate) cost: fn(&Options) -> Cost,
+}
+
+/// What the estimate of a job's time and memory starts from.
+pub(crate) struct Cost {
+    /// Bytes that a thread holds for each pair of points of the two sets that it compares.
+    pub(crate) bytes: u64,
+    /// Passes over all pairs of sets that fitting takes.
+    pub(crate) passes: f64,
+    /// About how long a pair of points takes, in steps of the default `cdk`.
+    pub(crate) steps: f64,
+}
+
+/// An option, and the values to try.
+pub(crate) type Axis = (&'static str, Vec<String>);
+
+fn among(name: &'static str, values: &[&str]) -> Axis {
+    (name, values.iter().map(|&value| value.into()).collect())
+}
+
+/// Multiples of the default, to two digits.
+fn around(name: &'static str, default: Option<f64>, factors: &[f64]) -> Axis {
+    let value = |factor: &f64| format!("{:.1e}", default.unwrap_or(1.0) * factor);
+    (name, factors.iter().map(value).collect())
+}
+
+impl Options {
+    pub(crate) fn method(&self) -> &'static Method {
+        &METHODS[self.kernel.unwrap_or_default() as usize]
+    }
+
+    /// The kernel or the approximation that one resolved part asks for.
+    pub(crate) fn learner(&self) -> Result<Learner> {
+        if matches!(self.base, Some(Base::Custom(_))) {
+            return Err(Error::options(
+                "options cannot hold a custom base kernel; use the kernels crate directly",
+            ));
+        }
+        self.partition()?;
+        let built = match self.landmarks.filter(|&count| count > 0) {
+            Some(count) => landmarks::learner(self, count),
+            None => (self.method().learner)(self),
+        };
+        built.map_err(Error::options)
+    }
+}

@@ -1,0 +1,93 @@
+//! What the kernels on described points have in common.
+
+use setkern_features::Features;
+use setkern_geometry::Partition;
+use setkern_kernels::{Base, DescriptorNorm, Distance};
+
+use super::{Cost, Method, among, around};
+use crate::Options;
+use crate::error::{Error, Result};
+use crate::items::Description;
+
+/// The options that every kernel on descriptors reads.
+pub(super) const OPTIONS: &[&str] = &["max_points", "upright", "descriptor_norm"];
+
+/// A sum or maximum of a base kernel over pairs of points. Kernels start from it, and say what
+/// they do otherwise.
+pub(super) const METHOD: Method = Method {
+    reads: |part, name| {
+        OPTIONS.contains(&name)
+            || matches!(name, "base" | "distance" | "codebook")
+            || name == "beta" && part.base.as_ref().is_none_or(Base::uses_beta)
+    },
+    defaults,
+    grid: |part| {
+        let factors = [1.0, 0.15, 0.25, 0.35, 0.5, 0.7, 1.5, 2.5, 5.0];
+        let distances = &["squared", "euclidean"][..if part.is_embedded() { 1 } else { 2 }];
+        vec![around("beta", part.beta, &factors), among("distance", distances)]
+    },
+    description: |part| Ok(Description::points(part)),
+    learner: |_| Err(Error::options("this kernel has no exact form")),
+    landmarks: |_, _| {
+        Err(Error::options(
+            "landmarks approximate only cdk and the gaussian sum: the other kernels are not sums of one Gaussian over pairs of points",
+        ))
+    },
+    learns: |_| false,
+    in_passes: None,
+    cost: |_| Cost { bytes: 0, passes: 0.0, steps: 1.0 },
+};
+
+/// The defaults without context. Each that depends on the descriptor lowered the EER on several
+/// data sets.
+pub(super) fn defaults(part: &Options) -> Options {
+    let is_sharp = matches!(part.features, Some(Features::ShapeContext | Features::SelfSimilarity));
+    // Normalising three channels would discard their brightness.
+    let is_colour = part.features == Some(Features::Colour);
+    Options {
+        base: Some(Base::Gaussian),
+        beta: Some(if is_sharp { 0.1 } else { 0.2 }),
+        distance: Some(Distance::Squared),
+        descriptor_norm: Some(if is_colour { DescriptorNorm::None } else { DescriptorNorm::Root }),
+        ..Options::default()
+    }
+}
+
+/// Passes each option that is set to the builder's method of the same name, and builds.
+macro_rules! build {
+    ($part:ident, $builder:expr; $($name:ident)*) => {{
+        let mut builder = $builder;
+        if let Some(words) = $part.words() {
+            builder = builder.codebook(words);
+        }
+        build!(@each $part, builder; base beta distance descriptor_norm seed $($name)*);
+        builder.build()?
+    }};
+    (@each $part:ident, $builder:ident; $($name:ident)*) => {$(
+        if let Some(value) = $part.$name.clone() {
+            $builder = $builder.$name(value);
+        }
+    )*};
+}
+pub(super) use build;
+
+impl Options {
+    /// The context partition that these options describe, with `cdk`'s defaults for the rest.
+    pub fn partition(&self) -> Result<Partition> {
+        let default = Partition::default();
+        let sectors = self.sectors.unwrap_or(default.sectors());
+        let neighbours = self.neighbours.filter(|&k| k > 0);
+        let partition = Partition::new(sectors, self.bands.unwrap_or(default.bands()))
+            .and_then(|so_far| self.radius.map_or(Ok(so_far), |r| so_far.with_radius(r)))
+            .and_then(|so_far| self.radius_px.map_or(Ok(so_far), |r| so_far.with_radius_px(r)))
+            .and_then(|so_far| neighbours.map_or(Ok(so_far), |k| so_far.with_neighbours(k)))
+            .map_err(Error::options)?;
+        Ok(partition
+            .with_angles(self.angles.unwrap_or_default())
+            .with_frame(self.frame.unwrap_or_default()))
+    }
+
+    pub(crate) fn words(&self) -> Option<usize> {
+        self.codebook.filter(|&words| words > 0)
+    }
+}

@@ -1,0 +1,143 @@
+//! Filling in the defaults, and what resolved options imply.
+
+use setkern_features::Features;
+use setkern_kernels::GramNorm;
+
+use super::{Combine, Options, Spec, Stage};
+use crate::Corpus;
+use crate::error::{Error, Result};
+use crate::items::Description;
+use crate::methods::Axis;
+
+/// Read by every kernel, as are the options of later stages.
+const COMMON: &[&str] = &["features", "kernel", "gram_norm", "landmarks", "seed"];
+
+fn is_learning(name: &str) -> bool {
+    Spec::named(name).is_some_and(|spec| spec.stage == Stage::Learning)
+}
+
+fn check_weight(combine: Combine, weight: f64) -> Result<()> {
+    Err(Error::Options(match combine {
+        Combine::Sum if !(0.0..=1e12).contains(&weight) => {
+            format!("a weight in a sum must be from 0 to 1e12, not {weight}")
+        }
+        Combine::Product if weight.fract() != 0.0 || !(0.0..=64.0).contains(&weight) => format!(
+            "a weight in a product must be a whole number up to 64, not {weight}: other powers of a kernel need not be positive semidefinite"
+        ),
+        _ => return Ok(()),
+    }))
+}
+
+impl Options {
+    /// These options with every default that matters filled in, and checked.
+    ///
+    /// `pictures` says whether the items are pictures. Keypoint sets have their features already,
+    /// so there `features` only selects that descriptor's defaults.
+    /// Resolving twice changes nothing, so stored options are safe from later defaults.
+    pub fn resolved(&self, pictures: bool) -> Result<Self> {
+        if self.parts.is_empty() {
+            if self.combine.is_some() || self.weight.is_some() {
+                return Err(Error::options(
+                    "combine and weight need [[parts]] in a configuration file",
+                ));
+            }
+            return self.clone().resolved_alone(pictures);
+        }
+        let combine = self.combine.unwrap_or(Combine::Sum);
+        let part = |part: &Self| {
+            if !part.parts.is_empty() || part.combine.is_some() {
+                return Err(Error::options("a part cannot have parts of its own"));
+            }
+            let weight = part.weight.unwrap_or(1.0);
+            check_weight(combine, weight)?;
+            if let Some((name, _)) = part.entries().iter().find(|entry| is_learning(&entry.0)) {
+                let why = format!("{name} belongs to the whole kernel, not to a part");
+                return Err(Error::Options(why));
+            }
+            let own_radius = part.radius.or(part.radius_px).is_some();
+            let shared = self.clone().retaining(|name| !(own_radius && name.starts_with("radius")));
+            let inherited = part.clone().or(&shared).resolved_alone(pictures)?;
+            Ok(Self {
+                weight: Some(weight),
+                combine: None,
+                ..inherited.retaining(|name| !is_learning(name))
+            })
+        };
+        let parts = self.parts.iter().map(part).collect::<Result<_>>()?;
+        Ok(Self { combine: Some(combine), parts, ..self.resolved_for_matrix()? })
+    }
+
+    /// Only the options that matter once the Gram matrix is given, filled in and checked.
+    pub fn resolved_for_matrix(&self) -> Result<Self> {
+        let cost = self.cost.or((self.method().defaults)(self).cost).unwrap_or(10.0);
+        if !(cost > 0.0 && cost.is_finite()) {
+            return Err(Error::Options(format!("cost must be positive and finite, not {cost}")));
+        }
+        let (balanced, seed) = (self.balanced.or(Some(false)), self.seed.or(Some(0)));
+        Ok(Self { cost: Some(cost), balanced, seed, repair: self.repair, ..Self::default() })
+    }
+
+    fn resolved_alone(mut self, pictures: bool) -> Result<Self> {
+        self.kernel.get_or_insert_default();
+        if self.radius.is_some() && self.radius_px.is_some() {
+            return Err(Error::options("give radius or radius-px, not both"));
+        }
+        let own = (self.method().defaults)(&self);
+        if pictures {
+            self.features.get_or_insert_default();
+        } else if matches!(self.clone().or(&own).description()?, Description::Colours { .. }) {
+            return Err(Error::options(
+                "nested on colour counts pixels, so it needs pictures, not keypoint sets",
+            ));
+        } else {
+            (self.features, self.upright) = (None, None);
+        }
+        let common = Self {
+            max_points: self.features.map(Features::default_max_points),
+            upright: pictures.then_some(false),
+            gram_norm: Some(GramNorm::Cosine),
+            ..self.resolved_for_matrix()?
+        };
+        let defaults = own.or(&common).retaining(|name| self.reads(name));
+        let resolved = self.or(&defaults);
+        resolved.learner().map(|_| resolved)
+    }
+
+    /// Whether the option `name` has any effect on these options' kernel, or on one of its parts.
+    pub fn reads(&self, name: &str) -> bool {
+        let Some(spec) = Spec::named(name) else { return true };
+        let read = |part: &Self| (part.method().reads)(part, spec.name);
+        spec.stage >= Stage::Combination
+            || COMMON.contains(&spec.name)
+            || self.components().iter().any(read)
+    }
+
+    /// The values that tuning tries for the options of a single kernel, around their defaults for
+    /// `corpus`, or for pictures.
+    #[doc(hidden)]
+    pub fn tuning_grid(&self, corpus: Option<&Corpus>) -> Result<Vec<Axis>> {
+        let mut part = corpus.map_or_else(|| self.resolved(true), |corpus| corpus.resolve(self))?;
+        part.features = self.features.or(corpus.and_then(Corpus::features));
+        Ok(if part.parts.is_empty() { (part.method().grid)(&part) } else { Vec::new() })
+    }
+
+    /// Resolved options without those that leave the kernel's values as they are. Two that are
+    /// equal have the same Gram matrix.
+    #[must_use]
+    pub fn essential(&self) -> Self {
+        let parts = self.parts.iter().map(Self::essential).collect();
+        Self { parts, ..self.clone().retaining(|name| self.reads(name) && !is_learning(name)) }
+    }
+
+    /// Whether fitting looks at the sets. If not, a pair's value depends on no third set.
+    pub fn learns_from_sets(&self) -> bool {
+        let clusters = |part: &Self| part.is_embedded() || part.words().is_some();
+        self.components().iter().any(|part| clusters(part) || (part.method().learns)(part))
+    }
+
+    /// Whether each set becomes one vector, so that a linear SVM can do without the Gram matrix.
+    pub fn is_embedded(&self) -> bool {
+        let on_landmarks = |part: &Self| part.landmarks.is_some_and(|count| count > 0);
+        self.combine != Some(Combine::Product) && self.components().iter().all(on_landmarks)
+    }
+}

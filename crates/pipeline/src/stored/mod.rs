@@ -1,0 +1,12 @@
+//! What is kept in files: fits, the sets of a model, shards and checkpoints.
+
+pub(crate) mod checkpoint;
+mod fit;
+mod sets;
+mod shard;
+
+pub use checkpoint::Checkpoint;
+pub(crate) use fit::StoredFit;
+pub use sets::StoredSets;
+pub(crate) use sets::pack;
+pub use shard::{Merged, Shard, merge};
