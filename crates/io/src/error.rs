@@ -73,7 +73,11 @@ impl Error {
         Self::invalid(path.display(), cause)
     }
 
+    /// Line 0 stands for a file that has no lines.
     pub(crate) fn at_line(path: &Path, line: usize, cause: impl Display) -> Self {
+        if line == 0 {
+            return Self::in_file(path, cause);
+        }
         Self::invalid(format_args!("{}, line {line}", path.display()), cause)
     }
 

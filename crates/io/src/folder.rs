@@ -25,6 +25,13 @@ pub(crate) struct Entry {
     pub(crate) path: PathBuf,
 }
 
+impl Entry {
+    /// Whether `files` is one file, in no class folder.
+    pub(crate) fn is_alone(files: &[&Self]) -> bool {
+        matches!(files, [file] if !file.name.contains('/'))
+    }
+}
+
 /// All that a folder holds apart from junk, in natural order.
 pub(crate) struct Listing {
     pub(crate) files: Vec<Entry>,

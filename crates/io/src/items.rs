@@ -4,13 +4,13 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use setkern_geometry::Constellation;
+use setkern_geometry::{Constellation, LabelledGraph, Molecule};
 
 use crate::idx::IdxImages;
-use crate::keypoints::KeypointArrays;
+use crate::keypoints::{EdgeArrays, KeypointArrays};
 use crate::{Error, KeypointFormat, Picture, read_keypoint_text, read_picture};
 
-/// One object of a data set.
+/// One picture or keypoint set of a data set.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Item {
     /// An image, whose features are still to be extracted.
@@ -19,16 +19,44 @@ pub enum Item {
     Points(Constellation),
 }
 
+/// What the objects of a data set are.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ItemKind {
+    /// Images, which [`Items::load`] gives.
+    Pictures,
+    /// Sets of keypoints in the plane, which [`Items::load`] gives.
+    Keypoints,
+    /// Graphs, which [`Items::graph`] gives.
+    Graphs,
+    /// Sets of points in space, which [`Items::molecule`] gives.
+    Molecules,
+}
+
+impl fmt::Display for ItemKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Pictures => "pictures",
+            Self::Keypoints => "keypoint sets",
+            Self::Graphs => "graphs",
+            Self::Molecules => "molecules",
+        })
+    }
+}
+
 pub(crate) enum Source {
     PictureFiles(Vec<PathBuf>),
     KeypointFiles { paths: Vec<PathBuf>, format: KeypointFormat, dim: OnceLock<Option<usize>> },
     Idx(IdxImages),
-    Npz(KeypointArrays),
+    Npz(Arc<KeypointArrays>),
+    NpzGraphs(Arc<KeypointArrays>, EdgeArrays),
     Pictures(Vec<Picture>),
     Sets(Vec<Constellation>),
+    Graphs(Vec<Arc<LabelledGraph>>),
+    Molecules(Vec<Arc<Molecule>>),
 }
 
-/// Named objects in a fixed order, all pictures or all keypoint sets, decoded on demand.
+/// Named objects in a fixed order, all of one [kind](Self::kind), decoded on demand.
 #[derive(Clone)]
 pub struct Items {
     source: Arc<Source>,
@@ -58,6 +86,20 @@ impl Items {
         Self::numbered(Source::Sets(sets), len)
     }
 
+    /// Graphs already in memory, named by their index.
+    pub fn from_graphs(graphs: impl IntoIterator<Item: Into<Arc<LabelledGraph>>>) -> Self {
+        let graphs: Vec<_> = graphs.into_iter().map(Into::into).collect();
+        let len = graphs.len();
+        Self::numbered(Source::Graphs(graphs), len)
+    }
+
+    /// Molecules already in memory, named by their index.
+    pub fn from_molecules(molecules: impl IntoIterator<Item: Into<Arc<Molecule>>>) -> Self {
+        let molecules: Vec<_> = molecules.into_iter().map(Into::into).collect();
+        let len = molecules.len();
+        Self::numbered(Source::Molecules(molecules), len)
+    }
+
     /// Number of items.
     pub fn len(&self) -> usize {
         self.rows.len()
@@ -68,25 +110,47 @@ impl Items {
         self.rows.is_empty()
     }
 
-    /// Paths below the data set's folder, with `/`; or an `.npz` file's `names`; or indices.
+    /// Paths below the data set's folder, with `/`; or the names that a file gives; or indices.
     pub fn names(&self) -> &[String] {
         &self.names
     }
 
-    /// Whether the items are pictures rather than keypoint sets.
+    /// What the items are.
+    pub fn kind(&self) -> ItemKind {
+        match &*self.source {
+            Source::PictureFiles(_) | Source::Idx(_) | Source::Pictures(_) => ItemKind::Pictures,
+            Source::Npz(arrays) if arrays.are_in_space() => ItemKind::Molecules,
+            Source::KeypointFiles { .. } | Source::Npz(_) | Source::Sets(_) => ItemKind::Keypoints,
+            Source::NpzGraphs(..) | Source::Graphs(_) => ItemKind::Graphs,
+            Source::Molecules(_) => ItemKind::Molecules,
+        }
+    }
+
+    /// Whether the items are pictures.
     pub fn are_pictures(&self) -> bool {
-        matches!(*self.source, Source::PictureFiles(_) | Source::Idx(_) | Source::Pictures(_))
+        self.kind() == ItemKind::Pictures
+    }
+
+    /// The items as keypoint sets, if they are such, or are the graphs of an `.npz` file, whose
+    /// edges are then left out.
+    pub fn as_keypoints(&self) -> Option<Self> {
+        match &*self.source {
+            Source::NpzGraphs(arrays, _) => {
+                Some(Self { source: Arc::new(Source::Npz(Arc::clone(arrays))), ..self.clone() })
+            }
+            _ => (self.kind() == ItemKind::Keypoints).then(|| self.clone()),
+        }
     }
 
     /// The name of the descriptor, if the items come from an `.npz` file that states it.
     pub fn features(&self) -> Option<&str> {
         match &*self.source {
-            Source::Npz(arrays) => arrays.features.as_deref(),
+            Source::Npz(arrays) | Source::NpzGraphs(arrays, _) => arrays.features.as_deref(),
             _ => None,
         }
     }
 
-    /// The item's own file, if it has one.
+    /// The own file of a picture or keypoint set, if it has one.
     pub fn path(&self, index: usize) -> Option<&Path> {
         match &*self.source {
             Source::PictureFiles(paths) | Source::KeypointFiles { paths, .. } => {
@@ -96,7 +160,8 @@ impl Items {
         }
     }
 
-    /// Decodes one item.
+    /// Decodes one picture or keypoint set. A graph of an `.npz` file gives its keypoints; other
+    /// graphs, and molecules, give an error.
     pub fn load(&self, index: usize) -> Result<Item, Error> {
         let row = self.row(index)?;
         match &*self.source {
@@ -114,9 +179,36 @@ impl Items {
                 Ok(Item::Points(dim.map_or(set, Constellation::empty)))
             }
             Source::Idx(images) => images.picture(row).map(Item::Picture),
-            Source::Npz(arrays) => arrays.set(row, &self.names[index]).map(Item::Points),
+            Source::Npz(arrays) | Source::NpzGraphs(arrays, _) if !arrays.are_in_space() => {
+                arrays.set(row, &self.names[index]).map(Item::Points)
+            }
             Source::Pictures(pictures) => Ok(Item::Picture(pictures[row].clone())),
             Source::Sets(sets) => Ok(Item::Points(sets[row].clone())),
+            _ => Err(self.other_kind(index, "pictures or keypoint sets")),
+        }
+    }
+
+    /// One graph. It is an error if the items are of another [kind](Self::kind).
+    pub fn graph(&self, index: usize) -> Result<Arc<LabelledGraph>, Error> {
+        let row = self.row(index)?;
+        match &*self.source {
+            Source::Graphs(graphs) => Ok(Arc::clone(&graphs[row])),
+            Source::NpzGraphs(arrays, edges) => {
+                arrays.graph(edges, row, &self.names[index]).map(Arc::new)
+            }
+            _ => Err(self.other_kind(index, ItemKind::Graphs)),
+        }
+    }
+
+    /// One molecule. It is an error if the items are of another [kind](Self::kind).
+    pub fn molecule(&self, index: usize) -> Result<Arc<Molecule>, Error> {
+        let row = self.row(index)?;
+        match &*self.source {
+            Source::Molecules(molecules) => Ok(Arc::clone(&molecules[row])),
+            Source::Npz(arrays) if arrays.are_in_space() => {
+                arrays.molecule(row, &self.names[index]).map(Arc::new)
+            }
+            _ => Err(self.other_kind(index, ItemKind::Molecules)),
         }
     }
 
@@ -125,6 +217,11 @@ impl Items {
         let rows = indices.iter().map(|&index| self.row(index)).collect::<Result<_, _>>()?;
         let names = indices.iter().map(|&index| self.names[index].clone()).collect();
         Ok(Self { source: Arc::clone(&self.source), rows, names })
+    }
+
+    fn other_kind(&self, index: usize, needed: impl fmt::Display) -> Error {
+        let cause = format!("the data holds {}, but {needed} are needed here", self.kind());
+        Error::invalid(format_args!("item {}", self.names[index]), cause)
     }
 
     fn row(&self, index: usize) -> Result<usize, Error> {
@@ -136,7 +233,7 @@ impl fmt::Debug for Items {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Items")
             .field("len", &self.len())
-            .field("are_pictures", &self.are_pictures())
+            .field("kind", &self.kind())
             .finish_non_exhaustive()
     }
 }

@@ -1,4 +1,4 @@
-//! Image data sets, label files, keypoint files and matrices for setkern.
+//! Data sets of images, keypoints, graphs and molecules, their labels, and matrices, for setkern.
 //!
 //! [`Dataset::open`] lists a data set and reads its labels. Its [`Items`] are decoded one at a
 //! time, when asked for. Every error names the file, the line or entry, and the cause; input past
@@ -25,6 +25,7 @@
 mod archive;
 mod atomic;
 mod dataset;
+mod digest;
 mod error;
 mod folder;
 mod idx;
@@ -36,22 +37,25 @@ pub mod limits;
 mod matrix;
 mod names;
 mod npy;
+mod npz;
 mod picture;
 mod scan;
 mod scores;
+mod structures;
 mod table;
 mod text;
 
 pub use archive::{Archive, Element};
 pub use atomic::{check_writable, write_atomically};
 pub use dataset::{Dataset, OpenOptions};
+pub use digest::Digest;
 pub use error::Error;
-pub use items::{Item, Items};
+pub use items::{Item, ItemKind, Items};
 pub use keypoints::{KeypointFormat, read_keypoint_text, write_keypoints};
-pub use labels::{Labels, read_groups, read_label_lines};
+pub use labels::{Labels, read_groups, read_label_lines, read_targets};
 pub use matrix::{Matrix, MatrixFormat, read_matrix, write_matrix};
 pub use picture::{Picture, read_picture};
-pub use scan::{BadItem, Digest, Scan};
+pub use scan::{BadItem, Scan};
 pub use scores::{Scores, read_scores};
 pub use text::{csv_text_cell, read_text};
 

@@ -8,13 +8,16 @@ use crate::Error;
 /// Pixels in one image: 2²⁸, a square of side 16,384.
 pub const IMAGE_PIXELS: u64 = 1 << 28;
 
-/// Points in one set.
+/// Points in one set, nodes in one graph, or atoms in one molecule.
 pub const POINTS_PER_SET: u64 = 1_000_000;
 
-/// Values in one descriptor.
+/// Edges in one graph.
+pub const EDGES_PER_GRAPH: u64 = 100_000_000;
+
+/// Values in one descriptor, or attributes of one node.
 pub const DESCRIPTOR_LENGTH: u64 = 65_536;
 
-/// Items in one IDX or `.npz` file.
+/// Items in one IDX or `.npz` file, or in one TUDataset.
 pub const ITEMS: u64 = 50_000_000;
 
 /// Values in one `.npy`, `.npz` or IDX array: 2³³, a square matrix of side 92,681.
@@ -22,6 +25,15 @@ pub const ARRAY_VALUES: u64 = 1 << 33;
 
 /// Bytes in one image or text file: 4 GiB.
 pub const FILE_BYTES: u64 = 1 << 32;
+
+/// Bytes in one GraphML file, whose tree takes several times as much memory: 1 GiB.
+pub const GRAPHML_BYTES: u64 = 1 << 30;
+
+/// Keys in one GraphML file.
+pub const GRAPHML_KEYS: u64 = 8_192;
+
+/// Node attributes in all the GraphML files of a data set, with those that defaults supply: 2³⁰.
+pub const GRAPHML_VALUES: u64 = 1 << 30;
 
 /// Deflate, the compression of gzip and zip, cannot shrink data by more than this factor.
 pub(crate) const DEFLATE_RATIO: u64 = 1032;

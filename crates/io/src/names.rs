@@ -20,6 +20,24 @@ pub(crate) fn has_picture_extension(name: &str) -> bool {
     PICTURE_EXTENSIONS.contains(&extension(name).as_str())
 }
 
+/// A format that holds whole graphs or molecules in one file.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Structure {
+    Graphml,
+    Xyz,
+}
+
+impl Structure {
+    /// Compressed files cannot be read, but they count: they are reported, not passed over.
+    pub(crate) fn of(name: &str) -> Option<Self> {
+        match extension(name.strip_suffix(".gz").unwrap_or(name)).as_str() {
+            "graphml" | "graphmlz" => Some(Self::Graphml),
+            "xyz" | "extxyz" => Some(Self::Xyz),
+            _ => None,
+        }
+    }
+}
+
 /// Orders runs of digits by value, so that `s2` comes before `s10`. Only equal names tie.
 pub(crate) fn natural_order(a: &str, b: &str) -> Ordering {
     fn runs(name: &str) -> impl Iterator<Item = (u8, usize, &[u8])> {

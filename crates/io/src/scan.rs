@@ -2,24 +2,13 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::fmt;
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
-use sha2::{Digest as _, Sha256};
 
-use crate::{Error, Item, Items};
-
-/// The SHA-256 of an item's decoded pixels or points, whatever file they came from.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Digest(pub [u8; 32]);
-
-impl fmt::Display for Digest {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.iter().try_for_each(|byte| write!(f, "{byte:02x}"))
-    }
-}
+use crate::digest::{graph_digest, molecule_digest};
+use crate::{Digest, Error, Item, ItemKind, Items};
 
 /// An item that cannot be used.
 #[derive(Debug)]
@@ -52,33 +41,31 @@ impl Scan {
     }
 }
 
-impl Item {
-    /// Equal for equal content, on every platform.
-    pub fn digest(&self) -> Digest {
-        let mut hash = Sha256::new();
-        let mut begin = |shape: [usize; 3]| {
-            shape.iter().for_each(|&n| hash.update((n as u64).to_le_bytes()));
-        };
-        match self {
-            Self::Picture(picture) => {
-                begin([picture.channels(), picture.width(), picture.height()]);
-                hash.update(picture.pixels());
-            }
-            Self::Points(set) => {
-                begin([0, set.len(), set.dim()]);
-                let places = set.keypoints().iter().flat_map(|k| [k.x, k.y, k.angle, k.scale]);
-                let places = places.chain(set.image_size().unwrap_or_default());
-                hash.update(places.flat_map(f64::to_le_bytes).collect::<Vec<_>>());
-                hash.update(
-                    set.descriptors().iter().flat_map(|v| v.to_le_bytes()).collect::<Vec<_>>(),
-                );
-            }
-        }
-        Digest(hash.finalize().into())
-    }
-}
-
 impl Items {
+    /// The digest of one item of any kind. That of an `.npz` file's graph covers its edges.
+    pub fn digest(&self, index: usize) -> Result<Digest, Error> {
+        self.examine(index).map(|(digest, _)| digest)
+    }
+
+    /// An item's digest and, unless it is a picture or empty, the length of its descriptors.
+    fn examine(&self, index: usize) -> Result<(Digest, Option<usize>), Error> {
+        let (digest, points, dim) = match self.kind() {
+            ItemKind::Graphs => {
+                let graph = self.graph(index)?;
+                (graph_digest(&graph), graph.len(), graph.attribute_width())
+            }
+            ItemKind::Molecules => {
+                let molecule = self.molecule(index)?;
+                (molecule_digest(&molecule), molecule.len(), molecule.dim())
+            }
+            ItemKind::Pictures | ItemKind::Keypoints => match &self.load(index)? {
+                item @ Item::Points(set) => (item.digest(), set.len(), set.dim()),
+                item => (item.digest(), 0, 0),
+            },
+        };
+        Ok((digest, (points > 0).then_some(dim)))
+    }
+
     /// Decodes every item, in parallel, and keeps only its digest or its fault.
     ///
     /// A set whose descriptors differ in length from those of most sets is bad too. `progress`
@@ -87,10 +74,7 @@ impl Items {
     pub fn scan(&self, progress: impl Fn(usize) -> ControlFlow<()> + Sync) -> Result<Scan, Error> {
         let done = AtomicUsize::new(0);
         let examine = |index| {
-            let outcome = self.load(index).map(|item| match &item {
-                Item::Points(set) if !set.is_empty() => (item.digest(), Some(set.dim())),
-                _ => (item.digest(), None),
-            });
+            let outcome = self.examine(index);
             progress(done.fetch_add(1, Ordering::Relaxed) + 1).is_continue().then_some(outcome)
         };
         let outcomes: Option<Vec<_>> = (0..self.len()).into_par_iter().map(examine).collect();
@@ -110,11 +94,17 @@ impl Items {
             let error = match (outcome, usual) {
                 (Ok((_, Some(dim))), Some((usual, (_, Reverse(other))))) if dim != usual => {
                     let other = &self.names()[other];
-                    let cause = format!(
-                        "has descriptors of length {dim}, but those of {other} have length {usual}; \
-                         all sets must come from one extractor"
-                    );
-                    Error::invalid(format_args!("set {name}"), cause)
+                    if self.kind() == ItemKind::Graphs {
+                        let cause =
+                            format!("has {dim} attributes a node, but graph {other} has {usual}");
+                        Error::invalid(format_args!("graph {name}"), cause)
+                    } else {
+                        let cause = format!(
+                            "has descriptors of length {dim}, but those of {other} have length \
+                             {usual}; all sets must come from one extractor"
+                        );
+                        Error::invalid(format_args!("set {name}"), cause)
+                    }
                 }
                 (Ok((digest, _)), _) => {
                     scan.good.push(index);

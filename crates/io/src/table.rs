@@ -112,6 +112,11 @@ impl<'a> Delimited<'a> {
         }))
     }
 
+    /// Whether one of the first rows has a cell that reads `name`.
+    pub(crate) fn has_heading(&self, name: &str) -> bool {
+        self.rows().take(SAMPLE).flatten().any(|row| row.column(&[&heading(name)]).is_some())
+    }
+
     /// Each line as a single cell.
     pub(crate) fn lines(&self) -> impl Iterator<Item = Row> {
         (1..).zip(self.text.lines()).filter_map(|(line, text)| {
@@ -201,6 +206,22 @@ impl<'a> Numbers<'a> {
             self.point = Some((line, quoted(cell)));
         }
         Ok(value)
+    }
+
+    pub(crate) fn finite(&mut self, cell: &str, line: usize) -> Result<f64, Error> {
+        self.within(f64::MAX, cell, line)
+    }
+
+    /// A number that stays finite as an `f32`.
+    pub(crate) fn single(&mut self, cell: &str, line: usize) -> Result<f64, Error> {
+        self.within(f32::MAX.into(), cell, line)
+    }
+
+    fn within(&mut self, bound: f64, cell: &str, line: usize) -> Result<f64, Error> {
+        let value = Some(self.parse(cell, line)?).filter(|value| value.abs() <= bound);
+        value.ok_or_else(|| {
+            Error::at_line(self.path, line, format_args!("{} is NaN or infinite", quoted(cell)))
+        })
     }
 
     /// Fails if a comma could have been a thousands separator.

@@ -36,6 +36,9 @@ pub fn read_text(path: impl AsRef<Path>) -> Result<String, Error> {
         let cause = "is a workbook or a zip archive, not text; save it as CSV UTF-8";
         return Err(Error::in_file(path, cause));
     }
+    if bytes.starts_with(b"\x1f\x8b") {
+        return Err(Error::in_file(path, "is compressed with gzip; unpack it"));
+    }
     let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
     // Ctrl-Z ends the files of some Windows tools.
     let text = text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}');

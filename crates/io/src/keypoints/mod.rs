@@ -1,12 +1,14 @@
 //! Keypoint sets made by other programs, and ours for them.
 
+mod arrays;
 mod read_npz;
 mod text;
 mod write_npz;
 
 use std::f64::consts::TAU;
 
-pub(crate) use read_npz::{KeypointArrays, read_npz};
+pub(crate) use arrays::{EdgeArrays, KeypointArrays};
+pub(crate) use read_npz::read_npz;
 pub use text::{KeypointFormat, read_keypoint_text};
 pub use write_npz::write_keypoints;
 

@@ -1,75 +1,51 @@
 //! Reading the keypoint `.npz`.
 
-use std::fs::File;
-use std::io::{BufReader, Read};
-use std::path::{Path, PathBuf};
+use std::io::Read;
+use std::path::Path;
+use std::sync::Arc;
 
-use setkern_geometry::{Constellation, Keypoint};
-use zip::{CompressionMethod, ZipArchive};
-
+use super::arrays::{EdgeArrays, KeypointArrays, place_of};
 use super::find_degrees;
-use crate::error::{listed, quoted};
-use crate::labels::labels_from_array;
+use crate::labels::{Place, Properties, labels_from_array};
 use crate::names::composed;
 use crate::npy::Array;
+use crate::npz::Archive;
 use crate::{Error, Labels, limits};
 
-/// All the sets of one file, with consistent shapes. Their values are checked set by set.
-pub(crate) struct KeypointArrays {
-    path: PathBuf,
-    offsets: Vec<usize>,
-    xy: Vec<f64>,
-    angle: Option<Vec<f64>>,
-    scale: Option<Vec<f64>>,
-    image_size: Option<Vec<f64>>,
-    descriptors: Vec<f32>,
-    dim: usize,
-    pub(crate) features: Option<String>,
-}
-
-impl KeypointArrays {
-    pub(crate) fn set(&self, index: usize, name: &str) -> Result<Constellation, Error> {
-        let (start, end) = (self.offsets[index], self.offsets[index + 1]);
-        let place = place_of(&self.path, index, name);
-        limits::check(&place, "points in a set", (end - start) as u64, limits::POINTS_PER_SET)?;
-        let keypoint = |p: usize| {
-            let point = Keypoint::new(self.xy[2 * p], self.xy[2 * p + 1]);
-            let point = self.angle.as_ref().map_or(point, |angle| point.with_angle(angle[p]));
-            self.scale.as_ref().map_or(point, |scale| point.with_scale(scale[p]))
-        };
-        let descriptors = self.descriptors[start * self.dim..end * self.dim].to_vec();
-        let set = Constellation::new((start..end).map(keypoint).collect(), descriptors, self.dim);
-        let set =
-            match self.image_size.as_ref().map(|sizes| [sizes[2 * index], sizes[2 * index + 1]]) {
-                None | Some([0.0, 0.0]) => set,
-                Some([width, height]) => set.and_then(|set| set.with_image_size(width, height)),
-            };
-        set.map_err(|cause| Error::invalid(place, cause))
-    }
-}
-
-fn place_of(path: &Path, index: usize, name: &str) -> String {
-    match name == index.to_string() {
-        true => format!("{}, set {index}", path.display()),
-        false => format!("{}, set {index} ({name})", path.display()),
-    }
-}
+/// The arrays that describe the items, and so hold neither labels nor targets.
+const DESCRIPTIONS: [&str; 11] = [
+    "offsets",
+    "xy",
+    "descriptors",
+    "angle",
+    "scale",
+    "image_size",
+    "names",
+    "classes",
+    "features",
+    "edges",
+    "edge_labels",
+];
 
 pub(crate) struct Npz {
     pub(crate) arrays: KeypointArrays,
+    pub(crate) edges: Option<EdgeArrays>,
     pub(crate) names: Vec<String>,
     /// Faulty labels do not stop a caller that has no need of them.
     pub(crate) labels: Result<Option<Labels>, Error>,
+    /// The arrays with a value for each set, if one is to be picked.
+    pub(crate) properties: Properties,
+    pub(crate) warnings: Vec<String>,
 }
 
-pub(crate) fn read_npz(path: &Path) -> Result<Npz, Error> {
+pub(crate) fn read_npz(path: &Path, with_properties: bool) -> Result<Npz, Error> {
     let mut file = Archive::open(path)?;
-    let (points, xy) = {
+    let (points, axes, xy) = {
         let array = file.required("xy")?;
-        let [points, 2] = *array.shape() else {
-            return Err(array.wrong_shape("points × 2"));
+        let [points, axes @ (2 | 3)] = *array.shape() else {
+            return Err(array.wrong_shape("points × 2, or points × 3"));
         };
-        (points, array.numbers(|v| v)?)
+        (points, axes, array.numbers(|v| v)?)
     };
     let offsets = read_offsets(path, file.required("offsets")?, points)?;
     let sets = offsets.len() - 1;
@@ -105,10 +81,70 @@ pub(crate) fn read_npz(path: &Path) -> Result<Npz, Error> {
     // Other programs may keep an array of their own under so common a name.
     let named = file.shaped("features", [1, 1]).ok().flatten();
     let features = named.and_then(|array| array.strings().ok()?.pop());
+    let properties = if with_properties {
+        read_properties(path, &mut file, sets)
+    } else {
+        Properties::default()
+    };
+    let mut warnings = Vec::new();
+    let ends = read_edges(&mut file, axes).unwrap_or_else(|error| {
+        warnings.push(format!("the edges are not used: {error}"));
+        None
+    });
     let path = path.to_owned();
-    let arrays =
-        KeypointArrays { path, offsets, xy, angle, scale, image_size, descriptors, dim, features };
-    Ok(Npz { arrays, names, labels })
+    let arrays = KeypointArrays {
+        path,
+        offsets,
+        axes,
+        xy,
+        angle,
+        scale,
+        image_size,
+        descriptors,
+        dim,
+        features,
+    };
+    let edges = match ends {
+        Some(ends) => {
+            let labels =
+                file.shaped("edge_labels", [ends.len(), 1])?.map(Array::strings).transpose()?;
+            Some(EdgeArrays::new(&arrays, ends, labels, &mut warnings))
+        }
+        None => None,
+    };
+    Ok(Npz { arrays, edges, names, labels, properties, warnings })
+}
+
+/// An error says why an array called `edges`, which other programs may have a use for, is not ours.
+fn read_edges(file: &mut Archive, axes: usize) -> Result<Option<Vec<[f64; 2]>>, Error> {
+    let Some(array) = file.optional("edges")? else {
+        return Ok(None);
+    };
+    let place = array.place().to_owned();
+    if axes == 3 {
+        return Err(Error::invalid(place, "points in space are compared by their positions"));
+    }
+    if !matches!(array.shape(), [_, 2] | [0]) {
+        return Err(array.wrong_shape("edges × 2"));
+    }
+    let ends = array.numbers(|v| v)?;
+    if let Some(at) = ends.iter().position(|end| end.fract() != 0.0) {
+        return Err(Error::invalid(place, format_args!("row {} is not two whole numbers", at / 2)));
+    }
+    Ok(Some(ends.as_chunks().0.to_vec()))
+}
+
+fn read_properties(path: &Path, file: &mut Archive, sets: usize) -> Properties {
+    let mut properties = Properties::default();
+    let path = Arc::from(path);
+    for name in file.names().iter().filter(|name| !DESCRIPTIONS.contains(&name.as_str())) {
+        let values =
+            file.shaped(name, [sets, 1]).ok().flatten().and_then(|array| array.strings().ok());
+        for (set, value) in values.into_iter().flatten().enumerate() {
+            properties.push(name, set, Place::whole(&path), value);
+        }
+    }
+    properties
 }
 
 fn read_offsets(path: &Path, array: Array<impl Read>, points: usize) -> Result<Vec<usize>, Error> {
@@ -136,59 +172,4 @@ fn read_offsets(path: &Path, array: Array<impl Read>, points: usize) -> Result<V
 fn read_labels(file: &mut Archive, sets: usize) -> Result<Option<Labels>, Error> {
     let classes = file.optional("classes")?.map(Array::strings).transpose()?;
     file.optional("labels")?.map(|array| labels_from_array(array, sets, classes)).transpose()
-}
-
-struct Archive<'a> {
-    path: &'a Path,
-    size: u64,
-    zip: ZipArchive<BufReader<File>>,
-}
-
-impl<'a> Archive<'a> {
-    fn open(path: &'a Path) -> Result<Self, Error> {
-        let file = File::open(path).map_err(Error::reading(path))?;
-        let size = file.metadata().map_err(Error::reading(path))?.len();
-        let zip = ZipArchive::new(BufReader::new(file)).map_err(|cause| {
-            Error::in_file(path, format_args!("is not a whole .npz archive ({cause})"))
-        })?;
-        Ok(Self { path, size, zip })
-    }
-
-    fn optional(&mut self, name: &str) -> Result<Option<Array<impl Read>>, Error> {
-        let index = self.zip.index_for_name(&format!("{name}.npy"));
-        index.map(|index| self.array(index, name)).transpose()
-    }
-
-    fn required(&mut self, name: &str) -> Result<Array<impl Read>, Error> {
-        let Some(index) = self.zip.index_for_name(&format!("{name}.npy")) else {
-            let held = self.zip.file_names().flatten().map(|n| quoted(n.trim_end_matches(".npy")));
-            let cause = format!(
-                "has no array `{name}`; a keypoint .npz needs offsets, xy and descriptors, and \
-                 this one holds [{}]. If it is a zip of images, unpack it",
-                listed(&held.collect::<Vec<_>>())
-            );
-            return Err(Error::in_file(self.path, cause));
-        };
-        self.array(index, name)
-    }
-
-    /// An optional array of the given shape. A vector serves as a single column.
-    fn shaped(&mut self, name: &str, shape: [usize; 2]) -> Result<Option<Array<impl Read>>, Error> {
-        let plain = if shape[1] == 1 { &shape[..1] } else { &shape[..] };
-        match self.optional(name)? {
-            Some(array) if array.shape() != shape && array.shape() != plain => {
-                Err(array.wrong_shape(format_args!("{plain:?}")))
-            }
-            array => Ok(array),
-        }
-    }
-
-    fn array(&mut self, index: usize, name: &str) -> Result<Array<impl Read + use<'_>>, Error> {
-        let place = format!("{}, array `{name}`", self.path.display());
-        let entry = self.zip.by_index(index).map_err(|cause| Error::invalid(&place, cause))?;
-        let is_stored = entry.compression() == CompressionMethod::Stored;
-        let ratio = if is_stored { 1 } else { limits::DEFLATE_RATIO };
-        let size = entry.size().min(entry.compressed_size().min(self.size).saturating_mul(ratio));
-        Array::open(place, entry, size)
-    }
 }

@@ -35,9 +35,10 @@ pub(crate) fn labels_from_array(
         let name_of = |(at, label): (usize, String)| match (&classes, label.parse::<i128>()) {
             _ if is_text && label.is_empty() => Err(invalid(format!("label {at} is empty"))),
             _ if is_text => Ok(vec![label]),
-            (_, Err(_)) => {
-                Err(invalid(format!("label {at} is {label}, not an integer or a string")))
-            }
+            (_, Err(_)) => Err(invalid(format!(
+                "label {at} is {label}, not an integer or a string; for numeric targets, add \
+                     --regress"
+            ))),
             (None, _) => Ok(vec![label]),
             (Some(classes), Ok(index)) => {
                 match usize::try_from(index).ok().and_then(|i| classes.get(i)) {

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use crate::Error;
 use crate::error::quoted;
-use crate::names::{Lookup, NameIndex, has_picture_extension};
+use crate::names::{Lookup, NameIndex, Structure, has_picture_extension};
 use crate::table::{Delimited, Row, heading};
 
 pub(super) const FILE_HEADINGS: [&str; 15] = [
@@ -50,7 +50,8 @@ impl<'a> Keyed<'a> {
         let is_entry = |row: &Row| {
             let cell = row.cell(file_column);
             // The heading `image` does not mean the file image.jpg.
-            is_known(cell) && !heads_files(row) || has_picture_extension(cell) && !row.is_comment()
+            let is_file = has_picture_extension(cell) || Structure::of(cell).is_some();
+            is_known(cell) && !heads_files(row) || is_file && !row.is_comment()
         };
         let above = &rows[..rows.iter().position(is_entry).unwrap_or(0)];
         let named = above.iter().rposition(|row| row.cells.len() > 1 && heads_files(row));
@@ -72,6 +73,16 @@ impl<'a> Keyed<'a> {
         };
         let items = rows.iter().map(item_of).collect::<Result<_, _>>()?;
         Ok(Some(Self { path: text.path, header, file_column, rows, items }))
+    }
+
+    /// The entries that name no item.
+    pub(super) fn orphans(&self) -> Vec<String> {
+        let rows = self.rows.iter().zip(&self.items).filter(|(_, item)| item.is_none());
+        let describe = |row: &Row| match row.cell(self.file_column) {
+            "" => format!("an empty name (line {})", row.line),
+            entry => format!("{entry} (line {})", row.line),
+        };
+        rows.map(|(row, _)| describe(row)).collect()
     }
 
     /// Whether most rows are different items. Where items are named `0`, `1`, …, a column of class

@@ -111,7 +111,12 @@ fn are_distinct(lines: &[Row]) -> bool {
     lines.iter().map(|row| row.cell(0)).collect::<HashSet<_>>().len() == lines.len()
 }
 
-fn check_count(path: &Path, found: usize, items: usize, what: &str) -> Result<(), Error> {
+pub(super) fn check_count(
+    path: &Path,
+    found: usize,
+    items: usize,
+    what: &str,
+) -> Result<(), Error> {
     if found == items {
         return Ok(());
     }

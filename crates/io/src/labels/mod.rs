@@ -1,20 +1,29 @@
-//! Class labels and the files that hold them.
+//! Class labels, numeric targets and the files that hold them.
 
 mod array;
+mod assignment;
 mod columns;
 mod groups;
 mod keyed;
 mod lines;
+mod properties;
 mod table;
+mod targets;
 
 use std::collections::{BTreeSet, HashMap};
+use std::path::Path;
 
 pub(crate) use array::labels_from_array;
+pub(crate) use assignment::{Assignment, SKIP_ADVICE};
+pub(crate) use columns::class_name;
 pub use groups::read_groups;
 pub(crate) use keyed::Keyed;
 pub use lines::read_label_lines;
 pub(crate) use lines::{binary_labels, label_lines};
-pub(crate) use table::{Assignment, assign_labels};
+pub(crate) use properties::{Place, Properties};
+pub(crate) use table::assign_labels;
+pub(crate) use targets::binary_targets;
+pub use targets::read_targets;
 
 use crate::Error;
 use crate::names::natural_order;
@@ -110,6 +119,30 @@ impl Labels {
         Self { per_item: index_tags(&classes, tags), classes }
     }
 
+    /// Fails, with a message that names `origin` and `--regress`, if these are numeric targets
+    /// rather than classes: all are numbers, some with decimals, and most items are alone in their
+    /// class.
+    pub fn check_classes(&self, origin: impl AsRef<Path>) -> Result<(), Error> {
+        let Some(example) = self.decimal().filter(|_| self.are_mostly_alone()) else {
+            return Ok(());
+        };
+        let cause = format!(
+            "its labels are decimal numbers that seldom repeat, such as {example}, so they are not \
+             classes; to predict them as numeric targets, add --regress"
+        );
+        Err(Error::in_file(origin.as_ref(), cause))
+    }
+
+    /// A class that has decimals, if all classes are numbers.
+    fn decimal(&self) -> Option<&String> {
+        let decimal = self.classes.iter().find(|name| name.contains(['.', ',']));
+        decimal.filter(|_| self.classes.iter().all(|name| is_number(name)))
+    }
+
+    fn are_mostly_alone(&self) -> bool {
+        2 * self.counts().iter().filter(|&&count| count == 1).count() > self.len()
+    }
+
     /// Warnings about class names that are probably slips, such as `Sea` beside `sea`, or `N/A`.
     /// [`Dataset::warnings`](crate::Dataset::warnings) includes them.
     pub fn doubts(&self) -> Vec<String> {
@@ -127,6 +160,12 @@ impl Labels {
             if let Some(other) = seen.insert(plain, name) {
                 doubts.push(format!("{other:?} and {name:?} are read as different classes"));
             }
+        }
+        if self.classes.len() > 10 && self.decimal().is_some() && !self.are_mostly_alone() {
+            doubts.push(format!(
+                "{} decimal numbers are read as classes; as numeric targets they need --regress",
+                self.classes.len()
+            ));
         }
         doubts
     }

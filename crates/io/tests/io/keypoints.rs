@@ -109,7 +109,7 @@ fn npz_labels_take_any_form() {
 fn a_faulty_npz_names_the_array_or_the_set() {
     let cases = [
         ("xy", vec![], "no array `xy`"),
-        ("xy", floats("2, 3", &[0.0; 6]), "points × 2"),
+        ("xy", floats("2, 4", &[0.0; 8]), "points × 2"),
         ("xy", floats("900000000, 2", &[0.0; 6]), "promises"),
         ("offsets", floats("4,", &[0.0, 2.0, 1.0, 3.0]), "offsets[2] is 1"),
         ("offsets", floats("3,", &[0.0, 2.0, 4.0]), "end at 3"),

@@ -7,12 +7,13 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use setkern_io::{
     Dataset, Error, KeypointFormat, OpenOptions, read_groups, read_keypoint_text, read_label_lines,
-    read_matrix, read_picture, read_scores,
+    read_matrix, read_picture, read_scores, read_targets,
 };
 use zip::CompressionMethod::{Deflated, Stored};
 
 use crate::samples::{
-    Folder, encoded, floats, gzip, idx, npy, npz, open, palette_tiff, photo, scan, utf16,
+    Folder, SALT, TU_PARTS, WATER, encoded, floats, graphml, gzip, idx, npy, npz, open,
+    palette_tiff, photo, scan, tu_dataset, utf16,
 };
 
 const ROUNDS: u64 = 300;
@@ -90,6 +91,7 @@ fn arrays_in_a_sound_archive() {
         ("image_size", floats("3, 2", &[9.0; 6])),
         ("labels", npy("|u1", false, "3, 2", [1; 6])),
         ("names", npy("|S2", false, "3,", *b"aabbcc")),
+        ("xy", floats("3, 3", &[1.0; 9])),
     ];
     for (name, array) in arrays {
         survives("sets.npz", array, |path| {
@@ -139,4 +141,62 @@ fn tables() {
     for text in ["1,0.5\n0.5,1\n", ";a;b\na;1;0,5\nb;0,5;1\n"] {
         survives("k.csv", text, |path| read_matrix(path));
     }
+}
+
+#[test]
+fn graphs_and_molecules() {
+    let extended =
+        "1\nProperties=species:S:1:pos:R:3 pbc=[F, F, F] a=\"b \\\" c\" energy=1\nH 0 0 0\n";
+    for text in [&[WATER, SALT].concat(), extended] {
+        survives("m.xyz", text, |path| {
+            Dataset::open(path, &OpenOptions::default().with_regress(true))
+        });
+    }
+    let keys = [("node", "x", "float"), ("node", "y", "int"), ("edge", "label", "string")];
+    let body = r#"<graph edgedefault="directed"><node id="a"><data key="x">1</data><data key="y">2</data>
+        </node><edge source="a" target="a"><data key="label">b</data></edge></graph>"#;
+    survives("g.graphml", graphml(&keys, body), load_all);
+
+    let folder = Folder::new();
+    let edges = npy("|i1", false, "2, 2", [0, 1, 2, 2]);
+    for seed in 0..ROUNDS {
+        let path = folder.put("sets.npz", npz(Stored, &[("edges", mutated(&edges, seed))]));
+        let items = open(path).unwrap().items;
+        assert_eq!(scan(&items.as_keypoints().unwrap()).good, [0, 1, 2], "seed {seed}");
+        assert!(scan(&items).bad.iter().all(|bad| bad.error.to_string().contains("`edges`")));
+    }
+}
+
+#[test]
+fn tu_datasets() {
+    let folder = tu_dataset(&[]);
+    for (part, text) in TU_PARTS {
+        let name = format!("T_{part}.txt");
+        let mut refused = 0;
+        for seed in 0..ROUNDS {
+            folder.put(&name, mutated(text.as_bytes(), seed));
+            if let Err(error) = load_all(folder.path()) {
+                assert!(
+                    error.to_string().contains(&*folder.path().to_string_lossy()),
+                    "seed {seed}: {error}"
+                );
+                refused += 1;
+            }
+        }
+        assert!(refused > ROUNDS / 10, "only {refused} copies of {name} were refused");
+        folder.put(&name, text);
+    }
+}
+
+#[test]
+fn targets() {
+    for text in ["y\n0.5\n-2\n", "# a b\nu 1\nv 2\n", ",name,y\n0,a,1.5\n1,b,2\n"] {
+        survives("y.csv", text, |path| read_targets(path, 2, None));
+    }
+    survives("y.npy", floats("2,", &[1.0, 2.0]), |path| read_targets(path, 2, None));
+    let pictures = Folder::with_pictures(&["a.png", "b.png"]);
+    let options = OpenOptions::default().with_regress(true).with_target("y");
+    survives("y.csv", "file;x;y\na.png;1;2,5\nb.png;3;4\n", |path| {
+        Dataset::open(pictures.path(), &options.clone().with_labels(path))
+    });
 }

@@ -136,3 +136,34 @@ pub fn npz(method: CompressionMethod, arrays: &[(&str, Vec<u8>)]) -> Vec<u8> {
     }
     zip.finish().unwrap().into_inner()
 }
+
+/// A TUDataset of a path on 3 nodes, a graph without nodes, and an edge with a loop.
+pub const TU_PARTS: [(&str, &str); 6] = [
+    ("A", "1, 2\n2, 1\n2, 3\n3, 2\n4, 5\n5, 4\n5, 5\n"),
+    ("graph_indicator", "1\n1\n1\n3\n3\n"),
+    ("graph_labels", "1\n-1\n1\n"),
+    ("node_labels", "0\n1\n0\n2\n2\n"),
+    ("edge_labels", "7\n7\n8\n8\n7\n7\n9\n"),
+    ("node_attributes", "0.5, 1\n1.5, 2\n2.5, 3\n3.5, 4\n4.5, 5\n"),
+];
+
+/// [`TU_PARTS`], with the given files added or put in place of the usual ones.
+pub fn tu_dataset(changes: &[(&str, &str)]) -> Folder {
+    let folder = Folder::new();
+    for (part, text) in TU_PARTS.iter().chain(changes) {
+        folder.put(&format!("T_{part}.txt"), text);
+    }
+    folder
+}
+
+/// Each key is its domain, name and type; the name is its id too.
+pub fn graphml(keys: &[(&str, &str, &str)], graphs: &str) -> String {
+    let key = |(domain, name, kind): &(&str, &str, &str)| {
+        format!(r#"<key id="{name}" for="{domain}" attr.name="{name}" attr.type="{kind}"/>"#)
+    };
+    let keys: String = keys.iter().map(key).collect();
+    format!("<graphml xmlns=\"http://graphml.graphdrawing.org/xmlns\">{keys}\n{graphs}</graphml>")
+}
+
+pub const WATER: &str = "3\nname=water energy=-76.4\nO 0 0 0.1\nH 0 0.8 -0.5\nH 0 -0.8 -0.5\n";
+pub const SALT: &str = "2\nname=salt energy=-622.5\nNa 0 0 0\nCl 2.4 0 0\n";

@@ -1,0 +1,78 @@
+//! NumPy's zip archives of arrays.
+
+use std::fs::File;
+use std::io::{BufReader, Read};
+use std::path::Path;
+
+use zip::{CompressionMethod, ZipArchive};
+
+use crate::error::{listed, quoted};
+use crate::npy::Array;
+use crate::{Error, limits};
+
+pub(crate) struct Archive<'a> {
+    path: &'a Path,
+    size: u64,
+    zip: ZipArchive<BufReader<File>>,
+}
+
+impl<'a> Archive<'a> {
+    pub(crate) fn open(path: &'a Path) -> Result<Self, Error> {
+        let file = File::open(path).map_err(Error::reading(path))?;
+        let size = file.metadata().map_err(Error::reading(path))?.len();
+        let zip = ZipArchive::new(BufReader::new(file)).map_err(|cause| {
+            Error::in_file(path, format_args!("is not a whole .npz archive ({cause})"))
+        })?;
+        Ok(Self { path, size, zip })
+    }
+
+    pub(crate) fn names(&self) -> Vec<String> {
+        self.zip
+            .file_names()
+            .flatten()
+            .map(|name| name.trim_end_matches(".npy").to_owned())
+            .collect()
+    }
+
+    pub(crate) fn optional(&mut self, name: &str) -> Result<Option<Array<impl Read>>, Error> {
+        let index = self.zip.index_for_name(&format!("{name}.npy"));
+        index.map(|index| self.array(index, name)).transpose()
+    }
+
+    pub(crate) fn required(&mut self, name: &str) -> Result<Array<impl Read>, Error> {
+        let Some(index) = self.zip.index_for_name(&format!("{name}.npy")) else {
+            let held = self.names().into_iter().map(|name| quoted(&name));
+            let cause = format!(
+                "has no array `{name}`; a keypoint .npz needs offsets, xy and descriptors, and \
+                 this one holds [{}]. If it is a zip of images, unpack it",
+                listed(&held.collect::<Vec<_>>())
+            );
+            return Err(Error::in_file(self.path, cause));
+        };
+        self.array(index, name)
+    }
+
+    /// An optional array of the given shape. A vector serves as a single column.
+    pub(crate) fn shaped(
+        &mut self,
+        name: &str,
+        shape: [usize; 2],
+    ) -> Result<Option<Array<impl Read>>, Error> {
+        let plain = if shape[1] == 1 { &shape[..1] } else { &shape[..] };
+        match self.optional(name)? {
+            Some(array) if array.shape() != shape && array.shape() != plain => {
+                Err(array.wrong_shape(format_args!("{plain:?}")))
+            }
+            array => Ok(array),
+        }
+    }
+
+    fn array(&mut self, index: usize, name: &str) -> Result<Array<impl Read + use<'_>>, Error> {
+        let place = format!("{}, array `{name}`", self.path.display());
+        let entry = self.zip.by_index(index).map_err(|cause| Error::invalid(&place, cause))?;
+        let is_stored = entry.compression() == CompressionMethod::Stored;
+        let ratio = if is_stored { 1 } else { limits::DEFLATE_RATIO };
+        let size = entry.size().min(entry.compressed_size().min(self.size).saturating_mul(ratio));
+        Array::open(place, entry, size)
+    }
+}
