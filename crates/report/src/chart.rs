@@ -12,6 +12,9 @@ use crate::markup::Rect;
 /// plotters rounds to whole pixels, so charts are drawn this many times too large and scaled down.
 const FINE: u32 = 4;
 
+/// The most points of a line that are thinned together.
+const PIECE: usize = 1024;
+
 /// The room below a plot for its tick labels and axis title.
 pub(crate) const FOOT: f64 = 44.0;
 
@@ -33,7 +36,22 @@ impl Axis {
         Self { title, range, ticks }
     }
 
-    fn share(&self, value: f64) -> f64 {
+    /// An axis with about six round ticks. The range must be finite and not empty.
+    pub fn linear(title: &'static str, range: Range<f64>) -> Self {
+        let step = round_up((range.end - range.start) / 7.0);
+        let largest = range.start.abs().max(range.end.abs());
+        let label = |value: f64| match step.log10().floor() {
+            _ if value == 0.0 => "0".into(),
+            power if largest < 1e7 && power > -6.0 => format!("{value:.*}", -power as usize),
+            power => format!("{value:.*e}", (largest.log10().floor() - power) as usize),
+        };
+        let multiples = (range.start / step).ceil() as i64..=(range.end / step).floor() as i64;
+        let ticks = multiples.map(|k| (k as f64 * step, label(k as f64 * step))).collect();
+        Self { title, range, ticks }
+    }
+
+    /// How far along the axis a value lies, from 0 to 1.
+    pub fn share(&self, value: f64) -> f64 {
         (value - self.range.start) / (self.range.end - self.range.start)
     }
 }
@@ -145,7 +163,9 @@ fn thin(points: impl Iterator<Item = (i32, i32)>) -> Vec<(i32, i32)> {
         return points;
     }
     let mut kept = vec![points[0]];
-    let mut spans = vec![(0, points.len() - 1)];
+    // The method takes quadratic time on a zigzag, so it gets the line in pieces.
+    let piece = |first: usize| (first, (first + PIECE).min(points.len() - 1));
+    let mut spans: Vec<_> = (0..points.len() - 1).step_by(PIECE).map(piece).rev().collect();
     while let Some((first, last)) = spans.pop() {
         let offset = |i: usize| {
             (f64::from(points[i].0 - points[first].0), f64::from(points[i].1 - points[first].1))

@@ -1,7 +1,7 @@
 //! A picture's keypoints beside one point's context.
 
 use crate::error::Error;
-use crate::markup::{INK, MUTED, Px, Rect, counted, heading, note, put, significant, svg};
+use crate::markup::{INK, MUTED, Px, Rect, counted, heading, note, paths, put, significant, svg};
 use crate::partition::Partition;
 use crate::scene::{Scene, View, clipped};
 
@@ -41,8 +41,10 @@ impl KeypointFigure {
     /// Draws the figure as a stand-alone SVG document.
     ///
     /// # Errors
-    /// If the partition refers to a point or a cell that does not exist, or its geometry is not finite.
+    /// If the partition refers to a point or a cell that does not exist, or its geometry is not finite;
+    /// or if the scene's edges or labels do not fit its points.
     pub fn to_svg(&self) -> Result<String, Error> {
+        self.scene.check()?;
         let extent = self.scene.extent();
         let zoom = View::zoom_to_fit(extent, PANEL, PANEL);
         let mut frame = Rect::new(MARGIN, MARGIN + 44.0, PANEL, (zoom * extent.height).max(1.0));
@@ -74,19 +76,33 @@ impl KeypointFigure {
     }
 
     fn draw_keypoints(&self, out: &mut String, frame: Rect, view: &View) {
-        let Scene { name, points, picture } = &self.scene;
+        let Scene { name, points, picture, .. } = &self.scene;
         let title = if name.is_empty() { "Keypoints" } else { name };
-        heading(out, (frame.x, MARGIN), PANEL, title, &counted(points.len(), "keypoint"));
+        let detail = match self.scene.is_graph() {
+            true => format!(
+                "{}, {}",
+                counted(points.len(), "node"),
+                counted(self.scene.edges.len(), "edge")
+            ),
+            false => counted(points.len(), "keypoint"),
+        };
+        heading(out, (frame.x, MARGIN), PANEL, title, &detail);
         self.scene.define(out, view);
         self.scene.backdrop(out, view, 0.0);
+        if self.scene.is_graph() {
+            let mut graph = String::new();
+            self.scene.draw_graph(&mut graph, view, 2.0);
+            return clipped(out, frame, &graph);
+        }
 
-        let mut path = String::new();
+        let mut shapes = Vec::new();
         for point in points {
             let Some((x, y)) = view.locate(point) else {
                 continue;
             };
             let scale = point.scale.filter(|scale| *scale > 0.0);
             let r = scale.map_or(2.0, |scale| (scale * view.zoom).clamp(2.0, PANEL));
+            let mut path = String::new();
             put!(
                 path,
                 "M{} {}a{2} {2} 0 0 0 {3} 0a{2} {2} 0 0 0 -{3} 0",
@@ -106,12 +122,14 @@ impl KeypointFigure {
                     Px(length * angle.sin())
                 );
             }
+            shapes.push(path);
         }
+        let paths = paths(shapes);
         let (halo, colour) =
             if picture.is_some() { ("#000", "#ffe234") } else { ("#fff", "#1460aa") };
         let line = if points.len() > 800 { 0.7 } else { 1.2 };
         let marks = format!(
-            r#"<g fill="none" stroke-linecap="round"><path d="{path}" stroke="{halo}" stroke-opacity=".6" stroke-width="{}"/><path d="{path}" stroke="{colour}" stroke-width="{line}"/></g>"#,
+            r#"<g fill="none" stroke-linecap="round"><g stroke="{halo}" stroke-opacity=".6" stroke-width="{}">{paths}</g><g stroke="{colour}" stroke-width="{line}">{paths}</g></g>"#,
             2.0 * line
         );
         clipped(out, frame, &marks);
@@ -152,6 +170,7 @@ impl KeypointFigure {
         let centre = view.place(points[partition.centre].x, points[partition.centre].y);
         self.scene.backdrop(&mut content, view, 0.4);
         partition.draw(&mut content, centre, view.zoom);
+        self.scene.draw_edges(&mut content, view);
         let r = (55.0 / (points.len() as f64).sqrt()).clamp(1.8, 4.5);
         put!(content, r##"<g fill="{MUTED}" stroke="#fff" stroke-width=".6">"##);
         for (x, y) in points.iter().filter_map(|point| view.locate(point)) {

@@ -3,7 +3,8 @@
 //! | to draw | fill in | and call |
 //! |---|---|---|
 //! | a comparison of classifiers, as one page | [`Report`] | [`Report::to_html`] |
-//! | a picture's keypoints and one point's context | [`KeypointFigure`] | [`KeypointFigure::to_svg`] |
+//! | a comparison of regressions, as one page | [`RegressionReport`] | [`RegressionReport::to_html`] |
+//! | a graph, or a picture's keypoints, and one point's context | [`KeypointFigure`] | [`KeypointFigure::to_svg`] |
 //! | the correspondences between two sets of points | [`MatchFigure`] | [`MatchFigure::to_svg`] |
 //!
 //! The output runs no script and refers to no other file. Names are always shown as text, whatever
@@ -31,18 +32,24 @@ mod chart;
 mod colour;
 mod error;
 mod evaluation;
+mod graph;
 mod heat_map;
 mod keypoints;
+mod layout;
 mod markup;
 mod matches;
+mod page;
 mod partition;
 mod picture;
+mod regression;
 mod scene;
 
 pub use error::Error;
-pub use evaluation::{GramMatrix, Mistake, Report, Row};
+pub use evaluation::{GramMatrix, Report, Row};
 pub use keypoints::KeypointFigure;
 pub use matches::{Link, MatchFigure, MatchPanel, PointKernel};
+pub use page::Mistake;
 pub use partition::Partition;
 pub use picture::Picture;
+pub use regression::{RegressionReport, RegressionRow};
 pub use scene::{Point, Scene};

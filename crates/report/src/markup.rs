@@ -103,15 +103,21 @@ impl Display for Px {
 
 /// A number to three significant digits, or a dash.
 pub(crate) fn significant(value: f64) -> String {
+    with_digits(value, 3)
+}
+
+/// A number to at least `digits` significant digits, or a dash.
+pub(crate) fn with_digits(value: f64, digits: usize) -> String {
+    let after = digits - 1;
     if !value.is_finite() {
         "–".into()
     } else if value == 0.0 {
         "0".into()
     } else if (1e-3..1e5).contains(&value.abs()) {
-        let decimals = (2.0 - value.abs().log10().floor()).max(0.0) as usize;
+        let decimals = (after as f64 - value.abs().log10().floor()).max(0.0) as usize;
         format!("{value:.decimals$}")
     } else {
-        format!("{value:.2e}")
+        format!("{value:.after$e}")
     }
 }
 
@@ -149,6 +155,13 @@ impl Display for Rect {
         let [x, y, width, height] = [self.x, self.y, self.width, self.height].map(Px);
         write!(f, r#"x="{x}" y="{y}" width="{width}" height="{height}""#)
     }
+}
+
+/// The shapes as `<path>` elements. Renderers take more than linear time over a path that crosses
+/// itself often, and XML parsers limit an attribute's length, so each path holds only a few.
+pub(crate) fn paths(shapes: impl IntoIterator<Item = String>) -> String {
+    let shapes: Vec<_> = shapes.into_iter().collect();
+    shapes.chunks(64).map(|few| format!(r#"<path d="{}"/>"#, few.concat())).collect()
 }
 
 /// Wraps `body` in an `<svg>` on white, which stands alone or inside a page.

@@ -156,7 +156,8 @@ impl MatchFigure {
     /// Draws the figure as a stand-alone SVG document.
     ///
     /// # Errors
-    /// If a link refers to a point that does not exist, or a kernel's shape is not that of the sets.
+    /// If a link refers to a point that does not exist, a kernel's shape is not that of the sets,
+    /// or a scene's edges or labels do not fit its points.
     pub fn to_svg(&self) -> Result<String, Error> {
         self.check()?;
         let layout = self.layout();
@@ -183,6 +184,8 @@ impl MatchFigure {
     }
 
     fn check(&self) -> Result<(), Error> {
+        self.first.check()?;
+        self.second.check()?;
         let (n, m) = (self.first.points.len(), self.second.points.len());
         for panel in &self.panels {
             for link in &panel.links {
@@ -249,6 +252,7 @@ impl MatchFigure {
         {
             let ((x, y), room) = layout.names[i];
             scene.backdrop(out, &layout.views[i], 0.55);
+            scene.draw_edges(out, &layout.views[i]);
             put!(
                 out,
                 r#"<text x="{0}" y="{1}" font-weight="bold">{letter}</text><text x="{2}" y="{1}">{3}</text>"#,
@@ -259,6 +263,8 @@ impl MatchFigure {
             );
         }
         self.draw_links(out, &panel.links, layout);
+        self.first.draw_labels(out, &layout.views[0]);
+        self.second.draw_labels(out, &layout.views[1]);
         let Some(kernel) = &panel.kernel else {
             return Ok(layout.bottom);
         };

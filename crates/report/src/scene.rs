@@ -1,5 +1,7 @@
 //! A set of points with the picture that they came from, and its place on the page.
 
+use crate::error::{Error, check_index, check_length, require};
+use crate::layout::lay_out;
 use crate::markup::{RULE, Rect, put};
 use crate::picture::{Picture, placed};
 
@@ -38,7 +40,16 @@ impl Point {
     }
 }
 
-/// A set of points, and the picture that they lie on if there is one.
+/// A set of points, and the picture that they lie on if there is one. With edges or labels, the
+/// points are the nodes of a graph.
+///
+/// ```
+/// use setkern_report::{KeypointFigure, Scene};
+///
+/// let water = Scene::laid_out("water", 3, vec![(0, 1), (0, 2)])?.with_labels(["O", "H", "H"]);
+/// assert!(KeypointFigure::new(water, None).to_svg()?.contains("3 nodes, 2 edges"));
+/// # Ok::<(), setkern_report::Error>(())
+/// ```
 #[derive(Debug, Clone, Default)]
 #[non_exhaustive]
 pub struct Scene {
@@ -48,19 +59,62 @@ pub struct Scene {
     pub points: Vec<Point>,
     /// Without a picture, the points' bounding box is shown.
     pub picture: Option<Picture>,
+    /// Pairs of indices into the points. Direction and repeats are not shown.
+    pub edges: Vec<(usize, usize)>,
+    /// A label for each point, or none. It sets the node's colour, and is written where it fits.
+    pub labels: Vec<String>,
 }
 
 impl Scene {
     /// A scene from its parts.
     pub fn new(name: impl Into<String>, points: Vec<Point>, picture: Option<Picture>) -> Self {
-        Self { name: name.into(), points, picture }
+        Self { name: name.into(), points, picture, ..Self::default() }
+    }
+
+    /// A graph whose nodes have no positions. They are placed so that their distances resemble
+    /// those along the edges, the same way every time, in time linear in the nodes and edges.
+    ///
+    /// # Errors
+    /// If an edge refers to a node that does not exist, or there are more than 2²⁴ nodes.
+    pub fn laid_out(
+        name: impl Into<String>,
+        nodes: usize,
+        edges: Vec<(usize, usize)>,
+    ) -> Result<Self, Error> {
+        require(nodes <= 1 << 24, "a graph to lay out", "of at most 2²⁴ nodes")?;
+        check_edges(&edges, nodes)?;
+        let points = lay_out(nodes, &edges).into_iter().map(|[x, y]| Point::new(x, y)).collect();
+        Ok(Self::new(name, points, None).with_edges(edges))
+    }
+
+    /// Sets [`edges`](Self::edges).
+    pub fn with_edges(self, edges: Vec<(usize, usize)>) -> Self {
+        Self { edges, ..self }
+    }
+
+    /// Sets [`labels`](Self::labels).
+    pub fn with_labels(self, labels: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { labels: labels.into_iter().map(Into::into).collect(), ..self }
+    }
+
+    pub(crate) fn is_graph(&self) -> bool {
+        !self.edges.is_empty() || !self.labels.is_empty()
+    }
+
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        if !self.labels.is_empty() {
+            check_length("the list of node labels", self.labels.len(), self.points.len())?;
+        }
+        check_edges(&self.edges, self.points.len())
     }
 
     /// What to show, in the points' coordinates. Both sides are positive.
     pub(crate) fn extent(&self) -> Rect {
-        if let Some(picture) = &self.picture {
-            return picture.extent();
-        }
+        self.picture.as_ref().map_or_else(|| self.bounds(), Picture::extent)
+    }
+
+    /// The points' bounding box, with a margin.
+    pub(crate) fn bounds(&self) -> Rect {
         let bounds = |coordinate: fn(&Point) -> f64| {
             let values = self.points.iter().filter(|p| p.is_located()).map(coordinate);
             let low = values.clone().reduce(f64::min).unwrap_or(0.0);
@@ -90,6 +144,10 @@ impl Scene {
             put!(out, r##"<rect {area} fill="#f6f7f9" stroke="{RULE}"/>"##);
         }
     }
+}
+
+fn check_edges(edges: &[(usize, usize)], nodes: usize) -> Result<(), Error> {
+    edges.iter().try_for_each(|&(from, to)| check_index("an edge's node", from.max(to), nodes))
 }
 
 /// A map from the points' coordinates to the page.

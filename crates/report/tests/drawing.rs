@@ -1,9 +1,9 @@
-//! The three outputs, read back as XML: the page is written so that it parses as XML too.
+//! The outputs, read back as XML: the page is written so that it parses as XML too.
 
 use roxmltree::{Document, Node, ParsingOptions};
 use setkern_report::{
     Error, GramMatrix, KeypointFigure, Link, MatchFigure, MatchPanel, Mistake, Partition, Picture,
-    Point, PointKernel, Report, Row, Scene,
+    Point, PointKernel, RegressionReport, RegressionRow, Report, Row, Scene,
 };
 
 const ODD_NUMBERS: [f64; 9] =
@@ -235,4 +235,79 @@ fn points_land_on_their_pixels_of_a_shrunk_picture() {
     assert_eq!(number(line, "x1") - number(frame, "x"), 0.5 * pixel);
     assert_eq!(number(line, "y1") - number(frame, "y"), 4.5 * pixel);
     assert_eq!(tagged(&figure, "image").len(), 1);
+}
+
+fn regression(name: &str, truth: Vec<f64>, predicted: Vec<f64>) -> RegressionReport {
+    let mut row = RegressionRow::new(name, predicted[0]);
+    [row.mae_sd, row.rmse, row.r2, row.lambda, row.seconds] = [Some(truth[0]); 5];
+    row.mistakes = vec![Mistake::of_value(name, truth[0], predicted[0]); 2];
+    let pair =
+        Scene::new(name, vec![Point::new(0.0, 1.0), Point::new(truth[0], predicted[0])], None);
+    row.mistakes[1].scene = Some(pair.with_edges(vec![(0, 1), (1, 1)]).with_labels([name; 2]));
+    row.options = vec![(name.into(), name.into())];
+    row.truth = truth;
+    row.predicted = predicted;
+    let mut report = RegressionReport::new(name);
+    report.rows = vec![RegressionRow::new("failed", f64::NAN), row];
+    report
+}
+
+#[test]
+fn a_regression_takes_any_names_and_numbers() {
+    assert_sound(&RegressionReport::default().to_html().unwrap());
+    for (a, b) in ODD_NUMBERS.into_iter().flat_map(|a| ODD_NUMBERS.map(|b| (a, b))) {
+        for (truth, predicted) in [(vec![a], vec![b]), (vec![a, b, 1.0], vec![b, b, a])] {
+            assert_sound(&regression("<script>", truth, predicted).to_html().unwrap());
+        }
+    }
+    let uneven = regression("x", vec![1.0], vec![1.0, 2.0]).to_html();
+    assert!(uneven.unwrap_err().to_string().contains("row 2 has 2 entries"));
+}
+
+#[test]
+fn a_regression_shows_its_errors_and_stays_small() {
+    let mistake = Mistake::of_value("", -1234.5678, -1234.0);
+    assert_eq!([mistake.truth, mistake.predicted], ["-1234.57", "-1234.00"]);
+
+    let noise = |step: u64| (0..100_000).map(|i: u64| (i * i * step % 9973) as f64).collect();
+    let page = regression("noise", noise(31), noise(7)).to_html().unwrap();
+    assert!(page.len() < 100_000, "{} bytes", page.len());
+    let page = parse(&page);
+    let best = tagged(&page, "tr").into_iter().find(|row| row.has_attribute("class"));
+    assert!(text(best.unwrap()).contains("noise"));
+    assert_eq!(tagged(&page, "image").len(), 2);
+}
+
+#[test]
+fn graphs_are_drawn_with_each_edge_once_and_their_labels() {
+    let edges = vec![(0, 1), (1, 0), (1, 2)];
+    let scene = Scene::laid_out("", 3, edges.clone()).unwrap().with_labels(["<", "Cl", "<"]);
+    assert_eq!(scene.points, Scene::laid_out("", 3, edges).unwrap().points);
+    let matches = MatchFigure::new(scene.clone(), Scene::default(), vec![MatchPanel::default()]);
+    let mut report = report("x", 2, 2, || 0.5);
+    for row in &mut report.rows {
+        row.roc.clear();
+        row.mistakes[0].thumbnail = None;
+        row.mistakes[0].scene = Some(scene.clone());
+    }
+    for markup in
+        [KeypointFigure::new(scene.clone(), None).to_svg(), matches.to_svg(), report.to_html()]
+    {
+        let markup = markup.unwrap();
+        let drawing = parse(&markup);
+        let lines = tagged(&drawing, "path")
+            .into_iter()
+            .map(|path| path.attribute("d").unwrap().matches('L').count());
+        assert_eq!(lines.sum::<usize>(), 2);
+        assert_eq!(
+            tagged(&drawing, "text").into_iter().filter(|node| text(*node) == "<").count(),
+            2
+        );
+    }
+
+    assert!(matches!(Scene::laid_out("", 2, vec![(0, 2)]), Err(Error::Index { index: 2, .. })));
+    let unlabelled = KeypointFigure::new(scene.clone().with_labels(["a"]), None).to_svg();
+    assert!(matches!(unlabelled, Err(Error::Length { found: 1, expected: 3, .. })));
+    report.rows[0].mistakes[0].scene = Some(scene.with_edges(vec![(3, 0)]));
+    assert!(matches!(report.to_html(), Err(Error::Index { index: 3, .. })));
 }

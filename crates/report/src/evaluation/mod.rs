@@ -4,16 +4,14 @@ mod classes;
 mod confusion;
 mod curves;
 mod gram;
-mod mistakes;
 mod page;
 mod residuals;
 mod table;
 
 pub use gram::GramMatrix;
-pub use mistakes::Mistake;
 
-use crate::colour::{GREY, Rgb, SERIES};
 use crate::error::{Error, check_index, check_length};
+use crate::page::{Mistake, figure};
 
 /// A comparison of classifiers on one data set. Whatever is left empty is left off the page.
 #[derive(Debug, Clone, Default)]
@@ -122,7 +120,8 @@ impl Report {
     /// maps get coarser as rows are added, and thumbnails share 1.5 MB, the best rows first.
     ///
     /// # Errors
-    /// If a row's EER per class, confusion matrix or Gram matrix does not fit [`Report::classes`].
+    /// If a row's EER per class, confusion matrix or Gram matrix does not fit [`Report::classes`],
+    /// or the edges or labels of a mistake's scene do not fit its points.
     pub fn to_html(&self) -> Result<String, Error> {
         for (index, row) in self.rows.iter().enumerate() {
             row.check(index + 1, self.classes.len())?;
@@ -131,50 +130,12 @@ impl Report {
     }
 }
 
-/// A row with its place on the page.
-#[derive(Clone, Copy)]
-struct Series<'a> {
-    row: &'a Row,
-    /// Its position in the table, from 1.
-    number: usize,
-    /// Its position by EER, from 0.
-    rank: usize,
-    /// Whether it has the lowest EER, alone or not, and some row has a higher one.
-    best: bool,
-}
-
-impl Series<'_> {
-    /// Only the leading rows get colours, since many more could not be told apart.
-    fn colour(&self) -> Rgb {
-        SERIES.get(self.rank).copied().unwrap_or(GREY)
-    }
-
-    /// The row's number on its colour, as HTML.
-    fn badge(&self) -> String {
-        format!(
-            r#"<span class="badge" style="background:{}">{}</span>"#,
-            self.colour(),
-            self.number
-        )
-    }
-}
+type Series<'a> = crate::page::Series<'a, Row>;
 
 /// The rows from best to worst: by EER, then by accuracy.
 fn rank(rows: &[Row]) -> Vec<Series<'_>> {
-    let eer = |row: &Row| rate(row.eer).unwrap_or(f64::INFINITY);
     let accuracy = |row: &Row| row.accuracy.and_then(rate).unwrap_or(0.0);
-    let mut order: Vec<_> = rows.iter().zip(1..).collect();
-    order.sort_by(|(a, _), (b, _)| {
-        eer(a).total_cmp(&eer(b)).then(accuracy(b).total_cmp(&accuracy(a)))
-    });
-    let lowest = rows.iter().filter_map(|row| rate(row.eer)).reduce(f64::min);
-    let series = |(rank, (row, number))| Series {
-        row,
-        number,
-        rank,
-        best: Some(eer(row)) == lowest && rows.iter().any(|other| eer(other) > eer(row)),
-    };
-    order.into_iter().enumerate().map(series).collect()
+    crate::page::rank(rows, |row| &row.label, |row| (rate(row.eer), -accuracy(row)))
 }
 
 /// The value if it is a rate, allowing for rounding.
@@ -186,13 +147,4 @@ fn rate(value: f64) -> Option<f64> {
 fn percent(rate: f64) -> String {
     let decimals = if rate > 0.0 && rate < 1e-4 { 4 } else { 2 };
     format!("{:.decimals$}", 100.0 * rate)
-}
-
-/// An HTML figure from markup. Its drawing shrinks with the window while it stays legible, and
-/// scrolls beyond that.
-fn figure(title: &str, drawing: &str, width: f64, caption: &str) -> String {
-    let least = if width > 620.0 { 0.85 * width } else { 0.62 * width };
-    format!(
-        r#"<figure style="flex-basis:{width:.0}px"><h3>{title}</h3><div class="scroll"><div style="min-width:{least:.0}px">{drawing}</div></div><figcaption>{caption}</figcaption></figure>"#
-    )
 }

@@ -1,10 +1,10 @@
 //! The order and wording of the page.
 
-use super::mistakes::Thumbnails;
 use super::{Report, Series, classes, confusion, curves, gram, percent, rate, residuals, table};
 use crate::colour::{GREY, SERIES};
 use crate::error::Error;
-use crate::markup::{Text, name, put};
+use crate::markup::{name, put};
+use crate::page::{Thumbnails, close_details, details_heading, write_foot, write_head};
 
 /// The pixels that the Gram matrices of all rows share.
 const GRAM_PIXELS: usize = 1_600_000;
@@ -13,7 +13,7 @@ pub(super) fn write(report: &Report, ranked: &[Series]) -> Result<String, Error>
     let mut rows = ranked.to_vec();
     rows.sort_by_key(|series| series.number);
     let mut out = String::new();
-    write_head(&mut out, report);
+    write_head(&mut out, &report.title, &report.description, &report.warnings, &report.notes);
 
     out.push_str("<h2>Comparison</h2>");
     if rows.is_empty() {
@@ -49,12 +49,8 @@ pub(super) fn write(report: &Report, ranked: &[Series]) -> Result<String, Error>
     }
 
     if !rows.is_empty() {
-        out.push_str(if rows.len() > 1 {
-            "<h2>Details, best first</h2>"
-        } else {
-            "<h2>Details</h2>"
-        });
-        let thumbnails = Thumbnails::define(&mut out, ranked);
+        out.push_str(details_heading(rows.len()));
+        let thumbnails = Thumbnails::define(&mut out, ranked.iter().map(|s| &s.row.mistakes[..]))?;
         let grams = rows.iter().filter(|series| series.row.gram.is_some()).count();
         // The row that is open from the start keeps its full resolution.
         let shared = (GRAM_PIXELS / grams.max(1)).isqrt().clamp(1, gram::MOST_SIDE);
@@ -64,36 +60,8 @@ pub(super) fn write(report: &Report, ranked: &[Series]) -> Result<String, Error>
         }
     }
 
-    if !report.command.is_empty() {
-        put!(out, "<h2>To reproduce</h2><pre><code>{}</code></pre>", Text(&report.command));
-    }
-    out.push_str("</main></body></html>\n");
+    write_foot(&mut out, &report.command);
     Ok(out)
-}
-
-fn write_head(out: &mut String, report: &Report) {
-    let title = Text(if report.title.is_empty() { "Evaluation" } else { &report.title });
-    put!(
-        out,
-        r#"<!DOCTYPE html>
-<html lang="en"><head><meta charset="utf-8"/>
-<meta name="viewport" content="width=device-width, initial-scale=1"/>
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'"/>
-<title>{title}</title>
-<style>
-{}</style></head>
-<body><main><h1>{title}</h1>"#,
-        include_str!("page.css")
-    );
-    if !report.description.is_empty() {
-        put!(out, r#"<p class="description">{}</p>"#, Text(&report.description));
-    }
-    for warning in &report.warnings {
-        put!(out, r#"<p class="warning"><b>Warning:</b> {}</p>"#, Text(warning));
-    }
-    for note in &report.notes {
-        put!(out, r#"<p class="note">{}</p>"#, Text(note));
-    }
 }
 
 fn write_legend(out: &mut String, ranked: &[Series]) {
@@ -125,34 +93,20 @@ fn write_row(
     resolution: usize,
 ) -> Result<(), Error> {
     let row = series.row;
-    let open = if series.rank == 0 { r#" open="""# } else { "" };
     let eer = rate(row.eer).map_or("–".into(), |eer| percent(eer) + "%");
-    // The anchor is inside, so that following a link to it opens the details.
-    put!(
-        out,
-        r#"<details class="row"{open}><summary>{}<small>EER {eer}</small></summary><div class="inside" id="row-{}"><div class="figures">"#,
-        table::title(series),
-        series.number
-    );
+    series.open_details(out, &format!("EER {eer}"));
     confusion::write(out, &report.classes, &row.confusion)?;
     if let Some(gram) = &row.gram {
         gram.write(out, &report.classes, resolution)?;
     }
     out.push_str("</div>");
-    thumbnails.write(out, &row.mistakes);
+    thumbnails.write(out, &row.mistakes, "margin");
     out.push_str(r#"<div class="figures">"#);
     // A grey curve cannot be picked out of the overview.
     if series.colour() == GREY {
         curves::write(out, &[*series])?;
     }
     residuals::write(out, row)?;
-    if !row.options.is_empty() {
-        out.push_str(r#"<section class="options"><h3>Options</h3><dl>"#);
-        for (option, value) in &row.options {
-            put!(out, "<div><dt>{}</dt><dd>{}</dd></div>", Text(option), Text(value));
-        }
-        out.push_str("</dl></section>");
-    }
-    out.push_str("</div></div></details>\n");
+    close_details(out, &row.options);
     Ok(())
 }
