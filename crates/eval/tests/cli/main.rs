@@ -12,6 +12,7 @@ mod models;
 mod mutations;
 #[cfg(unix)]
 mod names;
+mod overwriting;
 mod pictures;
 mod point_files;
 mod release;

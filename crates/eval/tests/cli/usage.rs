@@ -92,24 +92,6 @@ fn a_missing_file_is_named_and_exits_with_1() {
 }
 
 #[test]
-fn an_output_replaces_no_input_and_no_other_output() {
-    let sandbox = Sandbox::with_digits();
-    sandbox.ok("extract data -o sets.npz");
-    let before = sandbox.bytes("sets.npz");
-    sandbox.refuses(2, "extract sets.npz -o data/../sets.npz", &["is an input"]);
-    sandbox.refuses(2, "train sets.npz -o sets.npz", &["is an input"]);
-    assert_eq!(sandbox.bytes("sets.npz"), before);
-    for line in [
-        "gram data -o k.npy --checkpoint ./k.npy",
-        "gram data -o k.npy --fit k.npy",
-        "train data -o model --checkpoint model",
-        "eval data --scores out --report out",
-    ] {
-        sandbox.refuses(2, line, &["two outputs"]);
-    }
-}
-
-#[test]
 fn nothing_but_results_is_printed_when_piped() {
     let sandbox = Sandbox::with_digits();
     for line in ["extract data -o k.npz", "gram data -o k.npy", "train data -o model"] {

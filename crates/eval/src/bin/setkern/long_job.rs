@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 
 use setkern_pipeline::{Checkpoint, Corpus, Estimate, Monitor, Options, Run};
 
+use crate::context::Context;
 use crate::failure::Result;
-use crate::output::terminal::Terminal;
+use crate::files::Output;
 
 #[derive(clap::Args, Default)]
 #[command(next_help_heading = "Long jobs")]
@@ -13,7 +14,7 @@ pub struct CheckpointFlags {
     /// Keep finished tiles here, resume from them, and delete the file at the end (default for a
     /// long gram or train: OUTPUT.checkpoint)
     #[arg(long, value_name = "F")]
-    checkpoint: Option<PathBuf>,
+    checkpoint: Option<Output>,
     /// Keep no checkpoint
     #[arg(long, conflicts_with = "checkpoint")]
     no_checkpoint: bool,
@@ -27,17 +28,14 @@ pub struct Job<'a> {
 }
 
 impl CheckpointFlags {
-    pub fn named(&self) -> Option<&PathBuf> {
-        self.checkpoint.as_ref()
-    }
-
     /// Runs `work`, which must save its result. If it fails, finished tiles are kept.
     pub fn guard<T>(
         &self,
         job: Job<'_>,
-        terminal: &Terminal,
+        context: &Context,
         work: impl FnOnce(Run<'_>) -> Result<T>,
     ) -> Result<T> {
+        let Context { files, terminal, .. } = context;
         let long = job.estimate.filter(Estimate::is_long);
         // A device or a pipe has no folder of the user's to keep a checkpoint in.
         let output = job.output.filter(|output| {
@@ -50,8 +48,14 @@ impl CheckpointFlags {
             name.push(".checkpoint");
             PathBuf::from(name)
         });
-        let path =
-            self.checkpoint.clone().or(beside.filter(|path| long.is_some() || path.exists()));
+        let path = match (&self.checkpoint, beside) {
+            (Some(named), _) => Some(named.to_path_buf()),
+            (None, Some(beside)) if long.is_some() || beside.exists() => {
+                files.writes(&beside)?;
+                Some(beside)
+            }
+            (None, _) => None,
+        };
         let checkpoint =
             path.map(|path| Checkpoint::open(path, job.options, job.data)).transpose()?;
         if let Some(estimate) = long {

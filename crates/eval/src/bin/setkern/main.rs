@@ -3,6 +3,7 @@
 mod commands;
 mod context;
 mod failure;
+mod files;
 mod input;
 mod long_job;
 mod output;
@@ -11,11 +12,12 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::error::ErrorKind;
-use clap::{CommandFactory, FromArgMatches, Parser};
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser};
 
 use commands::Command;
 use context::Context;
 use failure::{Failure, Result};
+use files::Files;
 use input::config::Config;
 use output::terminal::Terminal;
 
@@ -48,7 +50,7 @@ struct Cli {
 }
 
 /// Parses the command line, with what a configuration file adds to it.
-fn parse() -> Result<(Cli, Config)> {
+fn parse() -> Result<(ArgMatches, Config)> {
     let mut words: Vec<OsString> = std::env::args_os().collect();
     let mut command = Cli::command();
     let given = match command.try_get_matches_from_mut(&words) {
@@ -62,15 +64,17 @@ fn parse() -> Result<(Cli, Config)> {
     let end = words.iter().position(|word| word == "--").unwrap_or(words.len());
     words.splice(end..end, extra);
     let matches = command.try_get_matches_from_mut(&words).map_err(|error| config.blame(error))?;
-    Ok((Cli::from_arg_matches(&matches)?, config))
+    Ok((matches, config))
 }
 
 fn run() -> Result<()> {
-    let (cli, config) = parse()?;
+    let (matches, config) = parse()?;
+    let cli = Cli::from_arg_matches(&matches)?;
+    let files = Files::named_in(matches.subcommand().map_or(&matches, |named| named.1))?;
     let pool = rayon::ThreadPoolBuilder::new().num_threads(cli.threads.map_or(0, usize::from));
     pool.build_global()
         .map_err(|cause| Failure::input(format!("cannot start the threads: {cause}")))?;
-    cli.command.run(&Context { config, terminal: Terminal::new(cli.quiet) }, Cli::command)
+    cli.command.run(&Context { config, files, terminal: Terminal::new(cli.quiet) }, Cli::command)
 }
 
 fn main() -> ExitCode {
@@ -80,4 +84,23 @@ fn main() -> ExitCode {
 #[test]
 fn the_command_line_is_consistent() {
     Cli::command().debug_assert();
+}
+
+/// Otherwise [`Files`] would not know of it, and an output could replace it.
+#[test]
+fn every_path_is_an_input_an_output_or_a_cache() {
+    let plain = [
+        clap::value_parser!(std::path::PathBuf).type_id(),
+        clap::value_parser!(OsString).type_id(),
+    ];
+    let root = Cli::command();
+    for command in root.get_subcommands().chain([&root]) {
+        for arg in command.get_arguments() {
+            assert!(
+                !plain.contains(&arg.get_value_parser().type_id()),
+                "{command}: {}",
+                arg.get_id()
+            );
+        }
+    }
 }

@@ -1,8 +1,7 @@
 //! `setkern check`.
 
-use std::path::PathBuf;
-
 use crate::failure::{Failure, Result};
+use crate::files::Input;
 use crate::input::data::read_gram;
 use crate::output;
 
@@ -14,7 +13,7 @@ Example:
   setkern gram faces --kernel match -o match.npy && setkern check match.npy")]
 pub struct Args {
     /// A Gram matrix: .npy or .csv
-    matrix: PathBuf,
+    matrix: Input,
     /// Eigenvalues up to this fraction of the largest count as zero
     #[arg(long, value_name = "X", default_value = "1e-6", allow_negative_numbers = true)]
     tolerance: f64,

@@ -32,7 +32,7 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
     let sum = |beta| Ok(vec![cdk.clone().with("kernel", "sum")?.with("beta", beta)?]);
     let mut rows = BETAS.into_iter().map(sum).collect::<Result<Vec<_>>>()?;
     rows.insert(0, vec![cdk]);
-    args.results.check(rows.len(), None, &[])?;
+    args.results.check(rows.len())?;
 
     let examples = Loaded::new("digits".as_ref(), Dataset::from_idx_bytes(IMAGES, Some(LABELS))?)
         .examples()?;

@@ -1,10 +1,9 @@
 //! `setkern eer`.
 
-use std::path::PathBuf;
-
 use setkern_eval::Roc;
 
 use crate::failure::{Failure, Result};
+use crate::files::Input;
 use crate::output;
 
 #[derive(clap::Args)]
@@ -13,7 +12,7 @@ use crate::output;
 )]
 pub struct Args {
     /// A label,score file; a higher score means more likely positive
-    scores: PathBuf,
+    scores: Input,
     /// Print JSON, with rates as fractions
     #[arg(long)]
     json: bool,

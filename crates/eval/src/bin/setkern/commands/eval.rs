@@ -1,6 +1,6 @@
 //! `setkern eval`.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use setkern_eval::classifier::{Examples, Experiment, labels_from, tuning_rows};
 use setkern_io::Digest;
@@ -8,6 +8,7 @@ use setkern_pipeline::{Monitor, Options, Run};
 
 use crate::context::Context;
 use crate::failure::{Failure, Result};
+use crate::files::Input;
 use crate::input::data::{DATA, DataFlags, read_gram};
 use crate::input::flags::{Flags, LEARNING, tuned_options};
 use crate::long_job::{CheckpointFlags, Job};
@@ -26,7 +27,7 @@ Examples:
   setkern eval gram.npy --labels labels.txt --cost 1,10,100")]
 pub struct Args {
     #[arg(help = format!("{DATA}. Or a Gram matrix (.npy, .csv) with --labels, one label a line"))]
-    data: PathBuf,
+    data: Input,
     /// Cross-validate in this many stratified folds (default: 5)
     #[arg(long, value_name = "N", help_heading = "Protocol", value_parser = clap::value_parser!(u32).range(2..), conflicts_with_all = ["test", "train_per_class"])]
     folds: Option<u32>,
@@ -37,10 +38,10 @@ pub struct Args {
         help_heading = "Protocol",
         conflicts_with = "train_per_class"
     )]
-    test: Option<PathBuf>,
+    test: Option<Input>,
     /// The labels of the test data, if they are not with it
     #[arg(long, value_name = "F", help_heading = "Protocol", requires = "test")]
-    test_labels: Option<PathBuf>,
+    test_labels: Option<Input>,
     /// Train on N random items of each class and test on the rest instead
     #[arg(long, value_name = "N", help_heading = "Protocol", value_parser = clap::value_parser!(u32).range(1..))]
     train_per_class: Option<u32>,
@@ -49,7 +50,7 @@ pub struct Args {
     repeats: Option<u32>,
     /// Keep related items on one side of every split: file,group or one group a line
     #[arg(long, value_name = "F", help_heading = "Protocol")]
-    groups: Option<PathBuf>,
+    groups: Option<Input>,
     /// Choose among the lists, and a built-in grid for options not given, by cross-validation on
     /// each training part; gives one row for each feature and kernel
     #[arg(long, help_heading = "Protocol")]
@@ -74,18 +75,7 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
             Ok(combinations.iter().map(|options| vec![options.clone()]).collect())
         }
     };
-    args.results.check(
-        rows(None)?.len(),
-        args.checkpoint.named(),
-        &[
-            Some(&args.data),
-            args.source.labels.as_ref(),
-            args.groups.as_ref(),
-            args.test.as_ref(),
-            args.test_labels.as_ref(),
-            config.path.as_ref(),
-        ],
-    )?;
+    args.results.check(rows(None)?.len())?;
     let seed = combinations[0].seed;
 
     let (examples, mut digests) = if is_matrix(&args.data) {
@@ -94,15 +84,15 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
         });
         (matrix_examples(args, &combinations, terminal)?, Vec::new())
     } else {
-        let loaded = args.source.load(&args.data, args.groups.as_deref(), seed, terminal)?;
+        let loaded = args.source.load(&args.data, args.groups.as_deref(), seed, context)?;
         args.flags.warn_of_unread(terminal, &combinations, loaded.data.items.are_pictures());
         (loaded.examples()?, loaded.digests)
     };
     let mut test = None;
     if let Some(path) = &args.test {
         let mut options = args.source.plain();
-        options.labels.clone_from(&args.test_labels);
-        let loaded = args.source.load_other(path, &options, terminal)?;
+        options.labels = args.test_labels.as_deref().map(Path::to_owned);
+        let loaded = args.source.load_other(path, &options, context)?;
         test = Some(loaded.examples_or_ask_for("--test-labels")?);
         digests.extend(loaded.digests);
     }
@@ -137,7 +127,7 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
         options: &rows.concat(),
         data: &data,
     };
-    args.checkpoint.guard(job, terminal, |run| {
+    args.checkpoint.guard(job, context, |run| {
         let trials = experiment.run(&rows, run)?;
         let title = std::path::absolute(&args.data)
             .ok()

@@ -1,6 +1,6 @@
 //! `setkern extract`.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use setkern_geometry::{Angles, Constellation, Frame};
@@ -9,6 +9,7 @@ use setkern_report::KeypointFigure;
 
 use crate::context::Context;
 use crate::failure::{Failure, Result};
+use crate::files::{Input, Output};
 use crate::input::data::{DATA, DataFlags};
 use crate::input::flags::{Flags, POINTS};
 use crate::output;
@@ -23,13 +24,13 @@ Examples:
   setkern extract faces --draw face.svg --item s3/1.pgm --point 12 --radius 1")]
 pub struct Args {
     #[arg(help = format!("{DATA}. Or one image"))]
-    data: PathBuf,
+    data: Input,
     /// The keypoint file to write, with raw descriptors, names and labels
     #[arg(short, long, value_name = "F.npz", required_unless_present = "draw")]
-    output: Option<PathBuf>,
+    output: Option<Output>,
     /// Draw one item's keypoints and one point's partition
     #[arg(long, value_name = "F.svg", help_heading = "Drawing")]
-    draw: Option<PathBuf>,
+    draw: Option<Output>,
     /// The item to draw, by name (default: the first)
     #[arg(long, value_name = "NAME", help_heading = "Drawing", requires = "draw")]
     item: Option<String>,
@@ -45,11 +46,7 @@ pub struct Args {
 pub fn run(args: &Args, context: &Context) -> Result<()> {
     let Context { config, terminal, .. } = context;
     let options = args.flags.single(config)?;
-    output::check_writable(
-        &[args.output.as_ref(), args.draw.as_ref()],
-        &[Some(&args.data), args.source.labels.as_ref(), config.path.as_ref()],
-    )?;
-    let loaded = args.source.load(&args.data, None, options.seed, terminal)?;
+    let loaded = args.source.load(&args.data, None, options.seed, context)?;
     args.flags.warn_of_unread(
         terminal,
         std::slice::from_ref(&options),

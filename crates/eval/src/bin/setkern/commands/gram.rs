@@ -8,6 +8,7 @@ use setkern_pipeline::{Corpus, Estimate, Fit, Options, Run, Shard};
 
 use crate::context::Context;
 use crate::failure::{Failure, Result};
+use crate::files::{Cache, Files, Input, Output};
 use crate::input::data::{DATA, DataFlags, Loaded};
 use crate::input::flags::{Flags, KERNELS};
 use crate::long_job::{CheckpointFlags, Job};
@@ -23,20 +24,20 @@ Examples:
   setkern gram photos.npz --shard 3/16 -o part3.shard")]
 pub struct Args {
     #[arg(help = DATA)]
-    data: PathBuf,
+    data: Input,
     /// The matrix: .npy, .csv or .libsvm. With --shard, a shard file of any name
     #[arg(short, long, value_name = "F")]
-    output: PathBuf,
+    output: Output,
     /// Compare DATA (rows) with this (columns), to which the kernel is fitted
     #[arg(long, value_name = "DATA")]
-    against: Option<PathBuf>,
+    against: Option<Input>,
     /// Compute only the I-th of N parts, counting from 1, for merge to join
     #[arg(long, value_name = "I/N", help_heading = "Long jobs")]
     shard: Option<Shard>,
     /// Read the fitted kernel from here, or save it here if the file does not exist (default for
     /// shards of a kernel that needs fitting: a .fit file beside the output)
     #[arg(long, value_name = "F", help_heading = "Long jobs")]
-    fit: Option<PathBuf>,
+    fit: Option<Cache>,
     #[command(flatten)]
     source: DataFlags,
     #[command(flatten)]
@@ -54,26 +55,11 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
     if args.shard.is_none() {
         MatrixFormat::from_path(&args.output).map_err(Failure::usage)?;
     }
-    // A fit that exists is only read.
-    let (old_fit, new_fit) = match &args.fit {
-        Some(fit) if fit.exists() => (Some(fit), None),
-        fit => (None, fit.as_ref()),
-    };
-    output::check_writable(
-        &[Some(&args.output), new_fit, args.checkpoint.named()],
-        &[
-            Some(&args.data),
-            args.against.as_ref(),
-            args.source.labels.as_ref(),
-            old_fit,
-            config.path.as_ref(),
-        ],
-    )?;
-    let loaded = args.source.load(&args.data, None, options.seed, terminal)?;
+    let loaded = args.source.load(&args.data, None, options.seed, context)?;
     let against = args
         .against
         .as_ref()
-        .map(|path| args.source.load_other(path, &args.source.plain(), terminal))
+        .map(|path| args.source.load_other(path, &args.source.plain(), context))
         .transpose()?;
     args.flags.warn_of_unread(
         terminal,
@@ -104,8 +90,9 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
         data: &data,
     };
 
-    args.checkpoint.guard(job, terminal, |run| {
-        let fit = match fit_file(args, &options, fitted)? {
+    let fit_file = fit_file(args, &options, fitted, &context.files)?;
+    args.checkpoint.guard(job, context, |run| {
+        let fit = match fit_file {
             Some(path) => Fit::shared(&path, &options, fitted, run)?,
             None => Fit::new(&options, fitted, run)?,
         };
@@ -136,12 +123,19 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
     })
 }
 
-fn fit_file(args: &Args, options: &Options, fitted: &Corpus) -> Result<Option<PathBuf>> {
+fn fit_file(
+    args: &Args,
+    options: &Options,
+    fitted: &Corpus,
+    files: &Files,
+) -> Result<Option<PathBuf>> {
     let resolved = fitted.resolve(options)?;
     if args.fit.is_some() || args.shard.is_none() || !resolved.learns_from_sets() {
-        return Ok(args.fit.clone());
+        return Ok(args.fit.as_deref().map(Path::to_owned));
     }
-    Ok(Some(args.output.with_file_name(Fit::file_name(&resolved, fitted)?)))
+    let beside = args.output.with_file_name(Fit::file_name(&resolved, fitted)?);
+    files.caches(&beside)?;
+    Ok(Some(beside))
 }
 
 pub fn write(path: &Path, gram: &Gram, labels: Option<&Labels>, terminal: &Terminal) -> Result<()> {

@@ -1,6 +1,6 @@
 //! `setkern match`.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use setkern_geometry::Constellation;
@@ -11,10 +11,10 @@ use setkern_report::{Link, MatchFigure, MatchPanel, PointKernel};
 
 use crate::context::Context;
 use crate::failure::{Failure, Result};
+use crate::files::{Input, Output};
 use crate::input::data::{Loaded, format_parser};
 use crate::input::flags::{Flags, POINT_KERNELS};
 use crate::output::scene::scene;
-use crate::output::terminal::Terminal;
 use crate::output::{self, number};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -34,12 +34,12 @@ Examples:
   setkern match part.npz whole.npz --radius-px 40 --assignment one-to-one")]
 pub struct Args {
     /// An image, a keypoint text file, or a keypoint .npz of one set
-    a: PathBuf,
+    a: Input,
     /// Another
-    b: PathBuf,
+    b: Input,
     /// Draw the links and the kernel's heat map, context-free beside context-dependent
     #[arg(short, long, value_name = "F.svg")]
-    output: Option<PathBuf>,
+    output: Option<Output>,
     /// How links are chosen
     #[arg(long, value_name = "NAME", default_value = "best")]
     assignment: Rule,
@@ -61,9 +61,8 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
             path.display()
         )));
     }
-    output::check_writable(&[args.output.as_ref()], &[Some(&args.a), Some(&args.b)])?;
     let ((first, a), (second, b)) =
-        (load(&args.a, args, &options, terminal)?, load(&args.b, args, &options, terminal)?);
+        (load(&args.a, args, &options, context)?, load(&args.b, args, &options, context)?);
     args.flags.warn_of_unread(
         terminal,
         std::slice::from_ref(&options),
@@ -113,11 +112,11 @@ fn load(
     path: &Path,
     args: &Args,
     options: &Options,
-    terminal: &Terminal,
+    context: &Context,
 ) -> Result<(Corpus, Arc<Constellation>)> {
     let mut open = OpenOptions::default().with_labels_optional(true);
     open.format = args.format;
-    let corpus = Loaded::open(path, &open, None, terminal)?.corpus();
+    let corpus = Loaded::open(path, &open, None, context)?.corpus();
     if corpus.len() != 1 {
         return Err(Failure::input(format!(
             "{} has {} items, but match takes one on each side",
@@ -125,7 +124,7 @@ fn load(
             corpus.len()
         )));
     }
-    let set = corpus.constellations(options, Run::new(terminal))?.swap_remove(0);
+    let set = corpus.constellations(options, Run::new(&context.terminal))?.swap_remove(0);
     Ok((corpus, set))
 }
 

@@ -1,28 +1,25 @@
 //! `setkern merge`.
 
-use std::path::PathBuf;
-
 use setkern_io::{Labels, MatrixFormat};
 
 use super::gram::{RowLabels, write};
 use crate::context::Context;
 use crate::failure::{Failure, Result};
-use crate::output;
+use crate::files::{Input, Output};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  setkern merge part*.shard -o photos.npy")]
 pub struct Args {
     /// The files that gram --shard wrote, in any order
     #[arg(required = true)]
-    shards: Vec<PathBuf>,
+    shards: Vec<Input>,
     /// The matrix: .npy, .csv or .libsvm
     #[arg(short, long, value_name = "F")]
-    output: PathBuf,
+    output: Output,
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<()> {
     MatrixFormat::from_path(&args.output).map_err(Failure::usage)?;
-    output::check_writable(&[Some(&args.output)], &Vec::from_iter(args.shards.iter().map(Some)))?;
     let merged = setkern_pipeline::merge(&args.shards)?;
     let labels =
         serde_json::from_str::<RowLabels>(&merged.note).ok().flatten().map(|(classes, rows)| {

@@ -1,12 +1,11 @@
 //! `setkern predict`.
 
-use std::path::PathBuf;
-
 use setkern_eval::classifier::Model;
 use setkern_pipeline::Run;
 
 use crate::context::Context;
 use crate::failure::Result;
+use crate::files::{Input, Output};
 use crate::input::data::{DataFlags, Loaded};
 use crate::output::{self, number, text};
 
@@ -19,12 +18,12 @@ Examples:
   setkern predict photos.model holiday.jpg --top 3 --probabilities")]
 pub struct Args {
     /// A file written by train
-    model: PathBuf,
+    model: Input,
     /// One image or keypoint file, or a folder, IDX or .npz of them, labelled or not
-    data: PathBuf,
+    data: Input,
     /// Write the CSV here instead of printing it
     #[arg(short, long, value_name = "F.csv")]
-    output: Option<PathBuf>,
+    output: Option<Output>,
     /// Give calibrated probabilities instead of decision values
     #[arg(long, alias = "probability")]
     probabilities: bool,
@@ -37,21 +36,13 @@ pub struct Args {
 
 pub fn run(args: &Args, context: &Context) -> Result<()> {
     let terminal = &context.terminal;
-    output::check_writable(
-        &[args.output.as_ref()],
-        &[Some(&args.model), Some(&args.data), args.source.labels.as_ref()],
-    )?;
     let model = Model::load(&args.model)?;
     if args.probabilities {
         // A model without them says so before the long work.
         model.probabilities(&[])?;
     }
-    let opened = Loaded::open(
-        &args.data,
-        &args.source.options().with_labels_optional(true),
-        None,
-        terminal,
-    )?;
+    let opened =
+        Loaded::open(&args.data, &args.source.options().with_labels_optional(true), None, context)?;
     let loaded =
         opened.limited(args.source.limit, None)?.scanned(args.source.skip_bad, terminal)?;
     let scores = model.decision_values(&loaded.corpus(), Run::new(terminal))?;

@@ -1,16 +1,14 @@
 //! `setkern train`.
 
-use std::path::PathBuf;
-
 use setkern_eval::classifier::{Examples, Experiment, Model, tuning_rows};
 use setkern_pipeline::{Estimate, Monitor, Options, Run};
 
 use crate::context::Context;
 use crate::failure::Result;
+use crate::files::{Input, Output};
 use crate::input::data::{DATA, DataFlags};
 use crate::input::flags::{Flags, LEARNING, tuned_options};
 use crate::long_job::{CheckpointFlags, Job};
-use crate::output;
 use crate::output::terminal::Terminal;
 
 #[derive(clap::Args)]
@@ -21,13 +19,13 @@ Examples:
   setkern train train-images-idx3-ubyte.gz -o digits.model --features dense-sift --landmarks 4096")]
 pub struct Args {
     #[arg(help = DATA)]
-    data: PathBuf,
+    data: Input,
     /// The model file to write
     #[arg(short, long, value_name = "MODEL")]
-    output: PathBuf,
+    output: Output,
     /// Keep related items together when folds are held out: file,group or one group a line
     #[arg(long, value_name = "F")]
-    groups: Option<PathBuf>,
+    groups: Option<Input>,
     /// Choose among comma lists, and a built-in grid for options not given, by cross-validation
     #[arg(long)]
     tune: bool,
@@ -43,16 +41,7 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
     let Context { config, terminal, .. } = context;
     let given =
         if args.tune { args.flags.combinations(config)? } else { vec![args.flags.single(config)?] };
-    output::check_writable(
-        &[Some(&args.output), args.checkpoint.named()],
-        &[
-            Some(&args.data),
-            args.source.labels.as_ref(),
-            args.groups.as_ref(),
-            config.path.as_ref(),
-        ],
-    )?;
-    let loaded = args.source.load(&args.data, args.groups.as_deref(), given[0].seed, terminal)?;
+    let loaded = args.source.load(&args.data, args.groups.as_deref(), given[0].seed, context)?;
     args.flags.warn_of_unread(terminal, &given, loaded.data.items.are_pictures());
     let examples = loaded.examples()?;
     let options = if args.tune { tune(&given, &examples, terminal)? } else { given[0].clone() };
@@ -70,7 +59,7 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
         options: std::slice::from_ref(&options),
         data: &[corpus],
     };
-    args.checkpoint.guard(job, terminal, |run| {
+    args.checkpoint.guard(job, context, |run| {
         let model = Model::train(&options, &examples, run)?;
         model.save(&args.output)?;
         let kept = if options.is_embedded() {

@@ -10,13 +10,14 @@ use setkern_pipeline::{Options, Spec, suggestion};
 use toml::{Table, Value};
 
 use crate::failure::{Failure, Result};
+use crate::files::Input;
 
 /// An option's name and its values.
 pub type List = (&'static str, Vec<String>);
 
 #[derive(Default)]
 pub struct Config {
-    pub path: Option<PathBuf>,
+    path: Option<PathBuf>,
     pub lists: Vec<List>,
     pub parts: Vec<Options>,
 }
@@ -78,13 +79,13 @@ impl Config {
     pub fn load(root: &Command, matches: &ArgMatches) -> Result<(Self, Vec<OsString>)> {
         let Some((name, matches)) = matches.subcommand() else { return Ok(Default::default()) };
         let (Ok(Some(path)), Some(command)) =
-            (matches.try_get_one::<PathBuf>("config"), root.find_subcommand(name))
+            (matches.try_get_one::<Input>("config"), root.find_subcommand(name))
         else {
             return Ok(Default::default());
         };
         let (config, extra) = Self::parse(&setkern_io::read_text(path)?, root, command, matches)
             .map_err(|cause| fault(path, &cause))?;
-        Ok((Self { path: Some(path.clone()), ..config }, extra))
+        Ok((Self { path: Some(path.to_path_buf()), ..config }, extra))
     }
 
     /// Lays at this file's door what the parser dislikes about its extra arguments.

@@ -9,7 +9,9 @@ use setkern_io::{Dataset, Digest, KeypointFormat, OpenOptions};
 use setkern_kernels::{Gram, Observer};
 use setkern_pipeline::{Corpus, Monitor};
 
+use crate::context::Context;
 use crate::failure::{Failure, Result};
+use crate::files::Input;
 use crate::output::terminal::Terminal;
 
 pub const DATA: &str = "A folder of class folders; a folder of images with a labels.csv; an IDX image file; a keypoint .npz; or a folder of keypoint text files";
@@ -24,7 +26,7 @@ pub fn format_parser() -> impl TypedValueParser<Value = KeypointFormat> {
 pub struct DataFlags {
     /// The labels: file,label or file,tags or a 0/1 column per class (default: labels.csv in DATA)
     #[arg(long, value_name = "F")]
-    pub labels: Option<PathBuf>,
+    pub labels: Option<Input>,
     /// The format of keypoint text files, which is never guessed
     #[arg(long, value_name = "NAME", value_parser = format_parser())]
     pub format: Option<KeypointFormat>,
@@ -54,7 +56,7 @@ impl DataFlags {
 
     pub fn options(&self) -> OpenOptions {
         let mut options = self.plain();
-        options.labels.clone_from(&self.labels);
+        options.labels = self.labels.as_deref().map(Path::to_owned);
         options
     }
 
@@ -63,20 +65,20 @@ impl DataFlags {
         path: &Path,
         groups: Option<&Path>,
         seed: Option<u64>,
-        terminal: &Terminal,
+        context: &Context,
     ) -> Result<Loaded> {
-        Loaded::open(path, &self.options(), groups, terminal)?
+        Loaded::open(path, &self.options(), groups, context)?
             .limited(self.limit, seed)?
-            .scanned(self.skip_bad, terminal)
+            .scanned(self.skip_bad, &context.terminal)
     }
 
     pub fn load_other(
         &self,
         path: &Path,
         options: &OpenOptions,
-        terminal: &Terminal,
+        context: &Context,
     ) -> Result<Loaded> {
-        Loaded::open(path, options, None, terminal)?.scanned(self.skip_bad, terminal)
+        Loaded::open(path, options, None, context)?.scanned(self.skip_bad, &context.terminal)
     }
 }
 
@@ -85,14 +87,16 @@ impl Loaded {
         Self { path: path.to_owned(), data, digests: Vec::new(), groups: None }
     }
 
+    /// The one way to open a data set, since it tells [`Context::files`] what was found.
     pub fn open(
         path: &Path,
         options: &OpenOptions,
         groups: Option<&Path>,
-        terminal: &Terminal,
+        context: &Context,
     ) -> Result<Self> {
         let data = Dataset::open(path, options)?;
-        data.warnings.iter().for_each(|warning| terminal.warn(warning));
+        context.files.reads(data.files())?;
+        data.warnings.iter().for_each(|warning| context.terminal.warn(warning));
         let groups =
             groups.map(|groups| setkern_io::read_groups(groups, data.items.names())).transpose()?;
         Ok(Self { groups, ..Self::new(path, data) })

@@ -1,12 +1,11 @@
 //! The pipeline's options as flags, and their combinations.
 
-use std::path::PathBuf;
-
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use clap::{Arg, ArgAction, ArgMatches, Command, FromArgMatches};
 use setkern_pipeline::{Monitor, Options, Spec, ValueKind};
 
 use crate::failure::{Failure, Result};
+use crate::files::Input;
 use crate::input::config::{Config, List};
 
 const MOST_COMBINATIONS: usize = 10_000;
@@ -165,7 +164,7 @@ impl<const SCOPE: u8> clap::Args for Flags<SCOPE> {
         let config = Arg::new("config")
             .long("config")
             .value_name("F.toml")
-            .value_parser(clap::value_parser!(PathBuf));
+            .value_parser(clap::value_parser!(Input));
         let config = config
             .help_heading("General")
             .help("Read options from a file, which may also combine kernels; flags override it");

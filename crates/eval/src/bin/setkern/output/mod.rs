@@ -5,7 +5,7 @@ pub mod scene;
 pub mod terminal;
 
 use std::io::{self, BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use crate::failure::{Failure, Result};
 
@@ -64,34 +64,4 @@ pub fn number(value: f64) -> String {
 /// A number to six significant digits, for people.
 pub fn rounded(value: f64) -> String {
     number(format!("{value:.5e}").parse().unwrap_or(value)).trim_end_matches(".0").to_owned()
-}
-
-/// Refuses, before any long work, outputs that cannot be written or that would replace an input or
-/// each other.
-pub fn check_writable(outputs: &[Option<&PathBuf>], inputs: &[Option<&PathBuf>]) -> Result<()> {
-    let inputs: Vec<_> = inputs.iter().flatten().filter_map(|input| place(input)).collect();
-    let mut taken = Vec::new();
-    for output in outputs.iter().flatten() {
-        if let Some(target) = place(output) {
-            let refuse = |why| Err(Failure::usage(format!("{} {why}", output.display())));
-            if inputs.contains(&target) {
-                return refuse("is an input, and would be overwritten");
-            }
-            if taken.contains(&target) {
-                return refuse("is named for two outputs; give each its own file");
-            }
-            taken.push(target);
-        }
-        setkern_io::check_writable(output)?;
-    }
-    Ok(())
-}
-
-/// Where a regular file is, or would be, however its path is spelt.
-fn place(path: &Path) -> Option<PathBuf> {
-    if path.exists() {
-        return path.canonicalize().ok().filter(|place| place.is_file());
-    }
-    let path = std::path::absolute(path).ok()?;
-    Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?))
 }

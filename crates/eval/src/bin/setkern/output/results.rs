@@ -1,7 +1,7 @@
 //! The results of an experiment as a table, JSON, a score file and a report.
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde_json::{Value, json};
 use setkern_eval::Interval;
@@ -9,6 +9,7 @@ use setkern_eval::classifier::{Experiment, Trial, row_labels};
 use setkern_pipeline::{KernelKind, Monitor};
 
 use crate::failure::{Failure, Result};
+use crate::files::Output;
 use crate::output;
 use crate::output::terminal::Terminal;
 
@@ -20,10 +21,10 @@ pub struct ResultFlags {
     json: bool,
     /// Write each test item's name, fold and decision values; needs a single row
     #[arg(long, value_name = "F.csv")]
-    scores: Option<PathBuf>,
+    scores: Option<Output>,
     /// Write one self-contained page with tables, curves, heat maps and mistakes
     #[arg(long, value_name = "F.html")]
-    report: Option<PathBuf>,
+    report: Option<Output>,
 }
 
 impl ResultFlags {
@@ -40,12 +41,7 @@ impl ResultFlags {
         [&self.scores, &self.report].into_iter().flatten().any(|path| setkern_io::is_stdout(path))
     }
 
-    pub fn check(
-        &self,
-        rows: usize,
-        checkpoint: Option<&PathBuf>,
-        inputs: &[Option<&PathBuf>],
-    ) -> Result<()> {
+    pub fn check(&self, rows: usize) -> Result<()> {
         if self.json && self.fills_stdout() {
             return Err(Failure::usage("--json takes standard output; name a file for the rest"));
         }
@@ -54,7 +50,7 @@ impl ResultFlags {
                 "--scores needs a single row, but the lists make {rows}"
             )));
         }
-        output::check_writable(&[self.scores.as_ref(), self.report.as_ref(), checkpoint], inputs)
+        Ok(())
     }
 
     pub fn present(
