@@ -149,6 +149,9 @@ pub enum Error {
     /// Something that needs one class an item was given multi-label data.
     #[error("{0} needs single-label data")]
     MultiLabel(&'static str),
+    /// An [`Observer`](crate::Observer) asked to stop.
+    #[error("cancelled")]
+    Cancelled,
 }
 
 pub(crate) fn positive(name: &'static str, value: f64) -> Result<f64, Error> {

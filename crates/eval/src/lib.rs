@@ -23,6 +23,7 @@
 //! |---|---|
 //! | train on a kernel, stock or your own | [`Svm`], [`Precomputed`], [`Kernel`] |
 //! | train on vectors, in linear time | [`LinearSvm`], [`Vectors`] |
+//! | show progress, or cancel | [`Observer`] |
 //! | divide the items | [`Folds`], [`HoldOut`], [`stratified_sample`] |
 //! | judge decision values | [`Roc`], [`accuracy`], [`Confusion`], [`Outcome`] |
 //! | tell whether two results differ | [`Outcome::difference_from`] |
@@ -56,8 +57,14 @@ pub use protocol::{cross_validate, cross_validate_linear};
 pub use solvers::kernel::{Kernel, Precomputed};
 pub use solvers::linear::{LinearModel, LinearSvm, Vectors};
 pub use solvers::margin::{ClassWeights, Status, Stop};
+pub use solvers::observer::Observer;
 pub use solvers::smo::{Svm, SvmModel};
 pub use splits::folds::Folds;
 pub use splits::hold_out::HoldOut;
 pub use splits::sample::{sample, stratified_sample};
 pub use splits::split::{Split, Splitter};
+
+// Shared with setkern's other crates; not part of the stable interface.
+#[cfg(feature = "classifier")]
+#[doc(hidden)]
+pub use solvers::observer::Relay;

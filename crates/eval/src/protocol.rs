@@ -8,6 +8,7 @@ use crate::metrics::outcome::{Outcome, ScoredSplit};
 use crate::solvers::kernel::{Kernel, Precomputed};
 use crate::solvers::linear::{LinearSvm, Vectors};
 use crate::solvers::margin::Status;
+use crate::solvers::observer::{Observer, announce};
 use crate::solvers::smo::Svm;
 use crate::splits::split::{Split, Splitter};
 
@@ -54,8 +55,19 @@ impl Svm {
         labels: &Labels,
         splits: impl Splitter,
     ) -> Result<Outcome, Error> {
-        run(labels, splits, |split| {
-            let model = self.train(kernel, labels, &split.train)?;
+        self.evaluate_observed(kernel, labels, splits, &())
+    }
+
+    /// Like [`evaluate`](Self::evaluate), with progress and cancellation.
+    pub fn evaluate_observed(
+        &self,
+        kernel: &impl Kernel,
+        labels: &Labels,
+        splits: impl Splitter,
+        observer: &dyn Observer,
+    ) -> Result<Outcome, Error> {
+        run(labels, splits, observer, |split| {
+            let model = self.solve(kernel, labels, &split.train, observer)?;
             Ok((model.score(kernel, &split.test)?, model.statuses().to_vec()))
         })
     }
@@ -69,8 +81,19 @@ impl LinearSvm {
         labels: &Labels,
         splits: impl Splitter,
     ) -> Result<Outcome, Error> {
-        run(labels, splits, |split| {
-            let model = self.train(vectors, labels, &split.train)?;
+        self.evaluate_observed(vectors, labels, splits, &())
+    }
+
+    /// Like [`evaluate`](Self::evaluate), with progress and cancellation.
+    pub fn evaluate_observed(
+        &self,
+        vectors: Vectors<'_>,
+        labels: &Labels,
+        splits: impl Splitter,
+        observer: &dyn Observer,
+    ) -> Result<Outcome, Error> {
+        run(labels, splits, observer, |split| {
+            let model = self.solve(vectors, labels, &split.train, observer)?;
             Ok((model.score(vectors, &split.test)?, model.statuses().to_vec()))
         })
     }
@@ -79,12 +102,14 @@ impl LinearSvm {
 fn run(
     labels: &Labels,
     splits: impl Splitter,
+    observer: &dyn Observer,
     score: impl Fn(&Split) -> Result<(Vec<f64>, Vec<Status>), Error> + Sync,
 ) -> Result<Outcome, Error> {
     let splits = splits.splits(labels)?;
     for (index, split) in splits.iter().enumerate() {
         split.check(index, labels.len())?;
     }
+    announce(observer, splits.len() * labels.classes().len());
     let scored =
         |split| score(&split).map(|(scores, statuses)| ScoredSplit { split, scores, statuses });
     // Gathering all results first makes the error reported the same for any number of threads.

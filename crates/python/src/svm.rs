@@ -7,7 +7,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use serde::{Deserialize, Serialize};
 use setkern::eval::{
-    ClassWeights, LinearModel, LinearSvm, Precomputed, Stop, Svm, SvmModel, Vectors,
+    ClassWeights, LinearModel, LinearSvm, Precomputed, Relay, Stop, Svm, SvmModel, Vectors,
 };
 
 use crate::arrays::{Matrix, entries, matrix};
@@ -63,8 +63,10 @@ impl Machine {
     ) -> PyResult<Self> {
         let options = options::from_dict(options)?.resolved_for_matrix().map_err(refusal)?;
         let (input, [rows, columns]) = Input::with_shape(values)?;
-        watch.run(values.py(), move |_| {
-            let (labels, all) = (targets.labels()?, Vec::from_iter(0..rows));
+        watch.run(values.py(), move |run| {
+            let labels = targets.labels()?;
+            let all = Vec::from_iter(0..rows);
+            let observer = Relay::as_stage("SVM", run.monitor);
             let cost = options.cost.unwrap_or(Svm::default().cost());
             let balanced = options.balanced == Some(true);
             let weights = if balanced { ClassWeights::Balanced } else { ClassWeights::Equal };
@@ -72,13 +74,13 @@ impl Machine {
                 Input::Kernel(values) => {
                     let gram = Precomputed::new(&values, rows)?.rescaled();
                     let svm = Svm::new(cost)?.with_weights(weights)?;
-                    Trained::Kernel(svm.train(&gram, &labels, &all)?)
+                    Trained::Kernel(svm.train_observed(&gram, &labels, &all, &observer)?)
                 }
                 Input::Vectors(values) => {
                     let vectors = Vectors::new(&values, columns)?;
                     let svm = LinearSvm::new(cost)?.with_weights(weights)?;
                     let svm = svm.with_seed(options.seed.unwrap_or_default());
-                    Trained::Linear(svm.train(vectors, &labels, &all)?)
+                    Trained::Linear(svm.train_observed(vectors, &labels, &all, &observer)?)
                 }
             })))
         })

@@ -15,6 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, in_range, length, positive};
 use crate::labels::Labels;
+use crate::solvers::observer::{Cancelled, Meter, Observer};
 
 /// Factors on the cost of the two sides of each one-versus-all problem.
 #[derive(Debug, Clone, Copy, PartialEq, Default)]
@@ -89,6 +90,20 @@ pub(crate) struct Solution<T> {
     pub status: Status,
 }
 
+impl<T: Clone + Default> Solution<T> {
+    /// The solution for training items that are all on one side.
+    fn constant(bias: f64, width: usize) -> Self {
+        let status = Status {
+            stop: Stop::OneSided,
+            iterations: 0,
+            objective: 0.0,
+            kkt_gap: 0.0,
+            duality_gap: 0.0,
+        };
+        Self { weights: vec![T::default(); width], bias, status }
+    }
+}
+
 impl Problem {
     fn new(members: &[bool], cost: f64, weights: ClassWeights) -> Self {
         let (all, inside) = (members.len() as f64, members.iter().filter(|&&m| m).count() as f64);
@@ -157,25 +172,24 @@ pub(crate) fn one_versus_all<T: Clone + Default + Send>(
     cost: f64,
     weights: ClassWeights,
     width: usize,
-    solve: impl Fn(&Problem) -> Solution<T> + Sync,
+    observer: &dyn Observer,
+    solve: impl Fn(&Problem, &mut Meter<'_>) -> Result<Solution<T>, Cancelled> + Sync,
 ) -> Result<Vec<Solution<T>>, Error> {
     let solve_class = |class: usize| {
+        let mut meter = Meter::new(observer);
+        meter.go_on()?;
         let members: Vec<bool> = train.iter().map(|&item| labels.has(item, class)).collect();
-        if members.contains(&true) && members.contains(&false) {
-            return solve(&Problem::new(&members, cost, weights));
-        }
-        let status = Status {
-            stop: Stop::OneSided,
-            iterations: 0,
-            objective: 0.0,
-            kkt_gap: 0.0,
-            duality_gap: 0.0,
+        let solution = if members.contains(&true) && members.contains(&false) {
+            solve(&Problem::new(&members, cost, weights), &mut meter)?
+        } else {
+            Solution::constant(if members.contains(&true) { 1.0 } else { -1.0 }, width)
         };
-        let bias = if members.contains(&true) { 1.0 } else { -1.0 };
-        Solution { weights: vec![T::default(); width], bias, status }
+        meter.finish();
+        Ok(solution)
     };
     let classes = (0..labels.classes().len()).into_par_iter().with_max_len(1);
-    let solutions: Vec<_> = classes.map(solve_class).collect();
+    let solutions: Result<Vec<_>, Cancelled> = classes.map(solve_class).collect();
+    let solutions = solutions.map_err(|Cancelled| Error::Cancelled)?;
     match solutions
         .iter()
         .position(|s| !(s.bias + s.status.objective + s.status.duality_gap).is_finite())

@@ -1,6 +1,7 @@
-//! The two SVMs, the problem that both solve, and the kernel as they see it.
+//! The two SVMs, the problem that both solve, and how they are watched.
 
 pub(crate) mod kernel;
 pub(crate) mod linear;
 pub(crate) mod margin;
+pub(crate) mod observer;
 pub(crate) mod smo;

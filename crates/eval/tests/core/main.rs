@@ -5,6 +5,7 @@ mod clusters;
 mod difference;
 mod linear;
 mod metrics;
+mod observer;
 mod protocol;
 mod smo;
 mod splits;

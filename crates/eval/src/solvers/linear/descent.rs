@@ -18,6 +18,7 @@ use rand_chacha::ChaCha8Rng;
 use super::LinearSvm;
 use super::vectors::Centred;
 use crate::solvers::margin::{Problem, Solution, Stop, dot};
+use crate::solvers::observer::{Cancelled, Meter};
 
 /// ρ as a share of the vectors' mean squared length.
 const PENALTY: f64 = 0.1;
@@ -26,10 +27,11 @@ const REVIEW_AT: f64 = 0.1;
 /// or after this many visits per training item.
 const REVIEW_EVERY: u64 = 10;
 
-struct Descent<'a> {
+struct Descent<'a, 'o> {
     svm: &'a LinearSvm,
     data: &'a Centred<'a>,
     problem: &'a Problem,
+    meter: &'a mut Meter<'o>,
     beta: Vec<f64>,
     w: Vec<f32>,
     /// Σβ.
@@ -40,7 +42,12 @@ struct Descent<'a> {
     iterations: u64,
 }
 
-pub(super) fn solve(svm: &LinearSvm, data: &Centred<'_>, problem: &Problem) -> Solution<f32> {
+pub(super) fn solve(
+    svm: &LinearSvm,
+    data: &Centred<'_>,
+    problem: &Problem,
+    meter: &mut Meter<'_>,
+) -> Result<Solution<f32>, Cancelled> {
     let items = problem.targets.len();
     let spread = data.squared_lengths.iter().sum::<f64>() / items as f64;
     // However short the vectors, the coefficients must be able to move the bias by about 1.
@@ -49,6 +56,7 @@ pub(super) fn solve(svm: &LinearSvm, data: &Centred<'_>, problem: &Problem) -> S
         svm,
         data,
         problem,
+        meter,
         beta: vec![0.0; items],
         w: vec![0.0; data.mean.len()],
         imbalance: 0.0,
@@ -58,11 +66,11 @@ pub(super) fn solve(svm: &LinearSvm, data: &Centred<'_>, problem: &Problem) -> S
     })
 }
 
-impl WithSimd for Descent<'_> {
-    type Output = Solution<f32>;
+impl WithSimd for Descent<'_, '_> {
+    type Output = Result<Solution<f32>, Cancelled>;
 
     #[inline(always)]
-    fn with_simd<S: Simd>(mut self, simd: S) -> Solution<f32> {
+    fn with_simd<S: Simd>(mut self, simd: S) -> Self::Output {
         let items = self.beta.len();
         let cap = self.svm.max_iterations.unwrap_or((1000 * items as u64).max(10_000_000));
         let mut rng = ChaCha8Rng::seed_from_u64(self.svm.seed);
@@ -82,10 +90,12 @@ impl WithSimd for Descent<'_> {
             }
             let mut active: Vec<usize> =
                 (0..items).filter(|&t| !self.is_settled(t, excess(t), worst)).collect();
+            self.meter.report(worst, tolerance, self.iterations as f64 / cap as f64);
             let goal = (REVIEW_AT * worst).max(0.7 * tolerance);
             let due = cap.min(self.iterations.saturating_add(REVIEW_EVERY * items as u64));
             let mut last = worst;
             while last > goal && self.iterations < due {
+                self.meter.go_on()?;
                 active.shuffle(&mut rng);
                 last = self.pass(simd, &mut active, last);
             }
@@ -95,11 +105,11 @@ impl WithSimd for Descent<'_> {
         };
         let status =
             self.problem.status(stop, self.iterations, &self.beta, &residuals, self.bias());
-        Solution { bias: self.bias() - dot(&self.w, &self.data.mean), weights: self.w, status }
+        Ok(Solution { bias: self.bias() - dot(&self.w, &self.data.mean), weights: self.w, status })
     }
 }
 
-impl Descent<'_> {
+impl Descent<'_, '_> {
     #[inline]
     fn bias(&self) -> f64 {
         self.multiplier + self.penalty * self.imbalance

@@ -10,6 +10,7 @@ pub use vectors::Vectors;
 use crate::error::{Error, positive};
 use crate::labels::Labels;
 use crate::solvers::margin::{ClassWeights, check_training, one_versus_all};
+use crate::solvers::observer::{Observer, announce};
 use vectors::Centred;
 
 /// A linear C-SVM, trained by dual coordinate descent (Hsieh and others, 2008).
@@ -99,12 +100,40 @@ impl LinearSvm {
         labels: &Labels,
         train: &[usize],
     ) -> Result<LinearModel, Error> {
+        self.train_observed(vectors, labels, train, &())
+    }
+
+    /// Like [`train`](Self::train), with progress and cancellation.
+    pub fn train_observed(
+        &self,
+        vectors: Vectors<'_>,
+        labels: &Labels,
+        train: &[usize],
+        observer: &dyn Observer,
+    ) -> Result<LinearModel, Error> {
+        announce(observer, labels.classes().len());
+        self.solve(vectors, labels, train, observer)
+    }
+
+    /// Trains as a part of work that `observer` has been told of.
+    pub(crate) fn solve(
+        &self,
+        vectors: Vectors<'_>,
+        labels: &Labels,
+        train: &[usize],
+        observer: &dyn Observer,
+    ) -> Result<LinearModel, Error> {
         check_training(labels, vectors.len(), train)?;
         let data = Centred::new(vectors, train);
-        let solutions =
-            one_versus_all(labels, train, self.cost, self.weights, vectors.dim(), |problem| {
-                descent::solve(self, &data, problem)
-            })?;
+        let solutions = one_versus_all(
+            labels,
+            train,
+            self.cost,
+            self.weights,
+            vectors.dim(),
+            observer,
+            |problem, meter| descent::solve(self, &data, problem, meter),
+        )?;
         LinearModel::from_parts(
             solutions.iter().flat_map(|s| &s.weights).copied().collect(),
             solutions.iter().map(|s| s.bias).collect(),

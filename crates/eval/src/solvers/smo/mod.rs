@@ -11,6 +11,7 @@ use crate::error::{Error, positive};
 use crate::labels::Labels;
 use crate::solvers::kernel::Kernel;
 use crate::solvers::margin::{ClassWeights, check_training, one_versus_all};
+use crate::solvers::observer::{Observer, announce};
 
 /// A C-SVM, trained by sequential minimal optimisation with second-order working-set selection
 /// (Fan, Chen and Lin, 2005).
@@ -80,18 +81,48 @@ impl Svm {
         labels: &Labels,
         train: &[usize],
     ) -> Result<SvmModel, Error> {
+        self.train_observed(kernel, labels, train, &())
+    }
+
+    /// Like [`train`](Self::train), with progress and cancellation.
+    pub fn train_observed(
+        &self,
+        kernel: &impl Kernel,
+        labels: &Labels,
+        train: &[usize],
+        observer: &dyn Observer,
+    ) -> Result<SvmModel, Error> {
+        announce(observer, labels.classes().len());
+        self.solve(kernel, labels, train, observer)
+    }
+
+    /// Trains as a part of work that `observer` has been told of.
+    pub(crate) fn solve(
+        &self,
+        kernel: &impl Kernel,
+        labels: &Labels,
+        train: &[usize],
+        observer: &dyn Observer,
+    ) -> Result<SvmModel, Error> {
         check_training(labels, kernel.items(), train)?;
         // Scaling the kernel by s is scaling the cost, the coefficients and the objective by s.
         let scale = positive("the scale", kernel.scale())?;
         let cost = positive("the cost times the scale", self.cost * scale)?;
         let diagonal: Vec<f64> = train.iter().map(|&item| kernel.value(item, item)).collect();
-        let solutions =
-            one_versus_all(labels, train, cost, self.weights, train.len(), |problem| {
-                let mut solution = solver::solve(self, kernel, train, &diagonal, problem);
+        let solutions = one_versus_all(
+            labels,
+            train,
+            cost,
+            self.weights,
+            train.len(),
+            observer,
+            |problem, meter| {
+                let mut solution = solver::solve(self, kernel, train, &diagonal, problem, meter)?;
                 solution.status.objective /= scale;
                 solution.status.duality_gap /= scale;
-                solution
-            })?;
+                Ok(solution)
+            },
+        )?;
         SvmModel::from_solutions(train, &solutions)
     }
 }

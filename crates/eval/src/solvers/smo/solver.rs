@@ -12,23 +12,25 @@ use super::active::{Active, Rows};
 use super::scan::{self, Extremes};
 use crate::solvers::kernel::Kernel;
 use crate::solvers::margin::{Problem, Solution, Stop};
+use crate::solvers::observer::{Cancelled, Meter};
 
 /// The least curvature assumed along a pair's direction, so that on a flat or concave one the
 /// step runs to a bound.
 const FLAT: f64 = 1e-12;
-/// Iterations between attempts to shrink.
+/// Iterations between attempts to shrink, and between chances to cancel.
 const SHRINK_EVERY: u64 = 50;
 /// A review comes when the active items' gap has fallen to this share of the last review's gap,
 const REVIEW_AT: f64 = 0.02;
 /// or after this many iterations per training item.
 const REVIEW_EVERY: u64 = 10;
 
-struct Solver<'a, K> {
+struct Solver<'a, 'o, K> {
     svm: &'a Svm,
     kernel: &'a K,
     train: &'a [usize],
     diagonal: &'a [f64],
     problem: &'a Problem,
+    meter: &'a mut Meter<'o>,
     beta: Vec<f64>,
     /// The coefficients at the last review.
     reviewed: Vec<f64>,
@@ -45,13 +47,15 @@ pub(super) fn solve(
     train: &[usize],
     diagonal: &[f64],
     problem: &Problem,
-) -> Solution<f64> {
+    meter: &mut Meter<'_>,
+) -> Result<Solution<f64>, Cancelled> {
     Arch::new().dispatch(Solver {
         svm,
         kernel,
         train,
         diagonal,
         problem,
+        meter,
         beta: vec![0.0; train.len()],
         reviewed: vec![0.0; train.len()],
         residuals: problem.targets.clone(),
@@ -61,11 +65,11 @@ pub(super) fn solve(
     })
 }
 
-impl<K: Kernel> WithSimd for Solver<'_, K> {
-    type Output = Solution<f64>;
+impl<K: Kernel> WithSimd for Solver<'_, '_, K> {
+    type Output = Result<Solution<f64>, Cancelled>;
 
     #[inline(always)]
-    fn with_simd<S: Simd>(mut self, simd: S) -> Solution<f64> {
+    fn with_simd<S: Simd>(mut self, simd: S) -> Self::Output {
         let stop = loop {
             let (top, bottom) = self.problem.extremes(&self.beta, &self.residuals);
             // Residuals that are not finite make the objective so too, which the caller reports.
@@ -75,18 +79,20 @@ impl<K: Kernel> WithSimd for Solver<'_, K> {
             if self.iterations >= self.svm.max_iterations {
                 break Stop::IterationCap;
             }
+            let spent = self.iterations as f64 / self.svm.max_iterations as f64;
+            self.meter.report(top - bottom, self.svm.tolerance, spent);
             self.activate_all();
             self.shrink(top, bottom);
-            self.descend(simd, self.svm.tolerance.max(REVIEW_AT * (top - bottom)));
+            self.descend(simd, self.svm.tolerance.max(REVIEW_AT * (top - bottom)))?;
             self.review();
         };
         let bias = self.bias();
         let status = self.problem.status(stop, self.iterations, &self.beta, &self.residuals, bias);
-        Solution { weights: self.beta, bias, status }
+        Ok(Solution { weights: self.beta, bias, status })
     }
 }
 
-impl<K: Kernel> Solver<'_, K> {
+impl<K: Kernel> Solver<'_, '_, K> {
     fn activate_all(&mut self) {
         self.rows.reset(self.train.len());
         self.active = Active::new(self.train, &self.residuals, self.diagonal);
@@ -116,10 +122,11 @@ impl<K: Kernel> Solver<'_, K> {
 
     /// Iterates until the active items' gap is at most `goal` or a review is due.
     #[inline(always)]
-    fn descend<S: Simd>(&mut self, simd: S, goal: f64) {
+    fn descend<S: Simd>(&mut self, simd: S, goal: f64) -> Result<(), Cancelled> {
         let due = self.iterations.saturating_add(REVIEW_EVERY * self.train.len() as u64);
         let due = due.min(self.svm.max_iterations);
         loop {
+            self.meter.go_on()?;
             let Active { residuals, rise, fall, diagonal, .. } = &mut self.active;
             // A step of zero only finds the extremes.
             let mut ends = scan::update(simd, residuals, (rise, fall), (diagonal, diagonal), 0.0);
@@ -129,7 +136,7 @@ impl<K: Kernel> Solver<'_, K> {
                     Some(next) if next.top - next.bottom > goal && self.iterations < due => {
                         ends = next
                     }
-                    _ => return,
+                    _ => return Ok(()),
                 }
             }
             self.shrink(ends.top, ends.bottom);
