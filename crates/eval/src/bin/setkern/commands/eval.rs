@@ -10,7 +10,7 @@ use crate::context::Context;
 use crate::failure::{Failure, Result};
 use crate::files::Input;
 use crate::input::data::{DATA, DataFlags, read_gram};
-use crate::input::flags::{Flags, LEARNING, tuned_options};
+use crate::input::flags::{Flags, Learning, tuned_options};
 use crate::long_job::{CheckpointFlags, Job};
 use crate::output::results::ResultFlags;
 use crate::output::terminal::Terminal;
@@ -60,7 +60,7 @@ pub struct Args {
     #[command(flatten)]
     source: DataFlags,
     #[command(flatten)]
-    flags: Flags<LEARNING>,
+    flags: Flags<Learning>,
     #[command(flatten)]
     checkpoint: CheckpointFlags,
 }

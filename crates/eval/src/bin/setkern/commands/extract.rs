@@ -11,7 +11,7 @@ use crate::context::Context;
 use crate::failure::{Failure, Result};
 use crate::files::{Input, Output};
 use crate::input::data::{DATA, DataFlags};
-use crate::input::flags::{Flags, POINTS};
+use crate::input::flags::{Flags, Points};
 use crate::output;
 use crate::output::scene::scene;
 use crate::output::terminal::Terminal;
@@ -40,7 +40,7 @@ pub struct Args {
     #[command(flatten)]
     source: DataFlags,
     #[command(flatten)]
-    flags: Flags<POINTS>,
+    flags: Flags<Points>,
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<()> {

@@ -10,7 +10,7 @@ use crate::context::Context;
 use crate::failure::{Failure, Result};
 use crate::files::{Cache, Files, Input, Output};
 use crate::input::data::{DATA, DataFlags, Loaded};
-use crate::input::flags::{Flags, KERNELS};
+use crate::input::flags::{Flags, SetKernels};
 use crate::long_job::{CheckpointFlags, Job};
 use crate::output;
 use crate::output::terminal::Terminal;
@@ -41,7 +41,7 @@ pub struct Args {
     #[command(flatten)]
     source: DataFlags,
     #[command(flatten)]
-    flags: Flags<KERNELS>,
+    flags: Flags<SetKernels>,
     #[command(flatten)]
     checkpoint: CheckpointFlags,
 }

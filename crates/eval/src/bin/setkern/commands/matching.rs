@@ -13,7 +13,7 @@ use crate::context::Context;
 use crate::failure::{Failure, Result};
 use crate::files::{Input, Output};
 use crate::input::data::{Loaded, format_parser};
-use crate::input::flags::{Flags, POINT_KERNELS};
+use crate::input::flags::{Flags, PointKernels};
 use crate::output::scene::scene;
 use crate::output::{self, number};
 
@@ -47,7 +47,7 @@ pub struct Args {
     #[arg(long, value_name = "NAME", value_parser = format_parser())]
     format: Option<KeypointFormat>,
     #[command(flatten)]
-    flags: Flags<POINT_KERNELS>,
+    flags: Flags<PointKernels>,
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<()> {

@@ -7,7 +7,7 @@ use crate::context::Context;
 use crate::failure::Result;
 use crate::files::{Input, Output};
 use crate::input::data::{DATA, DataFlags};
-use crate::input::flags::{Flags, LEARNING, tuned_options};
+use crate::input::flags::{Flags, Learning, tuned_options};
 use crate::long_job::{CheckpointFlags, Job};
 use crate::output::terminal::Terminal;
 
@@ -32,7 +32,7 @@ pub struct Args {
     #[command(flatten)]
     source: DataFlags,
     #[command(flatten)]
-    flags: Flags<LEARNING>,
+    flags: Flags<Learning>,
     #[command(flatten)]
     checkpoint: CheckpointFlags,
 }

@@ -1,8 +1,10 @@
 //! The pipeline's options as flags, and their combinations.
 
+use std::marker::PhantomData;
+
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use clap::{Arg, ArgAction, ArgMatches, Command, FromArgMatches};
-use setkern_pipeline::{Monitor, Options, Spec, ValueKind};
+use setkern_pipeline::{Monitor, Options, Spec, Stage, ValueKind};
 
 use crate::failure::{Failure, Result};
 use crate::files::Input;
@@ -10,26 +12,42 @@ use crate::input::config::{Config, List};
 
 const MOST_COMBINATIONS: usize = 10_000;
 
-/// Which options a subcommand takes; each scope includes those before it.
-pub const POINTS: u8 = 0;
-pub const POINT_KERNELS: u8 = 1;
-pub const KERNELS: u8 = 2;
-pub const LEARNING: u8 = 3;
-
-/// The options given on the command line, in their order.
-pub struct Flags<const SCOPE: u8> {
-    lists: Vec<List>,
+/// Which options a subcommand takes: those of the stages up to its last.
+pub trait Scope {
+    const LAST: Stage;
 }
 
-impl<const SCOPE: u8> Flags<SCOPE> {
+pub enum Points {}
+pub enum PointKernels {}
+pub enum SetKernels {}
+pub enum Learning {}
+
+impl Scope for Points {
+    const LAST: Stage = Stage::Points;
+}
+
+impl Scope for PointKernels {
+    const LAST: Stage = Stage::PointKernel;
+}
+
+impl Scope for SetKernels {
+    const LAST: Stage = Stage::SetKernel;
+}
+
+impl Scope for Learning {
+    const LAST: Stage = Stage::Learning;
+}
+
+/// The options given on the command line, in their order.
+pub struct Flags<S: Scope> {
+    lists: Vec<List>,
+    scope: PhantomData<S>,
+}
+
+impl<S: Scope> Flags<S> {
+    /// Only a configuration file can combine kernels.
     fn takes(spec: &Spec) -> bool {
-        match spec.group {
-            "Combination" => false,
-            "SVM" => SCOPE >= LEARNING,
-            "Nested and pyramid" | "Approximation" => SCOPE >= KERNELS,
-            "Kernel" => SCOPE >= if spec.name == "gram_norm" { KERNELS } else { POINT_KERNELS },
-            _ => true,
-        }
+        spec.stage <= S::LAST && spec.stage != Stage::Combination
     }
 
     /// The command line's lists, then the configuration's for other options.
@@ -37,7 +55,8 @@ impl<const SCOPE: u8> Flags<SCOPE> {
         let rivals =
             |a: &str, b: &str| a == b || a.starts_with("radius") && b.starts_with("radius");
         let applies = |name: &str| {
-            Spec::named(name).is_some_and(|spec| Self::takes(spec) || spec.group == "Combination")
+            Spec::named(name)
+                .is_some_and(|spec| Self::takes(spec) || spec.stage == Stage::Combination)
         };
         let left = config.lists.iter().filter(|(name, _)| {
             applies(name) && !self.lists.iter().any(|given| rivals(given.0, name))
@@ -119,7 +138,7 @@ pub fn tuned_options(rows: &[Vec<Options>]) -> impl Iterator<Item = String> {
     Options::SPECS.iter().map(|spec| spec.name).filter(differs).map(str::to_owned)
 }
 
-impl<const SCOPE: u8> FromArgMatches for Flags<SCOPE> {
+impl<S: Scope> FromArgMatches for Flags<S> {
     fn from_arg_matches(matches: &ArgMatches) -> std::result::Result<Self, clap::Error> {
         let given = |spec: &Spec| {
             Some((spec.name, matches.get_many::<String>(spec.name)?.cloned().collect()))
@@ -127,7 +146,7 @@ impl<const SCOPE: u8> FromArgMatches for Flags<SCOPE> {
         let mut lists: Vec<List> =
             Options::SPECS.iter().filter(|spec| Self::takes(spec)).filter_map(given).collect();
         lists.sort_by_key(|list| matches.index_of(list.0));
-        Ok(Self { lists })
+        Ok(Self { lists, scope: PhantomData })
     }
 
     fn update_from_arg_matches(
@@ -138,7 +157,7 @@ impl<const SCOPE: u8> FromArgMatches for Flags<SCOPE> {
     }
 }
 
-impl<const SCOPE: u8> clap::Args for Flags<SCOPE> {
+impl<S: Scope> clap::Args for Flags<S> {
     fn augment_args(command: Command) -> Command {
         let flag = |spec: &Spec| {
             let arg =
