@@ -8,6 +8,7 @@ use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_m
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use setkern::features::ScaleSpace;
+use setkern::kernels::Rank;
 use setkern::prelude::*;
 use setkern::sparse::Plan;
 
@@ -21,6 +22,10 @@ fn constellation(points: usize, seed: u64) -> Constellation {
         .collect();
     let descriptors = (0..points * 128).map(|_| rng.random::<f32>().powi(4)).collect();
     Constellation::new(keypoints, descriptors, 128).unwrap()
+}
+
+fn rank() -> Rank {
+    Rank::for_cdk(&Cdk::default(), 128).unwrap()
 }
 
 fn partition(criterion: &mut Criterion) {
@@ -71,6 +76,9 @@ fn block(criterion: &mut Criterion) {
         group.bench_function(BenchmarkId::new("cdk", points), |bencher| {
             bencher.iter(pair(Cdk::default().fit(&sets).unwrap(), &sets))
         });
+        group.bench_function(BenchmarkId::new("rank 128", points), |bencher| {
+            bencher.iter(pair(rank().fit(&sets).unwrap(), &sets))
+        });
     }
 }
 
@@ -80,6 +88,26 @@ fn gram(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("gram");
     group.sample_size(10).throughput(Throughput::Elements(64 * 65 / 2));
     group.bench_function("cdk, 64 sets", |bencher| bencher.iter(|| kernel.gram(&sets).unwrap()));
+    group.bench_function("rank 128 with its fit, 64 sets", |bencher| {
+        bencher.iter(|| rank().fit(&sets).unwrap().gram(&sets).unwrap())
+    });
+}
+
+/// What the rank approximation does before it compares: the fit, and each set's short vectors.
+fn shortening(criterion: &mut Criterion) {
+    let sets: Vec<_> = (0..128).map(|seed| constellation(68, seed)).collect();
+    let mut group = criterion.benchmark_group("rank 128");
+    group
+        .sample_size(10)
+        .bench_function("fit", |bencher| bencher.iter(|| rank().fit(&sets).unwrap()));
+    let kernel = rank().fit(&sets).unwrap();
+    for points in SIZES {
+        let set = constellation(points, 0);
+        group.throughput(Throughput::Elements(points as u64));
+        group.bench_function(BenchmarkId::new("shorten", points), |bencher| {
+            bencher.iter(|| kernel.shorten(&set).unwrap())
+        });
+    }
 }
 
 /// Ten overlapping clusters in the plane.
@@ -114,5 +142,5 @@ fn sift(criterion: &mut Criterion) {
         .bench_function("describe", |bencher| bencher.iter(|| space.describe(&keypoints).unwrap()));
 }
 
-criterion_group!(stages, partition, sparse_product, block, gram, smo, sift);
+criterion_group!(stages, partition, sparse_product, block, gram, shortening, smo, sift);
 criterion_main!(stages);

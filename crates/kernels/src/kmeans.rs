@@ -87,19 +87,29 @@ impl Centres {
                 self.matrix.as_ref(),
                 run.as_ref(),
             );
-            nearest.extend((0..run.ncols()).map(|point| {
-                let (mut best, mut word) = (f32::INFINITY, 0);
-                for (centre, (half, product)) in
-                    self.half_squares.iter().zip(products.col_as_slice(point)).enumerate()
-                {
-                    if half - product < best {
-                        (best, word) = (half - product, centre as u32);
-                    }
-                }
-                word
-            }));
+            nearest.extend((0..run.ncols()).map(|point| self.least(products.col_as_slice(point))));
         }
         nearest
+    }
+
+    /// The first of the nearest centres, given a point's product with each.
+    fn least(&self, products: &[f32]) -> u32 {
+        const GROUP: usize = 64;
+        let mut best = f32::INFINITY;
+        let mut word = 0;
+        let groups = self.half_squares.chunks(GROUP).zip(products.chunks(GROUP));
+        for (group, (halves, products)) in groups.enumerate() {
+            let gaps = halves.iter().zip(products).map(|(half, product)| half - product);
+            // Most groups hold nothing nearer, and without an early exit the test is vectorised.
+            if gaps.clone().fold(false, |nearer, gap| nearer | (gap < best)) {
+                for (centre, gap) in gaps.enumerate() {
+                    if gap < best {
+                        (best, word) = (gap, (group * GROUP + centre) as u32);
+                    }
+                }
+            }
+        }
+        word
     }
 }
 

@@ -13,7 +13,7 @@ mod x86;
 use std::f64::consts::LOG2_E;
 use std::ops::Range;
 
-use bytemuck::{Pod, Zeroable, cast};
+use bytemuck::{Pod, Zeroable, cast, cast_slice};
 
 pub(crate) use packed::{FAR, Packed};
 use packed::{Line, PANEL};
@@ -123,12 +123,14 @@ trait Dots: Copy {
         cast(sums)
     }
 
-    /// Adds 2^(rate · sum) to each total.
+    /// Adds 2^(rate · sum) to its column's total, for each sum of a tile one panel wide.
     #[inline(always)]
-    fn add_powers(self, totals: &mut [f32; PANEL], sums: Self::Sums, rate: f32) {
+    fn add_powers(self, totals: &mut [f32; PANEL], sums: [Self::Sums; HEIGHT], rate: f32) {
         // Adding 1.5 · 2²³ rounds to an integer n and leaves n + 127 in the low bits.
         const ROUNDER: f32 = 12_582_912.0 + 127.0;
-        for (total, sum) in totals.iter_mut().zip(cast::<_, [i32; PANEL]>(sums)) {
+        // One long loop without branches, which the compiler vectorises.
+        let mut terms = [0.0; HEIGHT * PANEL];
+        for (term, &sum) in terms.iter_mut().zip(cast_slice::<_, i32>(&sums)) {
             let x = sum as f32 * rate;
             let rounded = (x - 0.5) + ROUNDER;
             let fraction = x - (rounded - ROUNDER);
@@ -137,39 +139,52 @@ trait Dots: Copy {
                 power = power * fraction + coefficient;
             }
             let whole = f32::from_bits(rounded.to_bits() << 23);
-            *total += if x > FLOOR { power * whole } else { 0.0 };
+            let counted = u32::from(x > FLOOR).wrapping_neg();
+            *term = f32::from_bits((power * whole).to_bits() & counted);
+        }
+        for row in terms.as_chunks::<PANEL>().0 {
+            for (total, term) in totals.iter_mut().zip(row) {
+                *total += term;
+            }
         }
     }
 }
 
+/// Plain arrays. No value moves between lanes, so the compiler vectorises them on any processor.
 #[derive(Clone, Copy)]
 struct Portable;
 
+/// The low and the high byte of each 16-bit word, with their signs.
+#[inline(always)]
+fn split<const WORDS: usize>(words: [i16; WORDS]) -> [[i16; WORDS]; 2] {
+    let mut bytes = [words; 2];
+    for (k, word) in words.into_iter().enumerate() {
+        bytes[0][k] = (word << 8) >> 8;
+        bytes[1][k] = word >> 8;
+    }
+    bytes
+}
+
 impl Dots for Portable {
     type Sums = [i32; PANEL];
-    /// The first value of every point, then the second, and so on.
-    type Loaded = [[i16; PANEL]; 4];
+    type Loaded = [[i16; 2 * PANEL]; 2];
 
     #[inline(always)]
     fn load(self, line: &Line) -> Self::Loaded {
-        let mut loaded = [[0; PANEL]; 4];
-        for (k, values) in loaded.iter_mut().enumerate() {
-            for (value, quad) in values.iter_mut().zip(&line.0) {
-                *value = quad[k].into();
-            }
-        }
-        loaded
+        split(cast(line.0))
     }
 
     #[inline(always)]
     fn add_dots(self, mut sums: Self::Sums, line: Self::Loaded, quad: [i8; 4]) -> Self::Sums {
-        for (point, sum) in sums.iter_mut().enumerate() {
-            for k in [0, 2] {
-                // Two products fit 16 bits, since no value is −128.
-                let first = line[k][point].wrapping_mul(quad[k].into());
-                let second = line[k + 1][point].wrapping_mul(quad[k + 1].into());
-                *sum = sum.wrapping_add(first.wrapping_add(second).into());
-            }
+        let row = split::<{ 2 * PANEL }>(cast([cast::<_, i32>(quad); PANEL]));
+        // Two products fit 16 bits, since no value is −128.
+        let mut pairs = [0; 2 * PANEL];
+        for (k, pair) in pairs.iter_mut().enumerate() {
+            let low = line[0][k].wrapping_mul(row[0][k]);
+            *pair = low.wrapping_add(line[1][k].wrapping_mul(row[1][k]));
+        }
+        for (sum, both) in sums.iter_mut().zip(cast::<_, [i32; PANEL]>(pairs)) {
+            *sum = sum.wrapping_add((both << 16) >> 16).wrapping_add(both >> 16);
         }
         sums
     }
@@ -219,10 +234,8 @@ impl<'a, F: FnMut(usize, [f32; PANEL])> Sweep<'a, F> {
                     }
                 }
             }
-            for sums in sums {
-                for c in 0..WIDTH {
-                    isa.add_powers(&mut totals[c], sums[c], self.rate);
-                }
+            for (c, totals) in totals.iter_mut().enumerate() {
+                isa.add_powers(totals, [sums[0][c], sums[1][c], sums[2][c], sums[3][c]], self.rate);
             }
         }
         for (c, totals) in totals.into_iter().enumerate() {
@@ -290,8 +303,9 @@ mod tests {
                 found[panel * PANEL..].iter_mut().zip(sums).for_each(|(a, b)| *a += f64::from(b));
             }));
             for (&found, &expected) in found.iter().zip(&expected) {
-                // An exponent is rounded to `f32`, so the error grows with its size.
-                let relative = 4e-7 + 2e-7 * expected.max(1e-40).ln().abs();
+                // Each exponent is rounded to `f32`, and so is each step of the sum.
+                let exponent = expected.max(1e-40).ln().abs();
+                let relative = 4e-7 + 2e-7 * exponent + 6e-8 * (rows.len() as f64).sqrt();
                 assert!(
                     (found - expected).abs() <= relative * expected + 1e-32,
                     "{isa:?} gives {found:e}, not {expected:e}, for {} × {} points",

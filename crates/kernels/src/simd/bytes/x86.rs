@@ -5,7 +5,7 @@ use std::arch::x86_64::{__m256i, __m512i, _CMP_GT_OQ, _MM_FROUND_NO_EXC, _MM_FRO
 use bytemuck::cast;
 use pulp::x86::V3;
 
-use super::{Dots, FLOOR, Line, PANEL, POWER};
+use super::{Dots, FLOOR, HEIGHT, Line, PANEL, POWER};
 
 pulp::simd_type! {
     /// Proof that the processor has AVX-512 VNNI.
@@ -43,16 +43,20 @@ impl Dots for Vnni {
     }
 
     #[inline(always)]
-    fn add_powers(self, totals: &mut [f32; PANEL], sums: __m512i, rate: f32) {
+    fn add_powers(self, totals: &mut [f32; PANEL], sums: [__m512i; HEIGHT], rate: f32) {
+        const DOWNWARD: i32 = _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC;
         let f = self.f;
-        let x = f._mm512_mul_ps(f._mm512_cvtepi32_ps(sums), f._mm512_set1_ps(rate));
-        let fraction = self.dq._mm512_reduce_ps::<{ _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC }>(x);
-        let mut power = f._mm512_set1_ps(POWER[0]);
-        for &coefficient in &POWER[1..] {
-            power = f._mm512_fmadd_ps(power, fraction, f._mm512_set1_ps(coefficient));
+        for sums in sums {
+            let x = f._mm512_mul_ps(f._mm512_cvtepi32_ps(sums), f._mm512_set1_ps(rate));
+            let fraction = self.dq._mm512_reduce_ps::<DOWNWARD>(x);
+            let mut power = f._mm512_set1_ps(POWER[0]);
+            for &coefficient in &POWER[1..] {
+                power = f._mm512_fmadd_ps(power, fraction, f._mm512_set1_ps(coefficient));
+            }
+            let counted = f._mm512_cmp_ps_mask::<_CMP_GT_OQ>(x, f._mm512_set1_ps(FLOOR));
+            let terms = f._mm512_maskz_scalef_ps(counted, power, x);
+            *totals = cast(f._mm512_add_ps(cast(*totals), terms));
         }
-        let counted = f._mm512_cmp_ps_mask::<_CMP_GT_OQ>(x, f._mm512_set1_ps(FLOOR));
-        *totals = cast(f._mm512_add_ps(cast(*totals), f._mm512_maskz_scalef_ps(counted, power, x)));
     }
 }
 
