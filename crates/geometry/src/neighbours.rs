@@ -2,7 +2,7 @@
 
 use crate::partition::DELTA;
 use crate::sites::Sites;
-use crate::{Constellation, Partition};
+use crate::{Constellation, Keypoint, Partition};
 
 /// Every point's neighbours in one cell: the pattern of the adjacency matrix P_c, in CSR form.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -32,6 +32,12 @@ impl Partition {
     /// Takes O(n log n + e log n + n · cells) time for n points with e neighbours in all.
     /// With a limit on the [`neighbours`](Self::with_neighbours), e counts only those that are kept.
     pub fn neighbours_by_cell(&self, set: &Constellation) -> Vec<Neighbours> {
+        self.neighbours_around(set, set.keypoints())
+    }
+
+    /// The same for some of the set's points alone, which become rows 0, 1 and so on.
+    #[doc(hidden)]
+    pub fn neighbours_around(&self, set: &Constellation, centres: &[Keypoint]) -> Vec<Neighbours> {
         let mut cells = vec![Neighbours { offsets: vec![0], indices: Vec::new() }; self.cells()];
         if set.is_empty() {
             return cells;
@@ -43,7 +49,7 @@ impl Partition {
 
         let mut inside = vec![false; set.len()];
         let mut found = Vec::new();
-        for centre in keypoints {
+        for centre in centres {
             let position = [centre.x, centre.y];
             let kth = self.neighbours().and_then(|k| sites.kth_distance(&position, k));
             let reach = kth.map_or(limit, |kth| limit.min(kth * (1.0 + DELTA)));

@@ -1,14 +1,16 @@
 //! Fitting whose passes over all pairs of items are shared among workers.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use setkern_features::EXTRACTOR_VERSION;
 use setkern_kernels::{Normalising, Tally};
 
 use crate::error::{Error, Result};
-use crate::fit::fit_part;
-use crate::items::{Points, typed};
-use crate::methods::Comparer;
+use crate::items::{Encoding, Points, encode, typed};
+use crate::memory::Work;
+use crate::part::FittedPart;
 use crate::stored::StoredFit;
 use crate::{Corpus, Fit, Options, Run};
 
@@ -21,6 +23,9 @@ pub struct DistributedFit {
     options: Options,
     parts: Vec<Progress>,
     descriptor: Option<String>,
+    /// Of each part that has passes.
+    #[serde(default)]
+    encodings: Vec<Option<Arc<Encoding>>>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -31,26 +36,35 @@ enum Progress {
 }
 
 impl DistributedFit {
-    /// Does what cannot be shared. Features are extracted only for a kernel that clusters them or
-    /// that iterates `cdk` to a tolerance.
+    /// Does what cannot be shared. Features are extracted only for a kernel that learns from
+    /// them in another way.
     pub fn new(options: &Options, corpus: &Corpus, run: Run<'_>) -> Result<Self> {
         let options = corpus.resolve(options)?;
         let nothing = corpus.select(&[])?;
+        let names = corpus.items().names();
         let start = |part: &Options| {
             let Some(kernel) = part.method().in_passes else {
                 let corpus = if part.learns_from_sets() { corpus } else { &nothing };
-                return Ok(Progress::Fitted(fit_part(part, corpus, run)?.stored()));
+                return Ok((Progress::Fitted(FittedPart::new(part, corpus, run)?.stored()), None));
             };
-            let corpus = if part.words().is_some() { corpus } else { &nothing };
+            let sets = if part.words().is_some() || part.whitens() { corpus } else { &nothing }
+                .sets(part, run)?;
+            let encoding = Encoding::fit(part, &sets).map_err(Error::within(names))?;
+            let sets = encode(encoding.as_ref(), sets).map_err(Error::within(names))?;
             let state = Normalising::new(
-                &kernel(part)?,
-                &typed::<Points>(&corpus.sets(part, run)?)?,
+                &kernel(&part.after_encoding()?)?,
+                &typed::<Points>(&sets)?,
                 run.monitor,
             );
-            state.map(Progress::Paper).map_err(Error::within(corpus.items().names()))
+            Ok((Progress::Paper(state.map_err(Error::within(names))?), encoding.map(Arc::new)))
         };
-        let parts = options.components().iter().map(start).collect::<Result<_>>()?;
-        Ok(Self { options, parts, descriptor: corpus.items().features().map(str::to_owned) })
+        let (parts, encodings) = options.components().iter().map(start).collect::<Result<_>>()?;
+        let descriptor = corpus.items().features().map(str::to_owned);
+        Ok(Self { options, parts, descriptor, encodings })
+    }
+
+    fn encoding(&self, part: usize) -> Option<Arc<Encoding>> {
+        self.encodings.get(part).cloned().flatten()
     }
 
     /// The first part that has a pass left.
@@ -70,7 +84,11 @@ impl DistributedFit {
     pub fn measure(&self, group: &Corpus, earlier: Option<&Corpus>, run: Run<'_>) -> Result<Tally> {
         let Some((part, state)) = self.pending() else { return Ok(Tally::default()) };
         let sets = |corpus: &Corpus| -> Result<Vec<Points>> {
-            Ok(typed(&corpus.sets(&self.options.components()[part], run)?)?)
+            let (options, names) = (&self.options.components()[part], corpus.items().names());
+            let sets = encode(self.encoding(part).as_deref(), corpus.sets(options, run)?);
+            let sets = sets.map_err(Error::within(names))?;
+            run.check_sets(options, Work::Compare, &sets, names)?;
+            Ok(typed(&sets)?)
         };
         let names = [group, earlier.unwrap_or(group)].map(|corpus| corpus.items().names());
         state
@@ -88,9 +106,12 @@ impl DistributedFit {
 
     /// The fit, once no pass is left.
     pub fn fit(&self) -> Option<Fit> {
-        let kernels = self.parts.iter().map(|progress| match progress {
+        let kernels = self.parts.iter().enumerate().map(|(part, progress)| match progress {
             Progress::Fitted(kernel) => Some(kernel.clone()),
-            Progress::Paper(state) => state.fitted().map(Comparer::stored),
+            Progress::Paper(state) => state.fitted().map(|kernel| {
+                FittedPart { encoding: self.encoding(part), kernel: Arc::new(kernel.clone()) }
+                    .stored()
+            }),
         });
         let stored = StoredFit {
             options: self.options.clone(),

@@ -7,37 +7,53 @@ use setkern_kernels::{Block, Diagnostics, FittedCdk, Graph};
 
 use crate::error::{Error, Result};
 use crate::items::{Points, Set, typed};
-use crate::{Corpus, Fit, Options, Run, memory};
+use crate::memory::Work;
+use crate::part::FittedPart;
+use crate::{Corpus, Fit, Options, Run};
 
 /// The kernel between the points of `a` (rows) and of `b` (columns), fitted to these two sets.
 /// For `sum` and `match` that is the base kernel.
 pub fn point_block(options: &Options, a: &Constellation, b: &Constellation) -> Result<Block<f64>> {
-    block(options, [a, b].map(|set| Set::Constellation(Arc::new(set.clone()))))
+    point_block_within(options, a, b, Run::default())
+}
+
+/// [`point_block`], under the memory limit of `run`.
+pub fn point_block_within(
+    options: &Options,
+    a: &Constellation,
+    b: &Constellation,
+    run: Run<'_>,
+) -> Result<Block<f64>> {
+    block(options, [a, b].map(|set| Set::Constellation(Arc::new(set.clone()))).into(), run)
 }
 
 /// The kernel between the nodes of `a` (rows) and of `b` (columns), fitted to these two graphs.
 pub fn node_block(options: &Options, a: &Graph, b: &Graph) -> Result<Block<f64>> {
-    block(options, [a, b].map(|graph| Set::Graph(Arc::new(graph.clone()))))
+    block(options, [a, b].map(|graph| Set::Graph(Arc::new(graph.clone()))).into(), Run::default())
 }
 
-fn block(options: &Options, pair: [Set; 2]) -> Result<Block<f64>> {
-    if !options.parts.is_empty() || options.is_embedded() || !options.reads("base") {
+fn block(options: &Options, pair: Vec<Set>, run: Run<'_>) -> Result<Block<f64>> {
+    if !options.parts.is_empty() || options.is_approximate() || !options.reads("base") {
         return Err(Error::options(
-            "only cdk, cdk-paper, sum and match compare single points; histograms, landmarks and combinations compare whole sets",
+            "only cdk, cdk-paper, sum and match compare single points; histograms, rank, landmarks and combinations compare whole sets",
         ));
     }
     let options = options.resolved(false)?;
     let names = ["the first set", "the second set"].map(String::from);
-    memory::check_sets(&options, &pair, &names)?;
-    let kernel = (options.learner()?.fit)(&pair, &());
-    kernel.and_then(|kernel| kernel.block(&pair)).map_err(Error::within(&names))
+    run.check_sets(&options, Work::Block, &pair, &names)?;
+    let fitted = FittedPart::of_sets(&options, pair.clone(), &names, run)?;
+    fitted
+        .kernel
+        .block(&fitted.convert(&options, pair, &names, run)?)
+        .map_err(Error::within(&names))
 }
 
 impl Fit {
     /// ζ, conditions 4 and 5 and the residuals on `corpus`, if the kernel is one exact
     /// context-dependent kernel. It costs about one Gram matrix.
     pub fn diagnostics(&self, corpus: &Corpus, run: Run<'_>) -> Result<Option<Diagnostics>> {
-        let Some(kernel) = self.kernel::<FittedCdk>(0).filter(|_| self.kernels.len() == 1) else {
+        let Some(kernel) = self.parts[0].kernel::<FittedCdk>().filter(|_| self.parts.len() == 1)
+        else {
             return Ok(None);
         };
         let sets = typed::<Points>(&self.sets(0, corpus, run)?)?;
@@ -49,7 +65,7 @@ impl Fit {
 /// The residuals of `iterations` updates on `corpus`; none unless `options` name one exact
 /// context-dependent kernel.
 pub fn residuals(options: &Options, corpus: &Corpus, iterations: usize) -> Result<Vec<f64>> {
-    if !options.parts.is_empty() || options.is_embedded() || !options.reads("iterations") {
+    if !options.parts.is_empty() || options.is_approximate() || !options.reads("iterations") {
         return Ok(Vec::new());
     }
     let options = Options { iterations: Some(iterations), tolerance: None, ..options.clone() };

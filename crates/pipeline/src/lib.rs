@@ -29,6 +29,7 @@ mod matrix;
 mod memory;
 mod methods;
 mod options;
+mod part;
 mod released;
 mod run;
 mod stored;
@@ -48,8 +49,9 @@ pub use stored::{Checkpoint, Merged, Shard, StoredSets, merge};
 // Shared with setkern's other crates; not part of the stable interface.
 #[doc(hidden)]
 pub use {
-    inspect::residuals,
+    inspect::{point_block_within, residuals},
     matrix::{Side, batches, degeneracy, warn_if_degenerate},
-    memory::check_memory,
+    memory::parse_memory,
     options::{Stage, suggestion},
+    stored::merge_within,
 };

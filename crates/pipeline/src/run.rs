@@ -24,6 +24,7 @@ pub struct Run<'a> {
     pub monitor: &'a dyn Monitor,
     /// Keeps fits and finished tiles.
     pub checkpoint: Option<&'a Checkpoint>,
+    pub(crate) memory: Option<u64>,
     pub(crate) is_tentative: bool,
 }
 
@@ -36,13 +37,20 @@ impl Default for Run<'_> {
 impl<'a> Run<'a> {
     /// A run that reports to `monitor`.
     pub fn new(monitor: &'a dyn Monitor) -> Self {
-        Self { monitor, checkpoint: None, is_tentative: false }
+        Self { monitor, checkpoint: None, memory: None, is_tentative: false }
     }
 
     /// The same run with a checkpoint, or without.
     #[must_use]
     pub fn with_checkpoint(self, checkpoint: Option<&'a Checkpoint>) -> Self {
         Self { checkpoint, ..self }
+    }
+
+    /// The same run with the most bytes that the whole process should hold, in place of what the
+    /// system reports as free. Work that is foreseen to need more is refused.
+    #[must_use]
+    pub fn with_memory(self, memory: Option<u64>) -> Self {
+        Self { memory, ..self }
     }
 
     /// The same run for options that may well be discarded, as in tuning: it does not warn that

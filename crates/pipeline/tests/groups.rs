@@ -27,6 +27,8 @@ fn kernels() -> Vec<Options> {
             "kernel=cdk-paper iterations=0",
             "kernel=cdk-paper iterations=3 gram-norm=none",
             "kernel=cdk-paper tolerance=0.001 codebook=12 gram-norm=none",
+            "kernel=cdk-paper whiten=true",
+            "kernel=cdk rank=8 whiten=true",
         ]
         .map(|text| {
             let pairs = text.split(' ').filter_map(|pair| pair.split_once('='));
@@ -82,7 +84,7 @@ fn graphs_with_a_partitions_adjacency_equal_the_constellations() {
         assert_eq!(fit.gram_of_graphs(&graphs, None, run).unwrap(), expected, "{options:?}");
         let corner = fit.gram_of_graphs(&graphs[5..], Some(&graphs[..4]), run).unwrap();
         assert_eq!(corner.values(), expected.select(GROUPS[2], GROUPS[0]).values());
-        if options.reads("alpha") {
+        if options.reads("alpha") && options.rank.is_none() {
             let nodes = node_block(&options, &graphs[0], &graphs[1]).unwrap();
             let points = point_block(&options, &sets[0], &sets[1]).unwrap();
             assert!(nodes.entries().eq(points.entries()), "{options:?}");

@@ -25,7 +25,7 @@ pub fn point_block<'py>(
             return Ok(pipeline::node_block(&options, &a, &b)?);
         }
         match &corpus.constellations(&options, run)?[..] {
-            [a, b] => Ok(pipeline::point_block(&options, a, b)?),
+            [a, b] => Ok(pipeline::point_block_within(&options, a, b, run)?),
             _ => Err("a block lies between two items".into()),
         }
     })?;

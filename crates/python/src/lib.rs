@@ -30,7 +30,7 @@ mod _setkern {
     #[pymodule_export]
     use crate::model::Model;
     #[pymodule_export]
-    use crate::options::option_help;
+    use crate::options::{option_help, parse_memory};
     #[pymodule_export]
     use crate::svm::Machine;
     #[pymodule_export]

@@ -7,7 +7,6 @@ use numpy::{PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use setkern::eval::classifier::{self, Examples};
-use setkern::pipeline::check_memory;
 
 use crate::arrays::{Matrix, entries, matrix};
 use crate::batch::Batch;
@@ -33,7 +32,7 @@ impl Model {
         watch.run(py, move |run| {
             let corpus = held.corpus()?;
             if !options.is_embedded() {
-                check_memory(corpus.len(), corpus.len())?;
+                run.check_matrix(corpus.len(), corpus.len())?;
             }
             let corpus = corpus.select(&Vec::from_iter(0..corpus.len()))?;
             let examples = Examples::new(corpus, targets.labels_as_read()?)?;

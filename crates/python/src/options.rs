@@ -47,3 +47,9 @@ pub fn option_help() -> Vec<(&'static str, &'static str, Vec<&'static str>)> {
     let choices = |kind| if let ValueKind::Choice(words) = kind { words.to_vec() } else { vec![] };
     Options::SPECS.iter().map(|spec| (spec.name, spec.help, choices(spec.kind))).collect()
 }
+
+/// A size such as `8G`, in bytes.
+#[pyfunction]
+pub fn parse_memory(text: &str) -> PyResult<u64> {
+    setkern::pipeline::parse_memory(text).map_err(refusal)
+}

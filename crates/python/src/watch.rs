@@ -18,6 +18,7 @@ const POLL: Duration = Duration::from_millis(100);
 #[derive(FromPyObject)]
 pub struct Watch {
     threads: Option<usize>,
+    memory: Option<u64>,
     /// Takes the stage, the units done and their total.
     progress: Option<Py<PyAny>>,
     /// Takes a message.
@@ -100,7 +101,8 @@ impl Watch {
             .map_err(|cause| PyRuntimeError::new_err(format!("cannot start threads: {cause}")))?;
         let (board, (sender, mut receiver)) = (Arc::new(Board::default()), mpsc::channel());
         let monitor = Arc::clone(&board);
-        pool.spawn(move || drop(sender.send(job(Run::new(&*monitor)))));
+        let memory = self.memory;
+        pool.spawn(move || drop(sender.send(job(Run::new(&*monitor).with_memory(memory)))));
         loop {
             let receiver = &mut receiver;
             let received = py.detach(move || receiver.recv_timeout(POLL));

@@ -7,7 +7,7 @@ pub enum Error {
     Invalid(String),
     /// From labels, splits, metrics or an SVM.
     #[error(transparent)]
-    Learning(#[from] crate::Error),
+    Learning(crate::Error),
     /// From options, features or kernels.
     #[error(transparent)]
     Pipeline(#[from] setkern_pipeline::Error),
@@ -20,6 +20,16 @@ pub enum Error {
 }
 
 pub(super) type Result<T> = std::result::Result<T, Error>;
+
+/// A cancelled job gives one error, whichever stage it was in.
+impl From<crate::Error> for Error {
+    fn from(error: crate::Error) -> Self {
+        match error {
+            crate::Error::Cancelled => setkern_kernels::Error::Cancelled.into(),
+            other => Self::Learning(other),
+        }
+    }
+}
 
 impl From<setkern_kernels::Error> for Error {
     fn from(error: setkern_kernels::Error) -> Self {

@@ -9,7 +9,8 @@ use setkern_pipeline::{Corpus, Fit, Options, Run, StoredSets};
 use super::Examples;
 use super::error::{Error, Result};
 use super::space::{Machine, Space};
-use crate::{Calibration, Status, Stop, SvmModel, best_class};
+use crate::solvers::observer::announce;
+use crate::{Calibration, Relay, Status, Stop, SvmModel, best_class};
 
 const KIND: &str = "model";
 const CALIBRATION_FOLDS: usize = 5;
@@ -50,9 +51,10 @@ impl Model {
         let spaces = Space::all(std::slice::from_ref(&fit), corpus, None, run)?;
         let trainer = spaces[0].trainer()?;
 
-        run.monitor.start("SVM and calibration", 2);
-        let mut machine = trainer.train(options, labels, &all)?;
-        run.monitor.advance(1);
+        let folds = examples.inner_folds(&all, CALIBRATION_FOLDS, options.seed.unwrap_or_default());
+        let observer = &Relay::as_stage("SVM and calibration", run.monitor);
+        announce(observer, (1 + folds.as_ref().map_or(0, Vec::len)) * labels.classes().len());
+        let mut machine = trainer.train(options, labels, &all, observer)?;
         let capped =
             machine.statuses().iter().filter(|status| status.stop == Stop::IterationCap).count();
         if capped > 0 {
@@ -60,20 +62,15 @@ impl Model {
                 "{capped} SVMs stopped at the iteration cap; lower --cost, or see --repair"
             ));
         }
-        let calibration = match examples.inner_folds(
-            &all,
-            CALIBRATION_FOLDS,
-            options.seed.unwrap_or_default(),
-        ) {
-            Ok(folds) => {
-                Some(Calibration::from_outcome(&trainer.evaluate(options, labels, folds)?)?)
-            }
+        let calibration = match folds {
+            Ok(folds) => Some(Calibration::from_outcome(
+                &trainer.evaluate(options, labels, folds, observer)?,
+            )?),
             Err(cause) => {
                 run.monitor.warn(&format!("the model will give no probabilities, because no folds could be held out: {cause}"));
                 None
             }
         };
-        run.monitor.advance(1);
 
         let mut support = None;
         if let Machine::Kernel(svm) = &mut machine {

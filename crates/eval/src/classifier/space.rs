@@ -8,8 +8,8 @@ use setkern_pipeline::{Corpus, Fit, Options, Run};
 
 use super::error::Result;
 use crate::{
-    ClassWeights, Labels, LinearModel, LinearSvm, Outcome, ScoredSplit, Split, Status, Svm,
-    SvmModel, Vectors,
+    ClassWeights, Labels, LinearModel, LinearSvm, Observer, Outcome, ScoredSplit, Split, Status,
+    Svm, SvmModel, Vectors,
 };
 
 pub(super) enum Space<'a> {
@@ -92,11 +92,13 @@ pub(super) enum Trainer<'a> {
 }
 
 impl Trainer<'_> {
+    /// `observer` must have been told of the work.
     pub(super) fn train(
         &self,
         options: &Options,
         labels: &Labels,
         train: &[usize],
+        observer: &dyn Observer,
     ) -> Result<Machine> {
         let weights = if options.balanced == Some(true) {
             ClassWeights::Balanced
@@ -110,12 +112,12 @@ impl Trainer<'_> {
                 let svm = LinearSvm::new(cost)?
                     .with_weights(weights)?
                     .with_seed(options.seed.unwrap_or_default());
-                return Ok(Machine::Linear(svm.train(*vectors, labels, train)?));
+                return Ok(Machine::Linear(svm.solve(*vectors, labels, train, observer)?));
             }
         };
         let svm = Svm::new(cost)?.with_weights(weights)?;
         let Some(repair) = options.repair else {
-            return Ok(Machine::Kernel(svm.train(kernel, labels, train)?));
+            return Ok(Machine::Kernel(svm.solve(kernel, labels, train, observer)?));
         };
 
         // Only the training part is repaired. The map that test rows would need goes into the
@@ -123,7 +125,7 @@ impl Trainer<'_> {
         let (n, repaired) = (train.len(), gram.select(train, train).repaired(repair)?);
         let mended = crate::Precomputed::new(repaired.gram().values(), n)?
             .with_scale(crate::Kernel::scale(kernel))?;
-        let model = svm.train(&mended, &labels.select(train)?, &Vec::from_iter(0..n))?;
+        let model = svm.solve(&mended, &labels.select(train)?, &Vec::from_iter(0..n), observer)?;
         let mut dense = vec![0.0; model.classes() * n];
         for (row, coefficients) in
             dense.chunks_exact_mut(n).zip(model.coefficients().chunks(model.support().len().max(1)))
@@ -162,9 +164,11 @@ impl Trainer<'_> {
         options: &Options,
         labels: &Labels,
         splits: Vec<Split>,
+        observer: &dyn Observer,
     ) -> Result<Outcome> {
         let scored = |split: Split| {
-            let scores = self.score(&self.train(options, labels, &split.train)?, &split.test)?;
+            let machine = self.train(options, labels, &split.train, observer)?;
+            let scores = self.score(&machine, &split.test)?;
             Ok(ScoredSplit::new(split, scores))
         };
         Ok(Outcome::new(labels, splits.into_iter().map(scored).collect::<Result<_>>()?)?)

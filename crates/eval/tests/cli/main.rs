@@ -1,5 +1,6 @@
 //! The `setkern` binary, run as a user runs it, on inputs that the tests make.
 
+mod approximations;
 mod config;
 mod eval;
 mod figures;
@@ -8,6 +9,8 @@ mod labels;
 #[cfg(unix)]
 mod long_jobs;
 mod matrices;
+#[cfg(target_os = "linux")]
+mod memory;
 mod models;
 mod mutations;
 #[cfg(unix)]

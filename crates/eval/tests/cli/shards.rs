@@ -10,6 +10,9 @@ fn merged_shards_are_the_whole_matrix_bit_for_bit() {
         ("data --kernel cdk", "k.npy"),
         ("data --kernel cdk-paper", "k.libsvm"),
         ("data --landmarks 16", "k.csv"),
+        ("data --rank 16", "k.npy"),
+        ("new --against data --kernel sum --rank 8 --whiten", "k.npy"),
+        ("data --kernel cdk-paper --whiten", "k.npy"),
         ("data --config parts.toml", "k.npy"),
         ("new --against data --kernel cdk-paper", "k.libsvm"),
         // More shards than rows.

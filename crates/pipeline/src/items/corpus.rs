@@ -15,7 +15,7 @@ use sha2::{Digest as _, Sha256};
 
 use super::{Description, Set, Typed, typed};
 use crate::error::Result;
-use crate::{KernelKind, Options, Run, memory, stored};
+use crate::{KernelKind, Options, Run, stored};
 
 /// With more items than this, a few are described first to see whether all will fit in memory.
 const PROBE_ABOVE: usize = 2000;
@@ -147,10 +147,14 @@ impl Corpus {
         Ok(typed(&self.extracted(description, run)?.sets)?)
     }
 
-    /// The sets that a resolved part takes, if comparing them fits in memory.
+    /// The items as a resolved part describes them.
     pub(crate) fn sets(&self, part: &Options, run: Run<'_>) -> Result<Vec<Set>> {
-        let sets = self.extracted(part.description()?, run)?.sets;
-        memory::check_sets(part, &sets, self.items.names()).map(|()| sets)
+        Ok(self.extracted(part.description()?, run)?.sets)
+    }
+
+    /// Whether it holds these sets already.
+    pub(crate) fn has(&self, description: Description) -> bool {
+        self.cache().iter().any(|known| known.description == description)
     }
 
     fn cache(&self) -> MutexGuard<'_, Vec<Extracted>> {
@@ -171,7 +175,7 @@ impl Corpus {
                 self.describe(description, &probe, Run::default())?.iter().map(Set::bytes).sum();
             let what = format!("holding the features of {} items", self.len());
             let advice = "use --landmarks, --max-points or --limit";
-            memory::require(bytes / PROBE as u64 * self.len() as u64, what, advice)?;
+            run.require(bytes / PROBE as u64 * self.len() as u64, what, advice)?;
         }
         let start = Instant::now();
         run.monitor.start("features", self.len() as u64);
@@ -198,8 +202,8 @@ impl Corpus {
         indices.par_iter().with_max_len(8).map(one).collect()
     }
 
-    /// Warns of the items whose size is 0, and counts them.
-    pub(crate) fn warn_of_empty(&self, sizes: &[usize], run: Run<'_>) -> usize {
+    /// Warns of the items whose size is 0.
+    pub(crate) fn warn_of_empty(&self, sizes: &[usize], run: Run<'_>) {
         let named = self.items.names().iter().zip(sizes);
         let empty = Vec::from_iter(named.filter(|entry| *entry.1 == 0).map(|entry| entry.0));
         if !empty.is_empty() && self.graphs.is_none() {
@@ -207,6 +211,5 @@ impl Corpus {
             let names = listed(&empty);
             run.monitor.warn(&format!("no keypoints in {share}, kept as empty sets: {names}"));
         }
-        empty.len()
     }
 }

@@ -2,8 +2,10 @@
 
 mod corpus;
 mod description;
+mod encoding;
 mod sets;
 
 pub use corpus::Corpus;
 pub(crate) use description::Description;
+pub(crate) use encoding::{Encoding, each, encode};
 pub(crate) use sets::{Operands, Points, Set, Typed, typed};

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use setkern_geometry::Constellation;
-use setkern_kernels::{Error, Graph, Histograms, Pairs, PointSet};
+use setkern_kernels::{Error, Graph, Histograms, Pairs, PointSet, ShortSet};
 
 #[derive(Debug, Clone)]
 pub(crate) enum Set {
@@ -12,6 +12,7 @@ pub(crate) enum Set {
     Graph(Arc<Graph>),
     Histograms(Arc<Histograms>),
     Vector(Arc<[f32]>),
+    Short(Arc<ShortSet>),
 }
 
 impl Set {
@@ -22,6 +23,7 @@ impl Set {
             Self::Graph(graph) => (graph.descriptors().len(), graph.descriptors().dim()),
             Self::Histograms(set) => (set.entries().len(), 3),
             Self::Vector(vector) => (vector.len(), 1),
+            Self::Short(set) => (set.len(), 0),
         }
     }
 
@@ -30,8 +32,12 @@ impl Set {
     }
 
     pub(crate) fn bytes(&self) -> u64 {
-        let place = if matches!(self, Self::Constellation(_)) { 32 } else { 0 };
-        (self.len() * (place + 4 * self.shape().1)) as u64
+        let (len, width) = self.shape();
+        (match self {
+            Self::Constellation(_) => len * (32 + 4 * width),
+            Self::Short(set) => set.bytes(),
+            _ => len * 4 * width,
+        }) as u64
     }
 }
 
@@ -55,6 +61,7 @@ macro_rules! variants {
     )*};
 }
 variants!(Constellation: Constellation, Graph: Graph, Histograms: Histograms, Vector: [f32]);
+variants!(Short: ShortSet);
 
 /// Described points that have neighbours: a constellation or a graph.
 pub(crate) type Points = Arc<dyn PointSet + Send>;

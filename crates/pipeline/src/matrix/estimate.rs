@@ -1,17 +1,21 @@
-//! How long an exact job will take, and how much memory.
+//! How long a job will take, and how much memory.
 
 use std::fmt;
 
 use crate::error::{Result, bytes};
 use crate::items::Set;
-use crate::{Corpus, Options, Run, memory};
+use crate::memory::{Work, working_bytes};
+use crate::methods::rank::GAIN;
+use crate::part::FittedPart;
+use crate::{Corpus, Options, Run};
 
-/// Prepared sets and blocks of an exact job.
-const WORKING_MEMORY: u64 = 150 << 20;
 /// Jobs with fewer steps on pairs of points than this are not timed.
 const SURELY_QUICK: f64 = 5e8;
+/// What lifting a point to landmarks, and shortening it, cost in exact pairs of points.
+const LIFTING: f64 = 3000.0;
+const SHORTENING: f64 = 1000.0;
 
-/// The cost of an exact job, extrapolated from a few pairs of its sets.
+/// The cost of a job's matrices, extrapolated from a few pairs of its sets.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Estimate {
@@ -23,6 +27,20 @@ pub struct Estimate {
     pub bytes: u64,
     /// Whether landmarks apply and would be several times faster.
     pub landmarks_help: bool,
+    /// Whether `rank` applies, would be several times faster, and is the better choice: it keeps
+    /// nearly the exact values, so landmarks win only where it would still be slow.
+    pub rank_helps: bool,
+    is_exact: bool,
+}
+
+/// On a few sets that span the sizes.
+fn seconds_per_pair(part: &Options, mut sets: Vec<Set>, mean: f64) -> Result<f64> {
+    sets.sort_by_key(Set::len);
+    let count = ((2000.0 / mean) as usize).clamp(1, 12).min(sets.len());
+    let sample =
+        Vec::from_iter((0..count).map(|k| sets[(2 * k + 1) * sets.len() / (2 * count)].clone()));
+    let fitted = FittedPart::of_sets(part, sample.clone(), &[], Run::default())?;
+    Ok(fitted.kernel.seconds_per_pair(&fitted.convert(part, sample, &[], Run::default())?)?)
 }
 
 impl Estimate {
@@ -30,34 +48,66 @@ impl Estimate {
     /// then reuses.
     pub fn new(options: &Options, corpus: &Corpus, pairs: u64, run: Run<'_>) -> Result<Self> {
         let options = corpus.resolve(options)?;
-        let mut estimate =
-            Self { pairs, seconds: 0.0, bytes: 16 * pairs + WORKING_MEMORY, landmarks_help: false };
+        let mut estimate = Self {
+            pairs,
+            seconds: 0.0,
+            bytes: 16 * pairs,
+            landmarks_help: false,
+            rank_helps: false,
+            is_exact: true,
+        };
         for part in options.components().iter().filter(|part| !part.is_embedded()) {
-            let mut sets = corpus.sets(part, run)?;
-            let cost = (part.method().cost)(part);
-            let mean = sets.iter().map(Set::len).sum::<usize>() as f64 / sets.len().max(1) as f64;
+            let sets = corpus.sets(part, run)?;
+            run.check_sets(part, Work::Fit, &sets, corpus.items().names())?;
             estimate.bytes +=
-                sets.iter().map(Set::bytes).sum::<u64>() + memory::working_bytes(part, &sets);
-            if pairs as f64 * mean * mean * cost.steps < SURELY_QUICK {
+                sets.iter().map(Set::bytes).sum::<u64>() + working_bytes(part, Work::Fit, &sets)?;
+            estimate.is_exact &= !part.is_approximate();
+
+            let cost = (part.method().cost)(part);
+            let points = sets.iter().map(Set::len).sum::<usize>() as f64;
+            let mean = points / sets.len().max(1) as f64;
+            let gain = if part.is_approximate() { GAIN } else { 1.0 };
+            let steps = pairs as f64 * mean * mean / gain;
+            if steps * cost.steps < SURELY_QUICK {
                 continue;
             }
-            sets.sort_by_key(Set::len);
-            let count = ((2000.0 / mean) as usize).clamp(1, 12).min(sets.len());
-            let sample = (0..count).map(|k| sets[(2 * k + 1) * sets.len() / (2 * count)].clone());
-            let sample = Vec::from_iter(sample);
             // Whatever fails here fails again in the job, with the item's name.
-            let timed = (part.learner()?.fit)(&sample, &())
-                .and_then(|kernel| kernel.seconds_per_pair(&sample));
-            let threads = rayon::current_num_threads() as f64;
-            let seconds = timed.unwrap_or(0.0) * pairs as f64 * (1.0 + cost.passes) / threads;
+            let each = seconds_per_pair(part, sets, mean).unwrap_or(0.0);
+            let seconds =
+                each * pairs as f64 * (1.0 + cost.passes) / rayon::current_num_threads() as f64;
             estimate.seconds += seconds;
-            // A lifted point costs about as much as 3,000 exact pairs of points.
-            let cheaper = pairs as f64 * mean > 3.0 * 3000.0 * corpus.len() as f64;
-            estimate.landmarks_help |= cheaper
-                && seconds > 20.0
-                && Options { landmarks: Some(4096), ..part.clone() }.learner().is_ok();
+
+            let foreseen = |applies: Options, own_steps: f64| {
+                let helps = 3.0 * own_steps < steps && applies.learner().is_ok();
+                helps.then_some(seconds * own_steps / steps)
+            };
+            let landmarks =
+                foreseen(Options { landmarks: Some(4096), ..part.clone() }, LIFTING * points);
+            let landmarks = landmarks.filter(|_| seconds > 20.0);
+            let rank = foreseen(
+                Options { rank: Some(128), ..part.clone() },
+                steps / GAIN + SHORTENING * points,
+            );
+            let is_better =
+                |&rank: &f64| rank < 300.0 || landmarks.is_none_or(|other| rank < 3.0 * other);
+            estimate.landmarks_help |= landmarks.is_some();
+            estimate.rank_helps |= !part.is_approximate() && rank.filter(is_better).is_some();
         }
         Ok(estimate)
+    }
+
+    /// This job and then another.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn then(self, next: Self) -> Self {
+        Self {
+            seconds: self.seconds + next.seconds,
+            bytes: self.bytes.max(next.bytes),
+            landmarks_help: self.landmarks_help || next.landmarks_help,
+            rank_helps: self.rank_helps || next.rank_helps,
+            is_exact: self.is_exact && next.is_exact,
+            ..next
+        }
     }
 
     /// Whether the job is worth announcing and checkpointing.
@@ -76,11 +126,14 @@ impl fmt::Display for Estimate {
         };
         write!(
             formatter,
-            "comparing {} pairs of sets exactly: estimated time {time}, memory {}",
+            "comparing {} pairs of sets{}: estimated time {time}, memory {}",
             self.pairs,
+            if self.is_exact { " exactly" } else { "" },
             bytes(self.bytes)
         )?;
-        if self.landmarks_help {
+        if self.rank_helps {
+            write!(formatter, "; --rank 128 gives nearly the same values many times faster")?;
+        } else if self.landmarks_help {
             write!(formatter, "; --landmarks 4096 approximates this kernel in linear time")?;
         }
         Ok(())

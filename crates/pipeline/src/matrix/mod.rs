@@ -15,9 +15,10 @@ pub use sweep::{batches, grams};
 
 use crate::error::{Error, Result};
 use crate::items::{Operands, Set};
+use crate::memory::Work;
 use crate::methods::Tiler;
 use crate::stored::checkpoint::{self, Kept};
-use crate::{Corpus, Fit, Run, Shard, StoredSets, memory};
+use crate::{Corpus, Fit, Run, Shard, StoredSets};
 
 /// The rows or the columns of a matrix.
 #[derive(Debug, Clone, Copy)]
@@ -41,7 +42,7 @@ impl<'a> Side<'a> {
     fn sets(self, fit: &Fit, part: usize, run: Run<'_>) -> Result<Vec<Set>> {
         match self {
             Self::Items(corpus) => fit.sets(part, corpus, run),
-            Self::Stored(sets) if sets.parts.len() == fit.kernels.len() => {
+            Self::Stored(sets) if sets.parts.len() == fit.parts.len() => {
                 Ok(sets.parts[part].0.clone())
             }
             Self::Stored(_) => Err(Error::Mismatch("the stored sets belong to another fit".into())),
@@ -67,7 +68,7 @@ impl<'a> Matrix<'a> {
     /// The finished matrix under one fit, or under each fit of a sweep.
     pub(crate) fn grams(&self, fits: &[Fit], run: Run<'_>) -> Result<Vec<Gram>> {
         let mut totals = Vec::from_iter(fits.iter().map(|fit| Combination::new(fit.options())));
-        for part in 0..fits[0].kernels.len() {
+        for part in 0..fits[0].parts.len() {
             let (layers, sets) = self.stripe(fits, part, Shard::WHOLE, run)?;
             for ((raw, total), fit) in layers.into_grams()?.into_iter().zip(&mut totals).zip(fits) {
                 if let Side::Items(_) = self.rows {
@@ -99,13 +100,17 @@ impl<'a> Matrix<'a> {
     ) -> Result<(Assembly, Vec<Set>)> {
         let swept = (fits.len() > 1).then(|| sweep::sweep(fits)).transpose()?;
         let kernel: &dyn Tiler =
-            if let Some(swept) = &swept { swept } else { &*fits[0].kernels[part] };
+            if let Some(swept) = &swept { swept } else { &*fits[0].parts[part].kernel };
         let rows = self.rows.sets(&fits[0], part, run)?;
         let columns = self.columns.map(|side| side.sets(&fits[0], part, run)).transpose()?;
         let range = shard.rows(rows.len(), columns.is_none());
         let width = columns.as_ref().map(Vec::len);
-        memory::check_memory(range.len() * fits.len(), width.unwrap_or(range.end))?;
+        run.check_matrix(range.len() * fits.len(), width.unwrap_or(range.end))?;
         let mut matrix = Assembly::new(range.clone(), width, fits.len());
+        // Now that the matrix has taken its share, there must still be room to work in.
+        let all = [&rows[..], columns.as_deref().unwrap_or_default()].concat();
+        let names = if self.names()[0].is_empty() { Vec::new() } else { self.names().concat() };
+        run.check_sets(fits[0].part(part), Work::Compare, &all, &names)?;
         let store: &mut dyn TileStore = if let Some(checkpoint) = run.checkpoint
             && let Some(data) = self.rows.digest()?
             && let against @ (None | Some(Some(_))) = self.columns.map(Side::digest).transpose()?

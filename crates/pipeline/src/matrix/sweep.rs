@@ -1,12 +1,13 @@
 //! The Gram matrices of several options at once.
 
+use serde_json::json;
 use setkern_kernels::{Error as Failure, Gram, Sweep, TileStore};
 
 use super::Matrix;
 use crate::error::{Error, Result};
 use crate::items::{Operands, Points, Set, typed};
 use crate::methods::Tiler;
-use crate::{Corpus, Fit, Options, Run, memory};
+use crate::{Corpus, Fit, Options, Run};
 
 /// The most kernels in a batch; more would shrink the tiles.
 const BATCH: usize = 32;
@@ -14,16 +15,19 @@ const BATCH: usize = 32;
 /// Whether two resolved options are exact kernels on the same partition of the same points.
 fn share_partition(a: &Options, b: &Options) -> bool {
     let key = |options: &Options| {
-        let exact = options.parts.is_empty() && !options.is_embedded() && options.reads("sectors");
-        options.description().ok().zip(options.partition().ok()).filter(|_| exact)
+        let exact =
+            options.parts.is_empty() && !options.is_approximate() && options.reads("sectors");
+        let whitening = options.whitens().then_some((options.descriptor_norm, options.seed));
+        exact.then_some((options.description().ok()?, options.partition().ok()?, whitening))
     };
     key(a).is_some_and(|own| Some(own) == key(b))
 }
 
 /// Groups the indices of resolved `options` into batches that [`grams`] computes together, each
 /// small enough to hold when a matrix has `entries` entries.
-pub fn batches(options: &[Options], entries: usize) -> Vec<Vec<usize>> {
-    let room = (memory::available() / 3 / (8 * entries as u64).max(1)).min(BATCH as u64) as usize;
+pub fn batches(options: &[Options], entries: usize, run: Run<'_>) -> Vec<Vec<usize>> {
+    let room =
+        (run.available_memory() / 3 / (8 * entries as u64).max(1)).min(BATCH as u64) as usize;
     let mut batches: Vec<Vec<usize>> = Vec::new();
     for (index, candidate) in options.iter().enumerate() {
         let takes =
@@ -47,7 +51,10 @@ pub fn grams(
     run: Run<'_>,
 ) -> Result<Vec<Gram>> {
     let mut grams = Vec::new();
-    for batch in fits.chunk_by(|a, b| share_partition(a.options(), b.options())) {
+    let encoding = |fit: &Fit| json!(fit.parts[0].encoding);
+    let share =
+        |a: &Fit, b: &Fit| share_partition(a.options(), b.options()) && encoding(a) == encoding(b);
+    for batch in fits.chunk_by(share) {
         grams.extend(Matrix::of_items(rows, columns).grams(batch, run)?);
     }
     Ok(grams)
@@ -57,7 +64,9 @@ pub fn grams(
 pub(super) fn sweep(fits: &[Fit]) -> Result<Sweep<'_>> {
     let mut sweep = Sweep::default();
     for fit in fits {
-        sweep.push(fit.kernel(0).ok_or(Error::options("a fit does not match its options"))?)?;
+        sweep.push(
+            fit.parts[0].kernel().ok_or(Error::options("a fit does not match its options"))?,
+        )?;
     }
     Ok(sweep)
 }

@@ -3,12 +3,12 @@
 use setkern_kernels::{FittedMatch, Match};
 
 use super::points::{self, build};
-use super::{Between, Cost, Learner, Method, Part};
+use super::{Between, Learner, Method, Part};
 use crate::items::Points;
 
 pub(super) const METHOD: Method = Method {
     learner: |part| Ok(Learner::of(build!(part, Match::builder();))),
-    cost: |_| Cost { bytes: 4, passes: 0.0, steps: 1.0 },
+    needs: points::needs,
     ..points::METHOD
 };
 

@@ -2,12 +2,13 @@
 
 use setkern_features::Features;
 use setkern_geometry::{Angles, Frame};
-use setkern_kernels::{Base, Cdk, FittedCdk, Landmarks};
+use setkern_kernels::{Base, Cdk, FittedCdk, Landmarks, Rank};
 
 use super::points::{self, build};
 use super::{Axis, Between, Cost, Learner, Method, Part, among, around};
 use crate::error::Result;
 use crate::items::Points;
+use crate::memory::{Needs, Shape};
 use crate::{KernelKind, Options};
 
 pub(super) const METHOD: Method = Method {
@@ -18,8 +19,10 @@ pub(super) const METHOD: Method = Method {
     grid,
     learner: |part| Ok(Learner::of(kernel(part)?)),
     landmarks: |part, count| Ok(Landmarks::for_cdk(&kernel(part)?, count)?),
+    rank: |part, directions| Ok(Rank::for_cdk(&kernel(part)?, directions)?),
+    needs,
     learns: |part| part.tolerance.is_some(),
-    cost: |part| Cost { bytes: 24, passes: 0.0, steps: part.iterations.unwrap_or(1).max(1) as f64 },
+    cost: |part| Cost { passes: 0.0, steps: part.iterations.unwrap_or(1).max(1) as f64 },
     ..points::METHOD
 };
 
@@ -32,13 +35,16 @@ fn kernel(part: &Options) -> Result<Cdk> {
 }
 
 fn defaults(part: &Options) -> Options {
-    let (alpha, beta, frame) = match part.features {
-        // Descriptors that turn with the contour need a partition that tells up from down.
-        Some(Features::ShapeContext) => (0.3, 0.2, Frame::Upright),
-        Some(Features::SelfSimilarity) => (0.6, 0.1, Frame::Point),
-        Some(Features::Colour) => (0.3, 0.03, Frame::Point),
-        _ => (0.6, 0.2, Frame::Point),
+    let (alpha, beta) = match part.features {
+        _ if part.whitens() => (2.0, 0.67),
+        Some(Features::ShapeContext) => (0.3, 0.2),
+        Some(Features::SelfSimilarity) => (0.6, 0.1),
+        Some(Features::Colour) => (0.3, 0.03),
+        _ => (0.6, 0.2),
     };
+    // Descriptors that turn with the contour need a partition that tells up from down.
+    let frame =
+        if part.features == Some(Features::ShapeContext) { Frame::Upright } else { Frame::Point };
     Options {
         base: Some(Base::Linear),
         alpha: Some(alpha),
@@ -51,6 +57,17 @@ fn defaults(part: &Options) -> Options {
         frame: Some(frame),
         ..points::defaults(part)
     }
+}
+
+/// Large sets with many neighbours go through dense products, which need only the distances and the
+/// context. The sparse product adds the kernel's block and its own panels.
+fn needs(part: &Options, set: Shape) -> Needs {
+    let is_plain =
+        part.base == Some(Base::Linear) && part.words().is_none() && part.iterations == Some(1);
+    let is_dense =
+        is_plain && 4 * set.edges > set.cells * set.points * set.dim.next_multiple_of(16);
+    let prepared = points::needs(part, set).prepared + 16 * set.edges + 20 * set.cells * set.points;
+    Needs { per_pair: if is_dense { 8 } else { 20 }, prepared }
 }
 
 fn grid(part: &Options) -> Vec<Axis> {
@@ -77,6 +94,8 @@ impl Options {
     /// Whether resolved options that differ from these only in α and β share their contexts in a sweep.
     pub fn shares_contexts(&self) -> bool {
         let is_plain = self.kernel == Some(KernelKind::Cdk) && self.iterations == Some(1);
-        is_plain && !self.is_embedded() && self.base.as_ref().is_some_and(|base| !base.uses_beta())
+        is_plain
+            && !self.is_approximate()
+            && self.base.as_ref().is_some_and(|base| !base.uses_beta())
     }
 }

@@ -11,9 +11,9 @@ use crate::error::Result;
 pub(super) const METHOD: Method = Method {
     // The paper's settings, whatever the descriptor.
     defaults: |part| Options {
-        base: Some(Base::Hi),
+        base: Some(if part.whitens() { Base::Linear } else { Base::Hi }),
         alpha: Some(0.1),
-        beta: Some(0.1),
+        beta: Some(if part.whitens() { 0.5 } else { 0.1 }),
         descriptor_norm: Some(DescriptorNorm::L2),
         bands: Some(8),
         angles: Some(Angles::Unsigned),
@@ -21,12 +21,13 @@ pub(super) const METHOD: Method = Method {
     },
     learner: |part| Ok(Learner::of(kernel(part)?)),
     landmarks: points::METHOD.landmarks,
+    rank: points::METHOD.rank,
     learns: |_| true,
     in_passes: Some(kernel),
     // One step with 64 cells costs several with 16, and fitting takes a pass for each step.
     cost: |part| {
         let cdk = (cdk::METHOD.cost)(part);
-        Cost { passes: 1.5 + 0.5 * cdk.steps, steps: 10.0 * cdk.steps, ..cdk }
+        Cost { passes: 1.5 + 0.5 * cdk.steps, steps: 10.0 * cdk.steps }
     },
     ..cdk::METHOD
 };

@@ -7,13 +7,12 @@ use std::sync::Arc;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use setkern_kernels::{Block, Error, FittedKernel, Observer, SetKernel, TileStore};
+use setkern_kernels::{Block, Error, FittedKernel, Memory, Observer, SetKernel, TileStore};
 
+use crate::Run;
 use crate::items::{Operands, Set, Typed, typed};
-use crate::{Corpus, Options, Run};
 
 type Result<T, E = Error> = std::result::Result<T, E>;
-type Sets = Result<Vec<Set>, crate::Error>;
 
 /// A fitted kernel of a concrete type, as one part of a [`Fit`](crate::Fit).
 pub(crate) trait Part:
@@ -26,9 +25,9 @@ pub(crate) trait Part:
     /// Its values between the points of two sets, if it has any.
     const BLOCK: Option<Between<Self>> = None;
 
-    /// The items as it compares and stores them.
-    fn sets(&self, part: &Options, corpus: &Corpus, run: Run<'_>) -> Sets {
-        corpus.sets(part, run)
+    /// Turns sets of the kind that it was fitted on into those that it compares and stores.
+    fn reduce(&self, sets: Vec<Set>) -> Result<Vec<Set>> {
+        Ok(sets)
     }
 }
 
@@ -42,8 +41,8 @@ pub(crate) trait Tiler {
 
 /// Any [`Part`], with its type erased.
 pub(crate) trait Comparer: Tiler + Any + Debug + Send + Sync {
-    fn sets(&self, part: &Options, corpus: &Corpus, run: Run<'_>) -> Sets;
-    fn block(&self, pair: &[Set; 2]) -> Result<Block<f64>>;
+    fn reduce(&self, sets: Vec<Set>) -> Result<Vec<Set>>;
+    fn block(&self, pair: &[Set]) -> Result<Block<f64>>;
     fn seconds_per_pair(&self, sets: &[Set]) -> Result<f64>;
     fn stored(&self) -> Value;
 }
@@ -59,11 +58,11 @@ impl<K: Part> Tiler for K {
 }
 
 impl<K: Part> Comparer for K {
-    fn sets(&self, part: &Options, corpus: &Corpus, run: Run<'_>) -> Sets {
-        Part::sets(self, part, corpus, run)
+    fn reduce(&self, sets: Vec<Set>) -> Result<Vec<Set>> {
+        Part::reduce(self, sets)
     }
 
-    fn block(&self, pair: &[Set; 2]) -> Result<Block<f64>> {
+    fn block(&self, pair: &[Set]) -> Result<Block<f64>> {
         let block = K::BLOCK.ok_or(Error::Unsupported("this kernel compares only whole sets"))?;
         typed(pair).and_then(|pair| block(self, &pair[0], &pair[1]))
     }
@@ -83,11 +82,21 @@ type Fitter = dyn Fn(&[Set], &dyn Observer) -> Result<Arc<dyn Comparer>>;
 pub(crate) struct Learner {
     /// How many sets fitting needs, if a random sample will do.
     pub(crate) sample_size: Option<usize>,
+    /// An approximation's needs, from the descriptors' length, the cells and the largest set.
+    pub(crate) memory: Option<Box<dyn Fn(usize, usize, usize) -> Memory>>,
     pub(crate) fit: Box<Fitter>,
     pub(crate) load: fn(Value) -> serde_json::Result<Arc<dyn Comparer>>,
 }
 
 impl Learner {
+    pub(crate) fn approximate(
+        self,
+        sample_size: usize,
+        memory: impl Fn(usize, usize, usize) -> Memory + 'static,
+    ) -> Self {
+        Self { sample_size: Some(sample_size), memory: Some(Box::new(memory)), ..self }
+    }
+
     pub(crate) fn of<K: Part>(kernel: impl SetKernel<K::Set, Fitted = K> + 'static) -> Self {
         Self::on::<K::Set, K>(kernel)
     }
@@ -96,6 +105,7 @@ impl Learner {
     pub(crate) fn on<S: Typed, K: Part>(kernel: impl SetKernel<S, Fitted = K> + 'static) -> Self {
         Self {
             sample_size: None,
+            memory: None,
             fit: Box::new(move |sets, to| Ok(Arc::new(kernel.fit_observed(&typed(sets)?, to)?))),
             load: |mut stored| {
                 let own = stored.get_mut(K::TAG).map(Value::take).unwrap_or_default();

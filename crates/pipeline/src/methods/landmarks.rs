@@ -1,82 +1,36 @@
-//! `landmarks`: items as vectors, streamed so that their features are never all in memory.
+//! `landmarks`: each item as one vector.
 
 use std::sync::Arc;
 
-use setkern_kernels::Embedding;
+use setkern_kernels::{self as kernels, Embedding};
 
 use super::{Learner, Part};
 use crate::error::{Error, Result};
 use crate::items::{Points, Set, typed};
 use crate::matrix::weigh_vector;
-use crate::{Corpus, Fit, Options, Run, memory};
-
-/// Items whose descriptors are in memory at once, per thread.
-const STREAM: usize = 192;
+use crate::{Corpus, Fit, Options, Run};
 
 pub(super) fn learner(part: &Options, count: usize) -> Result<Learner> {
-    let landmarks = (part.method().landmarks)(part, count)?;
+    let mut landmarks = (part.method().landmarks)(part, count)?;
+    if let Some(directions) = part.directions() {
+        landmarks = landmarks.with_rank(directions)?;
+    }
     if part.repair.is_some() {
         let why = "a kernel on landmarks is positive semidefinite and needs no repair";
         return Err(Error::options(why));
     }
-    Ok(Learner {
-        sample_size: Some(landmarks.sample_size()),
-        ..Learner::on::<Points, _>(landmarks)
-    })
-}
-
-/// Room for the vectors of `items` items.
-fn reserve(items: usize, dim: usize) -> Result<Vec<f32>> {
-    let what = format!("{items} vectors of {dim} values");
-    memory::reserve(items * dim, what, "use fewer --landmarks, or --limit")
-}
-
-/// Hands each item's index and unnormalised vector to `take`, in order.
-fn stream(
-    embedding: &Embedding,
-    part: &Options,
-    corpus: &Corpus,
-    run: Run<'_>,
-    mut take: impl FnMut(usize, &[f32]),
-) -> Result<()> {
-    if embedding.dim() == 0 {
-        return Err(Error::Mismatch("the fit has no landmarks".into()));
-    }
-    let mut sizes = Vec::new();
-    let mut zeros = 0;
-    run.monitor.start("embedding", corpus.len() as u64);
-    for chunk in Vec::from_iter(0..corpus.len()).chunks(STREAM * rayon::current_num_threads()) {
-        let sets = corpus.describe(part.description()?, chunk, Run::default())?;
-        let names = &corpus.items().names()[chunk[0]..];
-        memory::check_sets(part, &sets, names)?;
-        let vectors = typed::<Points>(&sets).and_then(|sets| embedding.embed(&sets));
-        let vectors = vectors.map_err(Error::within(names))?;
-        for (&item, vector) in chunk.iter().zip(vectors.chunks_exact(embedding.dim())) {
-            zeros += usize::from(vector.iter().all(|&value| value * value == 0.0));
-            take(item, vector);
-        }
-        sizes.extend(sets.iter().map(Set::len));
-        run.advance(chunk.len())?;
-    }
-    let lost = zeros - corpus.warn_of_empty(&sizes, run);
-    if lost > 0 {
-        run.warn_of_options(&format!(
-            "{lost} of {} sets have no point near any landmark, and look like empty ones; raise --beta or lower --alpha",
-            corpus.len()
-        ));
-    }
-    Ok(())
+    let learner = Learner::on::<Points, _>(landmarks.clone());
+    Ok(learner
+        .approximate(landmarks.sample_size(), move |dim, cells, n| landmarks.memory(dim, cells, n)))
 }
 
 impl Part for Embedding {
     const TAG: &str = "embedding";
     type Set = Arc<[f32]>;
 
-    fn sets(&self, part: &Options, corpus: &Corpus, run: Run<'_>) -> Result<Vec<Set>> {
-        drop(reserve(corpus.len(), self.dim())?);
-        let mut all = Vec::new();
-        stream(self, part, corpus, run, |_, vector| all.push(Set::Vector(vector.into())))?;
-        Ok(all)
+    fn reduce(&self, sets: Vec<Set>) -> Result<Vec<Set>, kernels::Error> {
+        let vectors = self.embed(&typed::<Points>(&sets)?)?;
+        Ok(vectors.chunks_exact(self.dim()).map(|vector| Set::Vector(vector.into())).collect())
     }
 }
 
@@ -85,21 +39,24 @@ impl Fit {
     /// their length. The parts' vectors lie side by side, times the roots of their weights. Under
     /// the cosine norm a part's has length 1, or 0 for an empty set.
     pub fn embed(&self, corpus: &Corpus, run: Run<'_>) -> Result<(Vec<f32>, usize)> {
-        let parts = (0..self.kernels.len()).map(|part| self.kernel::<Embedding>(part));
-        let parts = parts.collect::<Option<Vec<_>>>().filter(|_| self.options().is_embedded());
-        let parts = parts.ok_or_else(|| {
+        let dims = self.parts.iter().map(|part| part.kernel().map(Embedding::dim));
+        let dim = dims.sum::<Option<usize>>().filter(|_| self.options().is_embedded());
+        let dim = dim.ok_or_else(|| {
             Error::options("only a kernel on landmarks, or a sum of them, turns items into vectors")
         })?;
-        let dim = parts.iter().map(|embedding| embedding.dim()).sum();
-        let mut vectors = reserve(corpus.len(), dim)?;
+        let what = format!("{} vectors of {dim} values", corpus.len());
+        let mut vectors =
+            run.reserve(corpus.len() * dim, what, "use fewer --landmarks, or --limit")?;
         vectors.resize(corpus.len() * dim, 0.0);
         let mut first = 0;
-        for (embedding, part) in parts.into_iter().zip(self.options().components()) {
+        for (fitted, part) in self.parts.iter().zip(self.options().components()) {
             self.check_descriptor(part, corpus)?;
-            stream(embedding, part, corpus, run, |item, vector| {
-                weigh_vector(part, vector, &mut vectors[item * dim + first..]);
+            fitted.stream(part, corpus, run, |item, set| {
+                let vector = typed::<Arc<[f32]>>(&[set])?.remove(0);
+                weigh_vector(part, &vector, &mut vectors[item * dim + first..]);
+                Ok(())
             })?;
-            first += embedding.dim();
+            first += fitted.kernel().map_or(0, Embedding::dim);
         }
         Ok((vectors, dim))
     }

@@ -3,9 +3,10 @@
 mod comparer;
 mod landmarks;
 mod points;
+pub(crate) mod rank;
 
 use serde::{Deserialize, Serialize};
-use setkern_kernels::{Base, CdkPaper, Landmarks};
+use setkern_kernels::{Base, CdkPaper, DescriptorNorm, Landmarks, Rank};
 
 use comparer::Between;
 pub(crate) use comparer::{Comparer, Learner, Part, Tiler};
@@ -13,6 +14,7 @@ pub(crate) use comparer::{Comparer, Learner, Part, Tiler};
 use crate::Options;
 use crate::error::{Error, Result};
 use crate::items::Description;
+use crate::memory::{Needs, Shape};
 
 macro_rules! methods {
     ($($(#[$about:meta])* $kind:ident = $name:literal in $file:ident,)*) => {
@@ -56,17 +58,19 @@ pub(crate) struct Method {
     learner: fn(&Options) -> Result<Learner>,
     /// Its approximation on so many landmarks.
     landmarks: fn(&Options, usize) -> Result<Landmarks>,
+    /// Its approximation through so many directions.
+    rank: fn(&Options, usize) -> Result<Rank>,
     /// Whether its values depend on the sets that it is fitted to.
     pub(crate) learns: fn(&Options) -> bool,
     /// The kernel, if fitting it is a series of passes over all pairs, which workers can share.
     pub(crate) in_passes: Option<fn(&Options) -> Result<CdkPaper>>,
+    /// Its memory model.
+    pub(crate) needs: fn(&Options, Shape) -> Needs,
     pub(crate) cost: fn(&Options) -> Cost,
 }
 
-/// What the estimate of a job's time and memory starts from.
+/// What the estimate of a job's time starts from.
 pub(crate) struct Cost {
-    /// Bytes that a thread holds for each pair of points of the two sets that it compares.
-    pub(crate) bytes: u64,
     /// Passes over all pairs of sets that fitting takes.
     pub(crate) passes: f64,
     /// About how long a pair of points takes, in steps of the default `cdk`.
@@ -99,10 +103,34 @@ impl Options {
             ));
         }
         self.partition()?;
-        let built = match self.landmarks.filter(|&count| count > 0) {
-            Some(count) => landmarks::learner(self, count),
-            None => (self.method().learner)(self),
+        let part = self.after_encoding()?;
+        let built = match (self.landmarks.filter(|&count| count > 0), self.directions()) {
+            (Some(count), _) => landmarks::learner(&part, count),
+            (None, Some(directions)) => rank::learner(&part, directions),
+            (None, None) => (self.method().learner)(&part),
         };
         built.map_err(Error::options)
+    }
+
+    /// The options for the kernel proper. Whitening has normalised the descriptors already.
+    pub(crate) fn after_encoding(&self) -> Result<Self> {
+        if !self.whitens() {
+            return Ok(self.clone());
+        }
+        if self.reads("base") && matches!(self.base, Some(Base::Hi | Base::Chi2)) {
+            return Err(Error::options(
+                "whitened descriptors have negative values, which the hi and chi2 bases cannot compare; choose another base",
+            ));
+        }
+        Ok(Self { descriptor_norm: Some(DescriptorNorm::None), ..self.clone() })
+    }
+
+    pub(crate) fn directions(&self) -> Option<usize> {
+        self.rank.filter(|&directions| directions > 0)
+    }
+
+    /// Whether one part has `rank` or `landmarks`.
+    pub(crate) fn is_approximate(&self) -> bool {
+        self.is_embedded() || self.directions().is_some()
     }
 }

@@ -8,9 +8,10 @@ use super::{Cost, Method, among, around};
 use crate::Options;
 use crate::error::{Error, Result};
 use crate::items::Description;
+use crate::memory::{Needs, Shape};
 
 /// The options that every kernel on descriptors reads.
-pub(super) const OPTIONS: &[&str] = &["max_points", "upright", "descriptor_norm"];
+pub(super) const OPTIONS: &[&str] = &["max_points", "upright", "descriptor_norm", "whiten"];
 
 /// A sum or maximum of a base kernel over pairs of points. Kernels start from it, and say what
 /// they do otherwise.
@@ -23,20 +24,31 @@ pub(super) const METHOD: Method = Method {
     defaults,
     grid: |part| {
         let factors = [1.0, 0.15, 0.25, 0.35, 0.5, 0.7, 1.5, 2.5, 5.0];
-        let distances = &["squared", "euclidean"][..if part.is_embedded() { 1 } else { 2 }];
+        let distances = &["squared", "euclidean"][..if part.is_approximate() { 1 } else { 2 }];
         vec![around("beta", part.beta, &factors), among("distance", distances)]
     },
     description: |part| Ok(Description::points(part)),
     learner: |_| Err(Error::options("this kernel has no exact form")),
-    landmarks: |_, _| {
-        Err(Error::options(
-            "landmarks approximate only cdk and the gaussian sum: the other kernels are not sums of one Gaussian over pairs of points",
-        ))
-    },
+    landmarks: |_, _| Err(no_gaussian("landmarks approximate")),
+    rank: |_, _| Err(no_gaussian("rank approximates")),
     learns: |_| false,
     in_passes: None,
-    cost: |_| Cost { bytes: 0, passes: 0.0, steps: 1.0 },
+    needs: |_, set| Needs { per_pair: 0, prepared: 8 * set.points * set.dim },
+    cost: |_| Cost { passes: 0.0, steps: 1.0 },
 };
+
+fn no_gaussian(subject: &str) -> Error {
+    Error::Options(format!(
+        "{subject} only cdk and the gaussian sum: the other kernels are not sums of one Gaussian over pairs of points"
+    ))
+}
+
+/// One block of the base kernel, and the descriptors both ways round.
+pub(super) fn needs(part: &Options, set: Shape) -> Needs {
+    let copies =
+        if matches!(part.base, Some(Base::Linear | Base::Poly | Base::Gaussian)) { 2 } else { 4 };
+    Needs { per_pair: 4, prepared: 4 * copies * set.points * set.dim.next_multiple_of(16) }
+}
 
 /// The defaults without context. Each that depends on the descriptor lowered the EER on several
 /// data sets.
@@ -46,7 +58,13 @@ pub(super) fn defaults(part: &Options) -> Options {
     let is_colour = part.features == Some(Features::Colour);
     Options {
         base: Some(Base::Gaussian),
-        beta: Some(if is_sharp { 0.1 } else { 0.2 }),
+        beta: Some(if part.whitens() {
+            0.5
+        } else if is_sharp {
+            0.1
+        } else {
+            0.2
+        }),
         distance: Some(Distance::Squared),
         descriptor_norm: Some(if is_colour { DescriptorNorm::None } else { DescriptorNorm::Root }),
         ..Options::default()

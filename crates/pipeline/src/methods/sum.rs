@@ -1,15 +1,21 @@
 //! `sum`: the base kernel summed over all pairs of points.
 
-use setkern_kernels::{FittedSum, Landmarks, Sum};
+use setkern_kernels::{Base, FittedSum, Landmarks, Rank, Sum};
 
 use super::points::{self, build};
-use super::{Between, Cost, Learner, Method, Part};
+use super::{Between, Learner, Method, Part};
 use crate::items::Points;
+use crate::memory::Needs;
 
 pub(super) const METHOD: Method = Method {
     learner: |part| Ok(Learner::of(build!(part, Sum::builder();))),
     landmarks: |part, count| Ok(Landmarks::for_sum(&build!(part, Sum::builder();), count)?),
-    cost: |part| Cost { bytes: if part.is_embedded() { 0 } else { 4 }, passes: 0.0, steps: 1.0 },
+    rank: |part, directions| Ok(Rank::for_sum(&build!(part, Sum::builder();), directions)?),
+    // A linear base or a codebook makes each set one vector.
+    needs: |part, set| match part.base == Some(Base::Linear) || part.words().is_some() {
+        true => Needs { per_pair: 0, ..points::needs(part, set) },
+        false => points::needs(part, set),
+    },
     ..points::METHOD
 };
 

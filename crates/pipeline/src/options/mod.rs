@@ -123,12 +123,13 @@ options! {
     "Kernel" PointKernel {
         kernel: KernelKind = Choice(methods::NAMES), "The set kernel (default: cdk)";
         base: Base = Choice(&["linear", "poly", "gaussian", "ncc", "hi", "chi2"]),
-            "The kernel between descriptors (default: cdk linear, cdk-paper hi, else gaussian)";
-        alpha: f64 = Real, "Weight of the context (default: 0.6, shape-context and colour 0.3, cdk-paper 0.1)";
-        beta: f64 = Real, "Width in exp(-D/beta) (default: 0.2, self-similarity 0.1, sum and match on shape-context 0.1, cdk on colour 0.03, cdk-paper 0.1)";
+            "The kernel between descriptors (default: cdk linear, cdk-paper hi or whitened linear, else gaussian)";
+        alpha: f64 = Real, "Weight of the context (default: 0.6, shape-context and colour 0.3, cdk-paper 0.1, whitened cdk 2)";
+        beta: f64 = Real, "Width in exp(-D/beta) (default: 0.2, self-similarity 0.1, sum and match on shape-context 0.1, cdk on colour 0.03, cdk-paper 0.1, whitened 0.5, whitened cdk 0.67)";
         iterations: usize = Count, "Context updates; with a tolerance, the most (default: 1, with a tolerance 50)";
         tolerance: f64 = Real, "Iterate until the residual is at most this";
         distance: Distance = Choice(&["squared", "euclidean"]), "The distance D between descriptors (default: squared)";
+        whiten: bool = Flag, "Even out the descriptors' 32 principal directions, fitted without labels";
         descriptor_norm: DescriptorNorm = Choice(&["root", "l2", "l1", "none"]),
             "How descriptors are normalised (default: root, colour none, cdk-paper l2)";
     }
@@ -154,6 +155,8 @@ options! {
     "Approximation" SetKernel {
         codebook: usize = Count,
             "Replace descriptors by the nearest of N centres, 0 for none (default: none; nested on descriptors 256)";
+        rank: usize = Count,
+            "Compare points through N principal directions, such as 128: many times faster at nearly the same values; for cdk and the gaussian sum, 0 for exact (default: exact)";
         landmarks: usize = Count,
             "Make each set one vector of N values, in linear time; for cdk and the gaussian sum, 0 for exact (default: exact)";
     }

@@ -10,7 +10,7 @@ use crate::items::Description;
 use crate::methods::Axis;
 
 /// Read by every kernel, as are the options of later stages.
-const COMMON: &[&str] = &["features", "kernel", "gram_norm", "landmarks", "seed"];
+const COMMON: &[&str] = &["features", "kernel", "gram_norm", "rank", "landmarks", "seed"];
 
 fn is_learning(name: &str) -> bool {
     Spec::named(name).is_some_and(|spec| spec.stage == Stage::Learning)
@@ -131,7 +131,8 @@ impl Options {
 
     /// Whether fitting looks at the sets. If not, a pair's value depends on no third set.
     pub fn learns_from_sets(&self) -> bool {
-        let clusters = |part: &Self| part.is_embedded() || part.words().is_some();
+        let clusters =
+            |part: &Self| part.is_approximate() || part.whitens() || part.words().is_some();
         self.components().iter().any(|part| clusters(part) || (part.method().learns)(part))
     }
 

@@ -9,6 +9,7 @@ use setkern_io::{Archive, Digest};
 
 use super::checkpoint::{self, Key};
 use crate::error::{Error, Result};
+use crate::part::FittedPart;
 use crate::{Checkpoint, Corpus, Fit, Options, Run};
 
 const KIND: &str = "fit";
@@ -39,8 +40,8 @@ impl StoredFit {
 }
 
 impl From<Fit> for StoredFit {
-    fn from(Fit { options, extractor_version, kernels, descriptor }: Fit) -> Self {
-        let kernels = kernels.iter().map(|kernel| kernel.stored()).collect();
+    fn from(Fit { options, extractor_version, parts, descriptor }: Fit) -> Self {
+        let kernels = parts.iter().map(FittedPart::stored).collect();
         Self { options, extractor_version, kernels, descriptor }
     }
 }
@@ -54,10 +55,10 @@ impl TryFrom<StoredFit> for Fit {
         if kernels.len() != options.components().len() {
             return Err("its kernels do not match its options".into());
         }
-        let load = |(part, kernel): (&Options, Value)| Ok((part.learner()?.load)(kernel)?);
-        let kernels = options.components().iter().zip(kernels).map(load);
-        let kernels = kernels.collect::<Result<_, Self::Error>>()?;
-        Ok(Self { options, extractor_version, kernels, descriptor })
+        let parts = options.components().iter().zip(kernels);
+        let parts =
+            parts.map(|(part, kernel)| FittedPart::load(part, kernel)).collect::<Result<_, _>>()?;
+        Ok(Self { options, extractor_version, parts, descriptor })
     }
 }
 

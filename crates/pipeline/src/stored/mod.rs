@@ -9,4 +9,4 @@ pub use checkpoint::Checkpoint;
 pub(crate) use fit::StoredFit;
 pub use sets::StoredSets;
 pub(crate) use sets::pack;
-pub use shard::{Merged, Shard, merge};
+pub use shard::{Merged, Shard, merge, merge_within};

@@ -2,13 +2,14 @@
 //!
 //! `values` has each element's numbers, set after set. `places` has for each constellation its
 //! image size (zeros if unknown), then x, y and angle of each point; and for each graph its numbers
-//! of cells and edges, then cell, start, end and weight of each edge.
+//! of cells and edges, then cell, start, end and weight of each edge. Short
+//! vectors are all in `words`.
 
 use std::sync::Arc;
 
 use setkern_geometry::{Constellation, Keypoint};
 use setkern_io::Archive;
-use setkern_kernels::{Graph, Histograms, PointSet};
+use setkern_kernels::{Graph, Histograms, PointSet, ShortSet};
 
 use crate::error::{Error, Result};
 use crate::items::Set;
@@ -26,10 +27,10 @@ impl StoredSets {
     pub fn new(fit: &Fit, corpus: &Corpus, run: Run<'_>) -> Result<Self> {
         let part = |part: usize| {
             let sets = fit.sets(part, corpus, run)?;
-            let own = fit.kernels[part].own_values(&sets);
+            let own = fit.parts[part].kernel.own_values(&sets);
             Ok((sets, own.map_err(Error::within(corpus.items().names()))?))
         };
-        Ok(Self { parts: (0..fit.kernels.len()).map(part).collect::<Result<_>>()? })
+        Ok(Self { parts: (0..fit.parts.len()).map(part).collect::<Result<_>>()? })
     }
 
     /// Number of items.
@@ -73,7 +74,12 @@ impl StoredSets {
             let values = &mut &archive.tensor(&name("values"))?[..];
             let places = &mut &archive.tensor(&name("places"))?[..];
             let sizes = archive.tensor::<u64>(&name("sizes"))?.into_iter();
-            let sets = sizes.map(|size| unpack(kind, size as usize, *width, values, places));
+            let words = if kind == "short" { archive.tensor(&name("words"))? } else { Vec::new() };
+            let words = &mut &words[..];
+            let sets = sizes.map(|size| match kind.as_str() {
+                "short" => ShortSet::read(words).ok().map(|set| Set::Short(Arc::new(set))),
+                _ => unpack(kind, size as usize, *width, values, places),
+            });
             let sets: Vec<Set> = sets.collect::<Option<_>>().ok_or_else(damaged)?;
             parts.push((sets, archive.tensor(&name("own"))?));
         }
@@ -113,6 +119,12 @@ pub(crate) fn pack(
                 let entries =
                     set.entries().flat_map(|(cell, bin, n)| [cell as f32, bin as f32, n as f32]);
                 ("histograms", entries.collect(), Vec::new())
+            }
+            Set::Short(set) => {
+                let mut words = Vec::new();
+                set.write(&mut words);
+                archive.extend(&format!("sets.{part}.words"), &words);
+                ("short", Vec::new(), Vec::new())
             }
             Set::Vector(vector) => ("vectors", vector.to_vec(), Vec::new()),
         };

@@ -11,7 +11,7 @@ use setkern_kernels::{Assembly, Gram};
 
 use crate::error::{Error, Result};
 use crate::matrix::{Combination, Matrix};
-use crate::{Corpus, Fit, Options, Run, memory};
+use crate::{Corpus, Fit, Options, Run};
 
 const KIND: &str = "shard";
 const VERSION: u32 = 1;
@@ -107,7 +107,7 @@ impl Shard {
     ) -> Result<()> {
         let matrix = Matrix::of_items(rows, columns);
         let mut archive = Archive::default();
-        for part in 0..fit.kernels.len() {
+        for part in 0..fit.parts.len() {
             let stripe = matrix.stripe(std::slice::from_ref(fit), part, *self, run)?.0;
             archive.extend(&format!("values.{part}"), &stripe.layers[0]);
             for (side, own) in SIDES.iter().zip(stripe.own.iter().flatten()) {
@@ -141,6 +141,11 @@ pub struct Merged {
 
 /// Joins shard files, given in any order. Missing, repeated and mismatched ones are named.
 pub fn merge(paths: &[impl AsRef<Path>]) -> Result<Merged> {
+    merge_within(paths, Run::default())
+}
+
+/// [`merge`], under the memory limit of `run`.
+pub fn merge_within(paths: &[impl AsRef<Path>], run: Run<'_>) -> Result<Merged> {
     let read = |path: &Path| -> Result<(Archive, Header)> {
         let archive = Archive::read(path, KIND, VERSION)?;
         Ok(archive.get("header").map(|header| (archive, header))?)
@@ -170,7 +175,7 @@ pub fn merge(paths: &[impl AsRef<Path>]) -> Result<Merged> {
 
     let mut total = Combination::new(&first.options);
     for part in 0..first.options.components().len() {
-        memory::check_memory(first.rows, first.columns.unwrap_or(first.rows))?;
+        run.check_matrix(first.rows, first.columns.unwrap_or(first.rows))?;
         let mut matrix = Assembly::new(0..first.rows, first.columns, 1);
         for (&index, path) in &found {
             let archive = read(path)?.0;

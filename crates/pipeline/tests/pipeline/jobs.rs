@@ -50,7 +50,7 @@ fn a_sweep_gives_each_kernels_own_matrix() {
     let (corpus, run) = (corpus(7, 9), Run::default());
     let all = ["beta=0.1", "kernel=sum", "alpha=2 gram-norm=none", "sectors=3", "iterations=2"]
         .map(|text| options(text).resolved(false).unwrap());
-    let batches = batches(&all, 49);
+    let batches = batches(&all, 49, run);
     assert_eq!(batches, [vec![0, 2, 4], vec![1], vec![3]]);
     let fits = Vec::from_iter(batches[0].iter().map(|&k| Fit::new(&all[k], &corpus, run).unwrap()));
     let few = corpus.select(&[5, 1]).unwrap();
@@ -107,7 +107,7 @@ fn a_cancelled_job_keeps_every_finished_pair_and_redoes_none() {
 }
 
 #[test]
-fn the_estimate_names_landmarks_only_where_they_apply() {
+fn the_estimate_names_the_better_approximation_where_one_applies() {
     let corpus = corpus(4, 60);
     let estimate =
         |text, pairs| Estimate::new(&options(text), &corpus, pairs, Run::default()).unwrap();
@@ -116,5 +116,9 @@ fn the_estimate_names_landmarks_only_where_they_apply() {
         let huge = estimate(kernel, 1 << 40);
         assert!(huge.is_long() && huge.bytes > 8 << 40);
         assert_eq!(huge.to_string().contains("--landmarks"), helps, "{huge}");
+        assert!(!huge.to_string().contains("--rank"), "{huge}");
     }
+    assert!(estimate("kernel=cdk", 200_000).to_string().contains("--rank"));
+    let short = estimate("rank=16", 1 << 40).to_string();
+    assert!(short.contains("--landmarks") && !short.contains("exactly"), "{short}");
 }

@@ -42,6 +42,8 @@ fn resolving_fills_in_all_that_the_kernel_reads() {
         "radius_px",
         "neighbours",
         "codebook",
+        "rank",
+        "whiten",
         "landmarks",
         "repair",
         "combine",

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from ._arguments import whole
+from ._setkern import parse_memory
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -33,13 +34,14 @@ def _print_progress(stage: str, done: int, total: int) -> None:
 
 @dataclass(frozen=True)
 class Watch:
-    """The settings of a long call. The extension module reads the first three."""
+    """The settings of a long call. The extension module reads all but Dask's."""
 
     threads: int | None = None
     progress: Progress | None = None
     warn: Callable[[str], object] = _warn
     client: "Client | None" = None
     group_size: int | None = None
+    memory: int | None = None
 
 
 _CURRENT: ContextVar[Watch] = ContextVar("setkern")
@@ -57,6 +59,7 @@ def config_context(
     progress: bool | Progress | None = None,
     client: "Client | None" = None,
     group_size: int | None = None,
+    memory: int | str | None = None,
 ) -> Iterator[None]:
     """Set how the calls inside a ``with`` block run, in this thread. No setting changes a result.
 
@@ -72,6 +75,9 @@ def config_context(
     group_size
         With a client, the items in a group; a task takes one or two groups. The default gives
         each of the cluster's threads several tasks, and is at most 512.
+    memory
+        The most that this process should hold, in bytes or as ``"8G"``. Work that is foreseen to
+        need more is refused. The default is what the machine and the job's limits leave.
     """
     new = watch()
     if threads is not None:
@@ -89,6 +95,8 @@ def config_context(
         new = replace(new, client=client)
     if group_size is not None:
         new = replace(new, group_size=whole("group_size", group_size, 1))
+    if memory is not None:
+        new = replace(new, memory=parse_memory(str(memory)))
     token = _CURRENT.set(new)
     try:
         yield

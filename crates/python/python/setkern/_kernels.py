@@ -18,6 +18,7 @@ class _Named(SetKernel, FromPictures):
     _name: ClassVar[str]
 
     descriptor_norm: str | None = None
+    whiten: bool | None = None
     gram_norm: str | None = None
     seed: int | None = None
 
@@ -48,6 +49,7 @@ class _Contextual(_Pointwise):
 
 
 @documented
+@dataclass(kw_only=True, eq=False, repr=False)
 class Cdk(_Contextual):
     """The context-dependent kernel, with each point's context brought to unit length.
 
@@ -55,6 +57,8 @@ class Cdk(_Contextual):
     """
 
     _name = "cdk"
+
+    rank: int | None = None
 
 
 @documented
@@ -68,10 +72,13 @@ class CdkPaper(_Contextual):
 
 
 @documented
+@dataclass(kw_only=True, eq=False, repr=False)
 class Sum(_Pointwise):
     """The context-free kernel: the base kernel summed over all pairs of points. See `SetKernel`."""
 
     _name = "sum"
+
+    rank: int | None = None
 
 
 @documented
@@ -181,6 +188,16 @@ class Embedding(ItemTransformer):
         return {**kernel_options(self.kernel), **options_of(self)}
 
 
+@dataclass(eq=False, repr=False)
+class _FromOptions(SetKernel):
+    """A kernel of the pipeline that has no class of its own."""
+
+    options: Options
+
+    def _options(self) -> Options:
+        return self.options
+
+
 def kernel_options(kernel: SetKernel | Embedding | None) -> Options:
     """Return the options of a kernel that is another estimator's parameter."""
     if kernel is not None and not isinstance(kernel, SetKernel | Embedding):
@@ -197,6 +214,8 @@ def kernel_from(options: Options) -> SetKernel | Embedding:
             **parameters_for(Combination, options),
         )
     named = {kind._name: kind for kind in (Cdk, CdkPaper, Sum, Match, Pyramid, Nested)}
+    if options["kernel"] not in named:
+        return _FromOptions(options)
     kind = named[options["kernel"]]
     kernel: SetKernel = kind(**parameters_for(kind, options))
     return Embedding(kernel, landmarks=options["landmarks"]) if options.get("landmarks") else kernel

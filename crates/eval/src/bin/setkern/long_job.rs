@@ -71,7 +71,7 @@ impl CheckpointFlags {
                 None => {}
             }
         }
-        let result = work(Run::new(terminal).with_checkpoint(checkpoint.as_ref()));
+        let result = work(context.run().with_checkpoint(checkpoint.as_ref()));
         terminal.clear();
         if let Some(checkpoint) =
             checkpoint.filter(|checkpoint| result.is_ok() || checkpoint.is_empty())

@@ -44,6 +44,9 @@ struct Cli {
     /// Number of threads (default: all cores). Results do not depend on it
     #[arg(long, global = true, value_name = "N", help_heading = "General", value_parser = clap::value_parser!(u16).range(..=1024))]
     threads: Option<u16>,
+    /// The most memory to use, such as 8G (default: what the machine and the job's limits leave)
+    #[arg(long, global = true, value_name = "SIZE", help_heading = "General", value_parser = setkern_pipeline::parse_memory)]
+    memory: Option<u64>,
     /// Print no progress and no notes, only results and warnings
     #[arg(short, long, global = true, help_heading = "General")]
     quiet: bool,
@@ -74,7 +77,8 @@ fn run() -> Result<()> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(cli.threads.map_or(0, usize::from));
     pool.build_global()
         .map_err(|cause| Failure::input(format!("cannot start the threads: {cause}")))?;
-    cli.command.run(&Context { config, files, terminal: Terminal::new(cli.quiet) }, Cli::command)
+    let context = Context { config, files, terminal: Terminal::new(cli.quiet), memory: cli.memory };
+    cli.command.run(&context, Cli::command)
 }
 
 fn main() -> ExitCode {

@@ -13,7 +13,8 @@ use crate::classifier::examples::Source;
 use crate::classifier::space::{Scaling, Space};
 use crate::classifier::trial::Heat;
 use crate::classifier::{Seconds, Trial};
-use crate::{Outcome, ScoredSplit, Split, stratified_sample};
+use crate::solvers::observer::announce;
+use crate::{Outcome, Relay, ScoredSplit, Split, stratified_sample};
 
 const INNER_FOLDS: usize = 4;
 const HEAT_ITEMS: usize = 400;
@@ -90,7 +91,7 @@ pub(super) fn execute(
             let kernels = distinct_kernels(&rows.concat());
             let (_, (height, width)) =
                 experiment.workload(!matches!(experiment.protocol, Protocol::Test(_)));
-            for batch in setkern_pipeline::batches(&kernels, height * width) {
+            for batch in setkern_pipeline::batches(&kernels, height * width, run) {
                 execution.batch(
                     corpus,
                     &batch.iter().map(|&k| &kernels[k]).collect::<Vec<_>>(),
@@ -230,7 +231,13 @@ impl Execution<'_> {
                 .collect();
             Heat { items: sample.iter().map(|&at| items[at]).collect(), values }
         });
-        run.monitor.start("SVM", (candidates.len() * splits.len()) as u64);
+        let trainings =
+            |tuned: bool, split: usize| 1 + if tuned { self.inner[split].len() } else { 0 };
+        let all = candidates
+            .iter()
+            .flat_map(|one| splits.clone().map(|split| trainings(one.tuned, split)));
+        let observer = &Relay::as_stage("SVM", run.monitor);
+        announce(observer, all.sum::<usize>() * labels.classes().len());
         for Candidate { options, tuned, record } in candidates {
             let one_split = |index: usize| {
                 let (split, mut inner) = (&experiment.splits[index], [0.0; 2]);
@@ -238,18 +245,14 @@ impl Execution<'_> {
                     let folds = self.inner[index]
                         .iter()
                         .map(|fold| Split { train: local(&fold.train), test: local(&fold.test) });
-                    let outcome = trainer.evaluate(options, &labels, folds.collect())?;
+                    let outcome = trainer.evaluate(options, &labels, folds.collect(), observer)?;
                     inner = [outcome.eer(), 1.0 - outcome.accuracy()];
                 }
-                let machine = trainer.train(options, &labels, &local(&split.train))?;
+                let machine = trainer.train(options, &labels, &local(&split.train), observer)?;
                 let scores = test.map_or_else(
                     || trainer.score(&machine, &split.test),
                     |(_, test)| machine.score_all(test),
                 )?;
-                run.monitor.advance(1);
-                if run.monitor.cancelled() {
-                    return Err(setkern_kernels::Error::Cancelled.into());
-                }
                 Ok((
                     ScoredSplit::new(split.clone(), scores).with_statuses(machine.statuses()),
                     inner,

@@ -215,19 +215,14 @@ impl<'a> Experiment<'a> {
                 None => {
                     let (pairs, side) = self.workload(self.fits_once(&kernel));
                     if !kernel.is_embedded() {
-                        setkern_pipeline::check_memory(side.0, side.1)?;
+                        run.check_matrix(side.0, side.1)?;
                     }
                     timed.push((shape, Estimate::new(&kernel, corpus, pairs, run)?));
                     (timed[timed.len() - 1].1.clone(), 1.0)
                 }
             };
             estimate.seconds *= share;
-            if let Some(earlier) = total {
-                estimate.seconds += earlier.seconds;
-                estimate.bytes = estimate.bytes.max(earlier.bytes);
-                estimate.landmarks_help |= earlier.landmarks_help;
-            }
-            total = Some(estimate);
+            total = Some(total.map_or(estimate.clone(), |earlier| earlier.then(estimate)));
         }
         Ok(total)
     }

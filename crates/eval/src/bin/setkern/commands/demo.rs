@@ -2,7 +2,7 @@
 
 use setkern_eval::classifier::Experiment;
 use setkern_io::Dataset;
-use setkern_pipeline::{Options, Run};
+use setkern_pipeline::Options;
 
 use crate::context::Context;
 use crate::failure::Result;
@@ -38,7 +38,7 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
         .examples()?;
     let experiment =
         Experiment::cross_validation(&examples, 5, 0)?.with_heat_maps(args.results.wants_report());
-    let trials = experiment.run(&rows, Run::new(terminal))?;
+    let trials = experiment.run(&rows, context.run())?;
     args.results.present(
         "MNIST digits (LeCun, Cortes and Burges)",
         &experiment,

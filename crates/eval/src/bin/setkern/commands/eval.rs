@@ -122,7 +122,7 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
         .filter_map(Examples::corpus)
         .collect();
     let job = Job {
-        estimate: experiment.estimate(&rows, Run::new(terminal))?,
+        estimate: experiment.estimate(&rows, context.run())?,
         output: None,
         options: &rows.concat(),
         data: &data,

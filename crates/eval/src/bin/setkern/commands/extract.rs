@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use setkern_geometry::{Angles, Constellation, Frame};
-use setkern_pipeline::{Corpus, Options, Run, suggestion};
+use setkern_pipeline::{Corpus, Options, suggestion};
 use setkern_report::KeypointFigure;
 
 use crate::context::Context;
@@ -14,7 +14,6 @@ use crate::input::data::{DATA, DataFlags};
 use crate::input::flags::{Flags, Points};
 use crate::output;
 use crate::output::scene::scene;
-use crate::output::terminal::Terminal;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -53,10 +52,10 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
         loaded.data.items.are_pictures(),
     );
     if let Some(path) = &args.draw {
-        draw(path, args, &options, &loaded.corpus(), terminal)?;
+        draw(path, args, &options, &loaded.corpus(), context)?;
     }
     if let Some(path) = &args.output {
-        let shared = loaded.corpus().constellations(&options, Run::new(terminal))?;
+        let shared = loaded.corpus().constellations(&options, context.run())?;
         let sets: Vec<Constellation> = shared.into_iter().map(Arc::unwrap_or_clone).collect();
         setkern_io::write_keypoints(
             path,
@@ -85,7 +84,7 @@ fn draw(
     args: &Args,
     options: &Options,
     corpus: &Corpus,
-    terminal: &Terminal,
+    context: &Context,
 ) -> Result<()> {
     let names = corpus.items().names();
     let find = |name: &String| {
@@ -98,7 +97,7 @@ fn draw(
         names.iter().position(|known| known == name).ok_or_else(missing)
     };
     let index = args.item.as_ref().map_or(Ok(0), find)?;
-    let set = corpus.select(&[index])?.constellations(options, Run::new(terminal))?.swap_remove(0);
+    let set = corpus.select(&[index])?.constellations(options, context.run())?.swap_remove(0);
     let (partition, points) = (corpus.resolve(options)?.partition()?, set.keypoints());
     if let Some(point) = args.point.filter(|&point| point >= set.len()) {
         return Err(Failure::input(format!(
@@ -123,9 +122,10 @@ fn draw(
         );
         disc.ahead = if partition.frame() == Frame::Point { points[centre].angle } else { 0.0 };
         disc.signed = partition.angles() == Angles::Signed;
-        for (cell, neighbours) in partition.neighbours_by_cell(&set).iter().enumerate() {
-            disc.neighbours
-                .extend(neighbours.of(centre).iter().map(|&point| (point as usize, cell)));
+        for (cell, neighbours) in
+            partition.neighbours_around(&set, &points[centre..=centre]).iter().enumerate()
+        {
+            disc.neighbours.extend(neighbours.of(0).iter().map(|&point| (point as usize, cell)));
         }
         disc
     });
@@ -133,6 +133,6 @@ fn draw(
         path,
         &KeypointFigure::new(scene(corpus.items(), index, &set)?, disc).to_svg()?,
     )?;
-    terminal.confirm(&format!("wrote {}", path.display()));
+    context.terminal.confirm(&format!("wrote {}", path.display()));
     Ok(())
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use setkern_io::{Labels, MatrixFormat};
 use setkern_kernels::Gram;
-use setkern_pipeline::{Corpus, Estimate, Fit, Options, Run, Shard};
+use setkern_pipeline::{Corpus, Estimate, Fit, Options, Shard};
 
 use crate::context::Context;
 use crate::failure::{Failure, Result};
@@ -76,12 +76,11 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
     let (rows, columns) = (loaded.corpus(), against.as_ref().map(Loaded::corpus));
     let (fitted, shards) =
         (columns.as_ref().unwrap_or(&rows), args.shard.map_or(1, |shard| shard.count()));
-    setkern_pipeline::check_memory(rows.len().div_ceil(shards), fitted.len())?;
+    context.run().check_matrix(rows.len().div_ceil(shards), fitted.len())?;
     let pairs = columns
         .as_ref()
         .map_or(rows.len() * (rows.len() + 1) / 2, |columns| rows.len() * columns.len());
-    let estimate =
-        Some(Estimate::new(&options, fitted, (pairs / shards) as u64, Run::new(terminal))?);
+    let estimate = Some(Estimate::new(&options, fitted, (pairs / shards) as u64, context.run())?);
     let data: Vec<&Corpus> = [columns.as_ref(), Some(&rows)].into_iter().flatten().collect();
     let job = Job {
         estimate,

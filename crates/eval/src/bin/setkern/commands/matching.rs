@@ -6,7 +6,7 @@ use std::sync::Arc;
 use setkern_geometry::Constellation;
 use setkern_io::{KeypointFormat, OpenOptions};
 use setkern_kernels::{Assignment, Base, Block, Correspondence};
-use setkern_pipeline::{Corpus, KernelKind, Options, Run, point_block};
+use setkern_pipeline::{Corpus, KernelKind, Options, point_block_within};
 use setkern_report::{Link, MatchFigure, MatchPanel, PointKernel};
 
 use crate::context::Context;
@@ -73,7 +73,7 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
         Rule::OneToOne => Assignment::OneToOne,
     };
     let solve = |options: &Options| -> Result<(Block<f64>, Vec<Correspondence>)> {
-        let block = point_block(options, &a, &b)?;
+        let block = point_block_within(options, &a, &b, context.run())?;
         let links = assignment.correspondences(&block)?;
         Ok((block, links))
     };
@@ -124,7 +124,7 @@ fn load(
             corpus.len()
         )));
     }
-    let set = corpus.constellations(options, Run::new(&context.terminal))?.swap_remove(0);
+    let set = corpus.constellations(options, context.run())?.swap_remove(0);
     Ok((corpus, set))
 }
 

@@ -20,7 +20,7 @@ pub struct Args {
 
 pub fn run(args: &Args, context: &Context) -> Result<()> {
     MatrixFormat::from_path(&args.output).map_err(Failure::usage)?;
-    let merged = setkern_pipeline::merge(&args.shards)?;
+    let merged = setkern_pipeline::merge_within(&args.shards, context.run())?;
     let labels =
         serde_json::from_str::<RowLabels>(&merged.note).ok().flatten().map(|(classes, rows)| {
             let tags = rows.iter().map(|row| {

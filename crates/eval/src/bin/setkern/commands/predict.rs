@@ -1,7 +1,6 @@
 //! `setkern predict`.
 
 use setkern_eval::classifier::Model;
-use setkern_pipeline::Run;
 
 use crate::context::Context;
 use crate::failure::Result;
@@ -45,7 +44,7 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
         Loaded::open(&args.data, &args.source.options().with_labels_optional(true), None, context)?;
     let loaded =
         opened.limited(args.source.limit, None)?.scanned(args.source.skip_bad, terminal)?;
-    let scores = model.decision_values(&loaded.corpus(), Run::new(terminal))?;
+    let scores = model.decision_values(&loaded.corpus(), context.run())?;
     terminal.clear();
 
     let classes = model.classes();

@@ -1,7 +1,7 @@
 //! `setkern train`.
 
 use setkern_eval::classifier::{Examples, Experiment, Model, tuning_rows};
-use setkern_pipeline::{Estimate, Monitor, Options, Run};
+use setkern_pipeline::{Estimate, Monitor, Options};
 
 use crate::context::Context;
 use crate::failure::Result;
@@ -9,7 +9,6 @@ use crate::files::{Input, Output};
 use crate::input::data::{DATA, DataFlags};
 use crate::input::flags::{Flags, Learning, tuned_options};
 use crate::long_job::{CheckpointFlags, Job};
-use crate::output::terminal::Terminal;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -44,15 +43,14 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
     let loaded = args.source.load(&args.data, args.groups.as_deref(), given[0].seed, context)?;
     args.flags.warn_of_unread(terminal, &given, loaded.data.items.are_pictures());
     let examples = loaded.examples()?;
-    let options = if args.tune { tune(&given, &examples, terminal)? } else { given[0].clone() };
+    let options = if args.tune { tune(&given, &examples, context)? } else { given[0].clone() };
 
     let (corpus, n) =
         (examples.corpus().expect("loaded examples have items"), examples.labels().len());
     if !options.is_embedded() {
-        setkern_pipeline::check_memory(n, n)?;
+        context.run().check_matrix(n, n)?;
     }
-    let estimate =
-        Some(Estimate::new(&options, corpus, (n * (n + 1) / 2) as u64, Run::new(terminal))?);
+    let estimate = Some(Estimate::new(&options, corpus, (n * (n + 1) / 2) as u64, context.run())?);
     let job = Job {
         estimate,
         output: Some(&args.output),
@@ -77,9 +75,10 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
 }
 
 /// The candidate with the least EER in cross-validation on the training data.
-fn tune(given: &[Options], examples: &Examples, terminal: &Terminal) -> Result<Options> {
+fn tune(given: &[Options], examples: &Examples, context: &Context) -> Result<Options> {
+    let terminal = &context.terminal;
     let (candidates, run) =
-        (tuning_rows(given, examples.corpus())?.concat(), Run::new(terminal).tentative());
+        (tuning_rows(given, examples.corpus())?.concat(), context.run().tentative());
     let attempt =
         |folds| Experiment::cross_validation(examples, folds, given[0].seed.unwrap_or_default());
     let experiment =

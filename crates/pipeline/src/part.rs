@@ -1,0 +1,141 @@
+//! One fitted part of a kernel, and how it turns items into the sets that it compares.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+
+use crate::error::{Error, Result};
+use crate::items::{Encoding, Set, encode};
+use crate::memory::Work;
+use crate::methods::Comparer;
+use crate::{Corpus, Options, Run};
+
+/// Items whose descriptors are in memory at once, per thread.
+const STREAM: usize = 192;
+const ENCODING: &str = "encoding";
+
+#[derive(Debug, Clone)]
+pub(crate) struct FittedPart {
+    pub(crate) encoding: Option<Arc<Encoding>>,
+    pub(crate) kernel: Arc<dyn Comparer>,
+}
+
+impl FittedPart {
+    /// Fits a resolved part to all items, or to the sample that it asks for.
+    pub(crate) fn new(part: &Options, corpus: &Corpus, run: Run<'_>) -> Result<Self> {
+        let Some(size) = part.learner()?.sample_size else {
+            return Self::of_sets(part, corpus.sets(part, run)?, corpus.items().names(), run);
+        };
+        let sample = corpus.sample(size, part.seed.unwrap_or_default())?;
+        run.monitor.start("features of a sample", sample.len() as u64);
+        let sets = sample.describe(part.description()?, &Vec::from_iter(0..sample.len()), run)?;
+        Self::of_sets(part, sets, sample.items().names(), run)
+    }
+
+    pub(crate) fn of_sets(
+        part: &Options,
+        sets: Vec<Set>,
+        names: &[String],
+        run: Run<'_>,
+    ) -> Result<Self> {
+        let encoding = Encoding::fit(part, &sets).map_err(Error::within(names))?;
+        let sets = encode(encoding.as_ref(), sets).map_err(Error::within(names))?;
+        run.check_sets(part, Work::Fit, &sets, names)?;
+        let kernel = (part.learner()?.fit)(&sets, run.monitor).map_err(Error::within(names))?;
+        Ok(Self { encoding: encoding.map(Arc::new), kernel })
+    }
+
+    /// The kernel, if it is a `K`.
+    pub(crate) fn kernel<K: Any>(&self) -> Option<&K> {
+        (&*self.kernel as &dyn Any).downcast_ref()
+    }
+
+    /// Described items as the kernel compares and stores them.
+    pub(crate) fn convert(
+        &self,
+        part: &Options,
+        sets: Vec<Set>,
+        names: &[String],
+        run: Run<'_>,
+    ) -> Result<Vec<Set>> {
+        let sets = encode(self.encoding.as_deref(), sets).map_err(Error::within(names))?;
+        run.check_sets(part, Work::Compare, &sets, names)?;
+        self.kernel.reduce(sets).map_err(Error::within(names))
+    }
+
+    pub(crate) fn sets(&self, part: &Options, corpus: &Corpus, run: Run<'_>) -> Result<Vec<Set>> {
+        if !part.is_approximate() {
+            return self.convert(part, corpus.sets(part, run)?, corpus.items().names(), run);
+        }
+        let mut all = Vec::new();
+        self.stream(part, corpus, run, |item, set| {
+            // What the first set takes foretells the rest.
+            if item == 0 {
+                let what = format!("holding {} items as vectors", corpus.len());
+                let advice = "use a lower --rank, fewer --landmarks, or --limit";
+                run.require(set.bytes() * corpus.len() as u64, what, advice)?;
+            }
+            all.push(set);
+            Ok(())
+        })?;
+        Ok(all)
+    }
+
+    /// Hands each item's index and set to `take`, in order. Features that the corpus does not
+    /// have already are never all in memory.
+    pub(crate) fn stream(
+        &self,
+        part: &Options,
+        corpus: &Corpus,
+        run: Run<'_>,
+        mut take: impl FnMut(usize, Set) -> Result<()>,
+    ) -> Result<()> {
+        let description = part.description()?;
+        let mut sizes = Vec::new();
+        let mut lost = 0;
+        let stage = if part.is_embedded() { "embedding" } else { "short vectors" };
+        run.monitor.start(stage, corpus.len() as u64);
+        for chunk in Vec::from_iter(0..corpus.len()).chunks(STREAM * rayon::current_num_threads()) {
+            let sets = corpus.describe(description, chunk, Run::default())?;
+            sizes.extend(sets.iter().map(Set::len));
+            let names = &corpus.items().names()[chunk[0]..];
+            for (&item, set) in chunk.iter().zip(self.convert(part, sets, names, run)?) {
+                let is_zero =
+                    matches!(&set, Set::Vector(vector) if vector.iter().all(|v| v * v == 0.0));
+                lost += usize::from(is_zero && sizes[item] > 0);
+                take(item, set)?;
+            }
+            run.advance(chunk.len())?;
+        }
+        if !corpus.has(description) {
+            corpus.warn_of_empty(&sizes, run);
+        }
+        if lost > 0 {
+            run.warn_of_options(&format!(
+                "{lost} of {} sets have no point near any landmark, and look like empty ones; raise --beta or lower --alpha",
+                corpus.len()
+            ));
+        }
+        Ok(())
+    }
+
+    pub(crate) fn stored(&self) -> Value {
+        let mut stored = self.kernel.stored();
+        if let Some(encoding) = &self.encoding {
+            stored[ENCODING] = json!(encoding);
+        }
+        stored
+    }
+
+    pub(crate) fn load(
+        part: &Options,
+        mut stored: Value,
+    ) -> Result<Self, Box<dyn std::error::Error>> {
+        let encoding = stored.get_mut(ENCODING).map(Value::take).unwrap_or_default();
+        Ok(Self {
+            encoding: serde_json::from_value(encoding)?,
+            kernel: (part.learner()?.load)(stored)?,
+        })
+    }
+}
