@@ -6,7 +6,9 @@ use setkern_geometry::Partition;
 
 use crate::error::{Result, within};
 use crate::point::Minor;
-use crate::{Base, Codebook, DescriptorNorm, Distance, Observer, PointSet};
+use crate::{
+    Base, Cdk, Codebook, ContextNorm, DescriptorNorm, Distance, Levels, Observer, PointSet,
+};
 
 const MOST_ITERATIONS: usize = 10_000;
 /// The cap on iterations when only a tolerance is given.
@@ -24,6 +26,8 @@ pub struct Settings {
     pub(crate) partition: Partition,
     pub(crate) iterations: Option<usize>,
     pub(crate) tolerance: Option<f64>,
+    pub(crate) context_norm: ContextNorm,
+    pub(crate) levels: Levels,
 }
 
 impl Settings {
@@ -39,6 +43,8 @@ impl Settings {
             partition: Partition::default(),
             iterations: None,
             tolerance: None,
+            context_norm: ContextNorm::Point,
+            levels: Levels::Last,
         }
     }
 
@@ -181,6 +187,20 @@ impl<K: Contextual> Builder<K> {
     /// residuals level off near 10⁻⁶.
     pub fn tolerance(mut self, residual: f64) -> Self {
         self.settings.tolerance = Some(residual);
+        self
+    }
+}
+
+impl Builder<Cdk> {
+    /// How the context is kept bounded.
+    pub fn context_norm(mut self, norm: ContextNorm) -> Self {
+        self.settings.context_norm = norm;
+        self
+    }
+
+    /// Which iterations make up the value.
+    pub fn levels(mut self, levels: Levels) -> Self {
+        self.settings.levels = levels;
         self
     }
 }

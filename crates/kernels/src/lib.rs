@@ -48,6 +48,7 @@ mod edge_list;
 mod embedding;
 mod error;
 mod gram;
+mod graph;
 mod inner_product;
 mod kernel;
 mod kmeans;
@@ -67,7 +68,9 @@ mod whitening;
 
 pub use best_match::{FittedMatch, Match};
 pub use builder::Builder;
-pub use cdk::{Cdk, CdkPaper, Diagnostics, FittedCdk, Normalising, Sweep, Tally};
+pub use cdk::{
+    Cdk, CdkPaper, ContextNorm, Diagnostics, FittedCdk, Levels, Normalising, Sweep, Tally,
+};
 pub use codebook::Codebook;
 pub use correspondence::{Assignment, Correspondence};
 pub use embedding::{Embedding, Landmarks};
@@ -75,6 +78,7 @@ pub use error::Error;
 #[doc(hidden)]
 pub use gram::{Assembly, seconds_per_pair};
 pub use gram::{Definiteness, Gram, GramNorm, Pairs, Repair, Repaired, Tile, TileStore, Verdict};
+pub use graph::{FittedNodes, NodeSet, Nodes, Wl, WlOa};
 pub use kernel::{FittedKernel, Scratch, SetKernel};
 pub use memory::Memory;
 pub use mix::{Mix, Normalized};

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use setkern_geometry::{Constellation, Neighbours, Partition};
 use setkern_sparse::AdjacencyStack;
 
+use crate::NodeSet;
 use crate::error::{Error, Result, expect};
 
 /// A borrowed matrix of raw descriptors, a row for each point.
@@ -60,6 +61,12 @@ pub trait PointSet: Sync {
     /// The adjacency matrices P_c. Sets that are compared must have equally many cells. A set
     /// without geometry ignores `partition`.
     fn adjacency(&self, partition: &Partition) -> Result<AdjacencyStack>;
+
+    /// The encoded graph that this set stands for, if any. A type that wraps a [`NodeSet`] should
+    /// pass it on, so that [`Cdk`](crate::Cdk) can take its exact and faster route.
+    fn as_node_set(&self) -> Option<&NodeSet> {
+        None
+    }
 }
 
 impl PointSet for Constellation {
@@ -82,6 +89,10 @@ macro_rules! through {
 
             fn adjacency(&self, partition: &Partition) -> Result<AdjacencyStack> {
                 S::adjacency(self, partition)
+            }
+
+            fn as_node_set(&self) -> Option<&NodeSet> {
+                S::as_node_set(self)
             }
         }
     };

@@ -160,6 +160,7 @@ impl FittedCdk {
             footprint: Box::new(|set| self.footprint(set) * size_of::<T>() / 4),
             prepare: Box::new(|set, scratch| self.side(set, T::buffers(scratch))),
             compare: Box::new(|a, b, scratch, out| measure(a, b, T::buffers(scratch), out)),
+            batched: None,
         };
         job.totals(stage, sets, observer)
     }

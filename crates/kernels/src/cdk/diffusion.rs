@@ -47,7 +47,7 @@ impl FittedCdk {
         };
         let mut weight = 1.0;
         for (length, t) in (0..steps.len()).rev().enumerate() {
-            let step = self.step(t, &a, &b);
+            let step = self.step(t, &a, &b).update;
             weight *= self.scale(t + 1) * (-step.gain * step.centre).exp();
             add_walks(length, &visual, weight)?;
             weight *= 2.0 * self.alpha / beta;

@@ -7,11 +7,14 @@
 //! P is block diagonal, so the block of two sets evolves alone, given each point's own C(x, x)
 //! or one scalar per iteration. The point-by-point matrix is never held.
 
+mod compare;
 mod diagnostics;
 mod diffusion;
 mod normalisers;
+mod packed;
 mod pair;
 mod sweep;
+mod variants;
 
 use std::sync::Arc;
 
@@ -22,14 +25,18 @@ use setkern_sparse::{Block, Plan};
 pub use diagnostics::Diagnostics;
 pub use normalisers::{Normalising, Tally};
 pub use pair::Buffers;
-use pair::{Lengths, Pair, Side};
+use pair::{Lengths, Pair, Side, Step};
 pub use sweep::Sweep;
+pub use variants::{ContextNorm, Levels};
 
 use crate::builder::{Contextual, Settings, buildable};
 use crate::error::{Error, Result, expect};
 use crate::point::{Minor, Points};
 use crate::simd::{self, Float, Update};
-use crate::{Base, DescriptorNorm, FittedKernel, Observer, PointSet, Scratch, SetKernel};
+use crate::{Base, Builder, DescriptorNorm, Observer, PointSet, SetKernel};
+
+/// The gain of an update stops here, so that it is finite in `f32`.
+const LARGEST_GAIN: f64 = 1e38;
 
 /// The context-dependent kernel with each point's context brought to unit length:
 ///
@@ -41,12 +48,48 @@ use crate::{Base, DescriptorNorm, FittedKernel, Observer, PointSet, Scratch, Set
 /// cover it; [`CdkPaper`] is that kernel.
 ///
 /// Defaults: linear K⁰, α = 0.6, β = 0.2, one iteration, `root` descriptors, squared distance and
-/// [`Partition::default`]. Fitting does nothing unless a tolerance or a codebook is set. With most
-/// points in each other's reach, a pair of n-point sets takes O(n³) time an iteration.
+/// [`Partition::default`]. Fitting does nothing unless a tolerance, a codebook or
+/// [`ContextNorm::Mean`] is set. With most points in each other's reach, a pair of n-point sets
+/// takes O(n³) time an iteration. [`ContextNorm`] and [`Levels`] describe two variants, and
+/// [`Cdk::for_graphs`] starts from the options that suit graphs.
+///
+/// ```
+/// use setkern_kernels::{AdjacencyStack, Cdk, ContextNorm, FittedKernel, Graph, SetKernel};
+///
+/// // Four equal nodes, as a path and as a star.
+/// let graph = |edges: [(usize, usize); 3]| {
+///     let both_ways = edges.into_iter().flat_map(|(a, b)| [(0, a, b), (0, b, a)]);
+///     Graph::new(AdjacencyStack::from_edges(4, 1, both_ways)?, vec![1.0; 4], 1)
+/// };
+/// let sets = [graph([(0, 1), (1, 2), (2, 3)])?, graph([(0, 1), (0, 2), (0, 3)])?];
+/// let point = Cdk::default().fit(&sets)?.gram(&sets)?.normalized();
+/// let mean = Cdk::builder().context_norm(ContextNorm::Mean).build()?;
+/// assert!(point[(0, 1)] > 0.999 && mean.fit(&sets)?.gram(&sets)?.normalized()[(0, 1)] < 0.97);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug, Clone)]
 pub struct Cdk(pub(crate) Settings);
 buildable!(Cdk, Settings::with_base(Base::Linear));
 impl Contextual for Cdk {}
+
+impl Cdk {
+    /// A builder that starts from the options for graphs that [`Nodes`](crate::Nodes) has encoded:
+    /// [`ContextNorm::Mean`], [`Levels::All`], a Gaussian K⁰, no descriptor norm, three iterations,
+    /// α = 1.5 and β = 0.5.
+    ///
+    /// Graphs of n and m nodes, with e and f entries in their cells, then take O(e m + f n) time an
+    /// iteration and 16 n m bytes.
+    pub fn for_graphs() -> Builder<Self> {
+        Self::builder()
+            .context_norm(ContextNorm::Mean)
+            .levels(Levels::All)
+            .base(Base::Gaussian)
+            .descriptor_norm(DescriptorNorm::None)
+            .iterations(3)
+            .alpha(1.5)
+            .beta(0.5)
+    }
+}
 
 /// The context-dependent kernel of the paper's Proposition 1, to the letter:
 ///
@@ -86,8 +129,20 @@ pub struct FittedCdk {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 enum Rule {
-    Unit { iterations: usize },
-    Global { base_norm: f64, steps: Vec<Normaliser> },
+    Unit {
+        iterations: usize,
+        #[serde(default, skip_serializing_if = "Levels::is_last")]
+        levels: Levels,
+    },
+    /// With each iteration's s.
+    Mean {
+        means: Vec<f64>,
+        levels: Levels,
+    },
+    Global {
+        base_norm: f64,
+        steps: Vec<Normaliser>,
+    },
 }
 
 /// One iteration of the paper's kernel. Blocks hold G · exp(−gain · `centre`), which is at most 1
@@ -104,7 +159,7 @@ impl<S: PointSet> SetKernel<S> for Cdk {
     type Fitted = FittedCdk;
 
     fn fit_observed(&self, sets: &[S], observer: &dyn Observer) -> Result<FittedCdk> {
-        normalisers::fit_unit(&self.0, sets, observer)
+        normalisers::fit_local(&self.0, sets, observer)
     }
 }
 
@@ -127,17 +182,35 @@ impl FittedCdk {
     /// How often the update is applied.
     pub fn iterations(&self) -> usize {
         match &self.rule {
-            Rule::Unit { iterations } => *iterations,
+            Rule::Unit { iterations, .. } => *iterations,
+            Rule::Mean { means, .. } => means.len(),
             Rule::Global { steps, .. } => steps.len(),
         }
     }
 
-    /// The kernel between the points of `a` (rows) and of `b` (columns).
+    fn levels(&self) -> Levels {
+        match self.rule {
+            Rule::Unit { levels, .. } | Rule::Mean { levels, .. } => levels,
+            Rule::Global { .. } => Levels::Last,
+        }
+    }
+
+    /// The kernel between the points of `a` (rows) and of `b` (columns). With [`Levels::All`] it is
+    /// the sum of the levels.
     pub fn block<T: Float>(&self, a: &impl PointSet, b: &impl PointSet) -> Result<Block<T>> {
         let mut buffers = Buffers::<T>::default();
         let (a, b) = (self.side(a, &mut buffers)?, self.side(b, &mut buffers)?);
-        self.evolve(&a, &b, self.iterations(), &mut buffers)?;
-        let (kernel, scale) = (&buffers.kernel, self.scale(self.iterations()));
+        let kernel = if self.levels() == Levels::All {
+            let mut sum = Block::zeros(a.points.len(), b.points.len());
+            self.each_level(&a, &b, &mut buffers, |level, _| {
+                sum.padded_mut().iter_mut().zip(level.padded()).for_each(|(s, &k)| *s = *s + k);
+            })?;
+            sum
+        } else {
+            self.evolve(&a, &b, self.iterations(), &mut buffers)?;
+            buffers.kernel
+        };
+        let scale = self.scale(self.iterations());
         let block = Block::from_fn(kernel.rows(), kernel.columns(), |i, j| {
             T::from_f64(kernel[(i, j)].into() * scale)
         });
@@ -148,7 +221,7 @@ impl FittedCdk {
     /// What turns a block after `t` iterations into K⁽ᵗ⁾.
     fn scale(&self, t: usize) -> f64 {
         let norm = match &self.rule {
-            Rule::Unit { .. } => 1.0,
+            Rule::Unit { .. } | Rule::Mean { .. } => 1.0,
             Rule::Global { base_norm, steps } => {
                 t.checked_sub(1).map_or(*base_norm, |t| steps[t].norm)
             }
@@ -156,22 +229,41 @@ impl FittedCdk {
         if norm > 0.0 { 1.0 / norm } else { 0.0 }
     }
 
+    /// The factor of the context in the update that leads from iteration `t` to the next.
+    fn gain(&self, t: usize) -> f64 {
+        let gain = self.alpha / self.minor.beta;
+        match &self.rule {
+            Rule::Mean { means, .. } => (gain / means[t]).min(LARGEST_GAIN),
+            _ => gain * self.scale(t),
+        }
+    }
+
+    /// What the update needs of each point, given its C(x, x).
+    fn lengths<T: Float>(&self, squares: Vec<f64>) -> Lengths<T> {
+        match self.rule {
+            Rule::Mean { .. } => Lengths::kept(squares),
+            _ => Lengths::divided_out(squares),
+        }
+    }
+
     /// The update that leads from iteration `t` to the next.
-    fn step<'a, T: Float>(&self, t: usize, a: &'a Side<T>, b: &'a Side<T>) -> Update<'a, T> {
+    fn step<'a, T: Float>(&self, t: usize, a: &'a Side<T>, b: &'a Side<T>) -> Step<'a, T> {
         let (centre, ceiling, own) = match &self.rule {
             Rule::Unit { .. } => (1.0, 1.0, t),
+            Rule::Mean { .. } => (0.0, 0.0, t),
             Rule::Global { steps, .. } => (steps[t].centre, f64::INFINITY, 0),
         };
         let (a, b) = (&a.lengths[own], &b.lengths[own]);
-        let gain = self.alpha / self.minor.beta * self.scale(t);
-        Update {
+        let update = Update {
             beta: self.minor.beta,
-            gain,
+            gain: self.gain(t),
             centre,
             ceiling,
             scales: [&a.scales, &b.scales],
             flags: [&a.flags, &b.flags],
-        }
+        };
+        let halves = matches!(self.rule, Rule::Mean { .. }).then_some([&a.halves[..], &b.halves]);
+        Step { update, halves }
     }
 
     fn plan(&self, set: &impl PointSet) -> Result<Arc<Plan>> {
@@ -196,14 +288,15 @@ impl FittedCdk {
         buffers: &mut Buffers<T>,
     ) -> Result<Side<T>> {
         let mut side = Side { points, plan, lengths: Vec::new() };
-        let Rule::Unit { iterations } = self.rule else {
-            side.lengths.push(Lengths::new(vec![1.0; side.points.len()]));
+        if let Rule::Global { .. } = self.rule {
+            side.lengths.push(self.lengths(vec![1.0; side.points.len()]));
             return Ok(side);
-        };
+        }
+        let iterations = self.iterations();
         if iterations == 1
             && let Some(squares) = pair::explicit_squares(&self.minor, &side, buffers)?
         {
-            side.lengths.push(Lengths::new(squares));
+            side.lengths.push(self.lengths(squares));
             return Ok(side);
         }
         for t in 0..iterations {
@@ -215,7 +308,7 @@ impl FittedCdk {
                 own.context()?;
             }
             let squares = (0..side.points.len()).map(|x| buffers.context[(x, x)].into()).collect();
-            side.lengths.push(Lengths::new(squares));
+            side.lengths.push(self.lengths(squares));
         }
         Ok(side)
     }
@@ -237,6 +330,25 @@ impl FittedCdk {
         Ok(pair)
     }
 
+    /// Shows `visit` K⁰ and the block of every iteration, each with its sum.
+    fn each_level<T: Float>(
+        &self,
+        a: &Side<T>,
+        b: &Side<T>,
+        buffers: &mut Buffers<T>,
+        mut visit: impl FnMut(&Block<T>, f64),
+    ) -> Result<()> {
+        let mut pair = Pair { minor: &self.minor, a, b, buffers };
+        pair.start()?;
+        visit(&pair.buffers.kernel, simd::total(&pair.buffers.kernel, false));
+        for t in 0..self.iterations() {
+            pair.context()?;
+            let sum = pair.update(&self.step(t, a, b));
+            visit(&pair.buffers.kernel, sum);
+        }
+        Ok(())
+    }
+
     /// Leaves D and the unscaled block after `t` iterations in the buffers.
     fn evolve<T: Float>(
         &self,
@@ -252,38 +364,5 @@ impl FittedCdk {
             None => Pair { minor: &self.minor, a, b, buffers }.start()?,
         }
         Ok(())
-    }
-}
-
-impl<S: PointSet> FittedKernel<S> for FittedCdk {
-    type Prepared = Side<f32>;
-
-    fn prepare(&self, set: &S, scratch: &mut Scratch) -> Result<Side<f32>> {
-        self.side_from(
-            self.minor.prepare_fast(set.descriptors())?,
-            self.plan(set)?,
-            &mut scratch.single,
-        )
-    }
-
-    fn compare(&self, a: &Side<f32>, b: &Side<f32>, scratch: &mut Scratch) -> Result<f64> {
-        let buffers = &mut scratch.single;
-        let total = match self.iterations().checked_sub(1) {
-            _ if a.points.len() == 0 || b.points.len() == 0 => 0.0,
-            Some(last) => self.context_after(a, b, last, buffers)?.total(&self.step(last, a, b)),
-            None => {
-                self.minor.base_block(&a.points, &b.points, &mut buffers.kernel)?;
-                simd::total(&buffers.kernel, false)
-            }
-        };
-        Ok(total * self.scale(self.iterations()))
-    }
-
-    fn footprint(&self, set: &S) -> usize {
-        let n = set.descriptors().len();
-        let edges = n * self.partition.neighbours().map_or(n, |k| n.min(2 * k));
-        self.minor.footprint(set.descriptors())
-            + 11 * edges
-            + n * (20 * self.partition.cells() + 8 * self.iterations())
     }
 }

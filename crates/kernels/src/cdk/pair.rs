@@ -5,13 +5,14 @@ use std::sync::Arc;
 use faer::Accum;
 use setkern_sparse::{Block, Direction, Plan, Scratch};
 
+use super::packed::Blocks;
 use crate::Base;
 use crate::error::{Result, expect};
 use crate::point::{Minor, Points};
 use crate::simd::{self, Float, Update};
 
 /// A squared context length below this counts as zero: its inverse root would overflow `f32`.
-const NEGLIGIBLE: f64 = 1e-30;
+pub(super) const NEGLIGIBLE: f64 = 1e-30;
 
 #[derive(Debug, Default)]
 pub struct Buffers<T> {
@@ -21,6 +22,7 @@ pub struct Buffers<T> {
     pub(super) context: Block<T>,
     sums: [Block<T>; 2],
     sandwich: Scratch<T>,
+    pub(super) packed: Blocks,
 }
 
 /// One set, prepared.
@@ -32,22 +34,55 @@ pub struct Side<T> {
     pub(super) lengths: Vec<Lengths<T>>,
 }
 
-/// For each point, padded: 1/√C(x, x) or 0, and a flag that is 1 in the second case.
+/// What the update needs of each point, padded. Two contexts fall short of agreeing by
+/// half + half′ − C · scale · scale′ − flag · flag′.
 #[derive(Debug)]
 pub(super) struct Lengths<T> {
     pub(super) scales: Vec<T>,
     pub(super) flags: Vec<T>,
+    pub(super) halves: Vec<T>,
 }
 
 impl<T: Float> Lengths<T> {
-    pub(super) fn new(mut squares: Vec<f64>) -> Self {
-        squares.resize(squares.len().next_multiple_of(16), 1.0);
-        let split = |&square: &f64| {
-            if square > NEGLIGIBLE { (1.0 / square.sqrt(), 0.0) } else { (0.0, 1.0) }
-        };
-        let (scales, flags) =
-            squares.iter().map(split).map(|(s, f)| (T::from_f64(s), T::from_f64(f))).unzip();
-        Self { scales, flags }
+    /// The scale is 1/√C(x, x), or else 0 with a flag of 1.
+    pub(super) fn divided_out(squares: Vec<f64>) -> Self {
+        Self::new(&squares, |square| {
+            if square > NEGLIGIBLE { [1.0 / square.sqrt(), 0.0, 0.5] } else { [0.0, 1.0, 0.5] }
+        })
+    }
+
+    /// The half is C(x, x)/2.
+    pub(super) fn kept(squares: Vec<f64>) -> Self {
+        Self::new(&squares, |square| [1.0, 0.0, 0.5 * square])
+    }
+
+    fn new(squares: &[f64], split: impl Fn(f64) -> [f64; 3]) -> Self {
+        let [scales, flags, halves] = [0, 1, 2].map(|k| {
+            let mut values = vec![T::default(); squares.len().next_multiple_of(16)];
+            for (value, &square) in values.iter_mut().zip(squares) {
+                *value = T::from_f64(split(square)[k]);
+            }
+            values
+        });
+        Self { scales, flags, halves }
+    }
+}
+
+/// One update. Any `halves`, by row and by column, are first taken from the context.
+pub(super) struct Step<'a, T> {
+    pub(super) update: Update<'a, T>,
+    pub(super) halves: Option<[&'a [T]; 2]>,
+}
+
+impl<T: Float> Step<'_, T> {
+    fn apply(&self, distance: &Block<T>, context: &mut Block<T>, keep: bool) -> f64 {
+        if let Some([rows, columns]) = self.halves {
+            for (i, &half) in rows[..context.rows()].iter().enumerate() {
+                let entries = context.padded_row_mut(i).iter_mut().zip(columns);
+                entries.for_each(|(entry, &other)| *entry = *entry - (half + other));
+            }
+        }
+        simd::update(&self.update, distance, context, keep)
     }
 }
 
@@ -101,16 +136,16 @@ impl<T: Float> Pair<'_, T> {
     }
 
     /// Applies the update to the context, and returns the sum of the new block.
-    pub(super) fn update(&mut self, step: &Update<'_, T>) -> f64 {
+    pub(super) fn update(&mut self, step: &Step<'_, T>) -> f64 {
         let Buffers { kernel, distance, context, .. } = self.buffers;
-        let total = simd::update(step, distance, context, true);
+        let total = step.apply(distance, context, true);
         std::mem::swap(kernel, context);
         total
     }
 
-    /// The sum of the block that the update would give. The context stays.
-    pub(super) fn total(&mut self, step: &Update<'_, T>) -> f64 {
-        simd::update(step, &self.buffers.distance, &mut self.buffers.context, false)
+    /// The sum of the block that the update would give. The context stays, less any halves.
+    pub(super) fn total(&mut self, step: &Step<'_, T>) -> f64 {
+        step.apply(&self.buffers.distance, &mut self.buffers.context, false)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::pair::Side;
-use super::{FittedCdk, Rule};
+use super::{FittedCdk, Levels, Rule};
 use crate::error::{Error, Result};
 use crate::gram::Job;
 use crate::{FittedKernel, Gram, Observer, Pairs, PointSet, Scratch, TileStore};
@@ -23,7 +23,9 @@ pub struct Sweep<'a> {
 impl FittedCdk {
     fn shares_context_with(&self, other: &Self) -> bool {
         let (a, b) = (&self.minor, &other.minor);
-        [&self.rule, &other.rule].iter().all(|rule| matches!(rule, Rule::Unit { iterations: 1 }))
+        [&self.rule, &other.rule]
+            .iter()
+            .all(|rule| matches!(rule, Rule::Unit { iterations: 1, levels: Levels::Last }))
             && (&a.base, a.distance, a.norm, &a.codebook)
                 == (&b.base, b.distance, b.norm, &b.codebook)
             && !a.base.uses_beta()
@@ -102,7 +104,7 @@ impl<'a> Sweep<'a> {
             for ((group, leader), (a, b)) in self.groups.iter().zip(leaders()).zip(a.iter().zip(b))
             {
                 if let [only] = group[..] {
-                    out[only] = FittedKernel::<S>::compare(leader, a, b, scratch)?;
+                    out[only] = leader.compare_sides(a, b, &mut scratch.single)?;
                     continue;
                 }
                 let mut pair = leader.context_after(a, b, 0, &mut scratch.single)?;
@@ -124,6 +126,7 @@ impl<'a> Sweep<'a> {
             footprint: Box::new(footprint),
             prepare: Box::new(prepare),
             compare: Box::new(compare),
+            batched: None,
         })
     }
 }

@@ -7,6 +7,7 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
+use super::batch::{self, Batched};
 use super::queue::{self, Stored, Task, drain};
 use super::{Assembly, Gram, Pairs, Tile, TileStore};
 use crate::error::{Error, Result};
@@ -27,6 +28,8 @@ pub(crate) struct Job<'a, S, P> {
     pub(crate) footprint: Box<dyn Fn(&S) -> usize + Sync + 'a>,
     pub(crate) prepare: Box<Prepare<'a, S, P>>,
     pub(crate) compare: Box<Compare<'a, P>>,
+    /// A faster way to the one number, for tiles that suit it.
+    pub(crate) batched: Option<&'a dyn Batched<P>>,
 }
 
 /// Cuts `range` into runs of at least `least` sets that otherwise keep within `limit`.
@@ -79,7 +82,12 @@ impl<'a, S: Sync, P: Send + Sync> Job<'a, S, P> {
             compare: Box::new(|a, b, scratch, out| {
                 kernel.compare(a, b, scratch).map(|value| out[0] = value)
             }),
+            batched: None,
         }
+    }
+
+    pub(crate) fn batched<K: FittedKernel<S, Prepared = P> + Batched<P>>(kernel: &'a K) -> Self {
+        Self { batched: Some(kernel), ..Self::of(kernel) }
     }
 
     /// One Gram matrix for each of the `width` numbers.
@@ -180,6 +188,27 @@ impl<'a, S: Sync, P: Send + Sync> Job<'a, S, P> {
 
                 values.clear();
                 values.resize(tile_rows.len() * columns.len() * self.width, f64::NAN);
+                let row_band = &band[tile_rows.start - rows.start..];
+                if let Some(kernel) = self.batched
+                    && batch::suits(kernel, row_band, &row_sizes[tile_rows.clone()])
+                    && batch::suits(kernel, column_band, &column_sizes[columns.clone()])
+                {
+                    let out = tile_rows.clone().zip(values.chunks_mut(columns.len()));
+                    let out = out.map(|(i, row)| {
+                        &mut row[..pairs.row_end(i).min(columns.end) - columns.start]
+                    });
+                    let sides = [row_band, column_band];
+                    batch::fill(
+                        kernel,
+                        sides,
+                        tile_rows.start,
+                        out.collect(),
+                        scratches,
+                        observer,
+                    )?;
+                    store.store(Tile { rows: tile_rows, columns, values: &values })?;
+                    continue;
+                }
                 let runs = bands(columns.clone(), &column_sizes, TASK, 1);
                 let mut tasks = Vec::new();
                 for (i, mut rest) in
@@ -261,6 +290,7 @@ mod tests {
                 out.copy_from_slice(&[a * b, a + b]);
                 Ok(())
             }),
+            batched: None,
         }
     }
 

@@ -1,6 +1,8 @@
 //! Gram matrices.
 
 mod assembly;
+mod batch;
+mod brownian;
 mod job;
 mod queue;
 mod spectrum;
@@ -12,6 +14,7 @@ use std::ops::Index;
 use serde::{Deserialize, Serialize};
 
 pub use assembly::Assembly;
+pub(crate) use batch::{Batched, batched_matrices};
 pub(crate) use job::Job;
 pub use spectrum::{Definiteness, Repair, Repaired, Verdict};
 pub use tile::{Pairs, Tile, TileStore};
