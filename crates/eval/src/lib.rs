@@ -43,6 +43,8 @@ mod error;
 mod labels;
 mod metrics;
 mod protocol;
+#[cfg(feature = "regression")]
+pub mod regression;
 mod solvers;
 mod splits;
 
