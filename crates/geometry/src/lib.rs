@@ -1,5 +1,5 @@
 //! Keypoints, constellations and the (θ, ρ) partition of each point's neighbourhood; also graphs
-//! ([`LabelledGraph`]) and points in space ([`Molecule`]).
+//! ([`LabelledGraph`]) and points in space ([`Molecule`]), whose partition is [`Shells`].
 //!
 //! x runs to the right and y down, with pixel centres at integers. Angles are radians from +x
 //! toward +y.
@@ -22,9 +22,11 @@ mod constellation;
 mod element;
 mod error;
 mod graph;
+mod harmonics;
 mod molecule;
 mod neighbours;
 mod partition;
+mod shells;
 mod sites;
 
 pub use constellation::{Constellation, Keypoint};
@@ -35,3 +37,4 @@ pub use molecule::Molecule;
 pub use nalgebra;
 pub use neighbours::Neighbours;
 pub use partition::{Angles, Frame, Partition, Radius};
+pub use shells::{ShellCells, Shells};

@@ -39,6 +39,7 @@
 //!
 //! Work runs on the current rayon pool, and results have the same bits for any number of threads.
 
+mod atoms;
 mod best_match;
 mod builder;
 mod cdk;
@@ -66,6 +67,7 @@ mod simd;
 mod sum;
 mod whitening;
 
+pub use atoms::{FittedSoap, Soap};
 pub use best_match::{FittedMatch, Match};
 pub use builder::Builder;
 pub use cdk::{

@@ -18,6 +18,7 @@
 //! ```
 
 mod block;
+mod cell_sums;
 mod error;
 mod lanes;
 mod product;
@@ -25,6 +26,7 @@ mod sandwich;
 mod stack;
 
 pub use block::Block;
+pub use cell_sums::CellSums;
 pub use error::Error;
 pub use lanes::Real;
 pub use sandwich::{Plan, Scratch};
