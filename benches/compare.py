@@ -1,6 +1,7 @@
 """Runs setkern beside its peers and prints the ratios as a Markdown table.
 
-Install benches/requirements.txt first, and leave the machine idle meanwhile.
+Install benches/requirements.txt first, and leave the machine idle meanwhile. To measure
+another build, set SETKERN_PROGRAMS to the folder of its `setkern` and `stopwatch`.
 """
 
 import argparse
@@ -8,6 +9,7 @@ import tempfile
 from pathlib import Path
 
 import peers
+import rank
 import scaling
 
 COMPARISONS = {
@@ -19,9 +21,14 @@ COMPARISONS = {
         scaling.memory,
         scaling.large,
         scaling.sweep,
+        rank.errors,
+        rank.loop,
+        rank.accuracy,
+        rank.model,
         scaling.approximations,
         scaling.photos,
         scaling.mnist,
+        rank.mnist_rank,
     )
 }
 
@@ -29,7 +36,7 @@ COMPARISONS = {
 def main() -> None:
     """Runs the comparisons that the command line names, or all."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="holds olivetti, mnist, corel-1000 and miml-scenes")
+    parser.add_argument("data", type=Path, help="holds the data sets that docs/results.md lists")
     parser.add_argument("--only", nargs="+", choices=COMPARISONS, default=list(COMPARISONS))
     arguments = parser.parse_args()
     print("| work | result |\n|---|---|")

@@ -24,8 +24,21 @@ def seconds_of(work: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
+def gram_seconds(keypoints: Path, output: Path, threads: int, *options: str) -> float:
+    """The best of three times for a fit and its Gram matrix."""
+    runs = (run("stopwatch", "gram", keypoints, output, *options, threads=threads) for _ in range(3))
+    return float(min(finished.json["seconds"] for finished in runs))
+
+
+def errors_of(found: numpy_cdk.Array, exact: numpy_cdk.Array) -> str:
+    """The relative errors of a Gram matrix's entries below the diagonal."""
+    entries = np.tril(exact > 0, -1)
+    median, worst = np.quantile(np.abs(found[entries] / exact[entries] - 1), [0.5, 0.99])
+    return f"median error {median:.2%}, 99th percentile {worst:.2%}"
+
+
 def gram(data: Path, scratch: Path) -> Rows:
-    """The exact default cdk on Olivetti's SIFT, on one thread and on two."""
+    """The default cdk on Olivetti's SIFT, exact and at rank 128, on one thread and on two."""
     keypoints = scratch / "olivetti.npz"
     run("setkern", "extract", data / "olivetti", "-o", keypoints, "--quiet")
     with np.load(keypoints) as file:
@@ -39,10 +52,7 @@ def gram(data: Path, scratch: Path) -> Rows:
     ours, matrices = {}, {}
     for threads in (1, 2):
         output = scratch / "gram.npy"
-        ours[threads] = min(
-            run("stopwatch", "gram", keypoints, output, threads=threads).json["seconds"]
-            for _ in range(3)
-        )
+        ours[threads] = gram_seconds(keypoints, output, threads)
         matrices[threads] = np.load(output)
         with threadpool_limits(threads):
             start = time.perf_counter()
@@ -61,6 +71,11 @@ def gram(data: Path, scratch: Path) -> Rows:
         yield (
             f"exact `cdk` against the descriptor GEMM alone, threads: {threads}",
             f"{ours[threads] / product:.1f} × its {product:.2f} s",
+        )
+        short = gram_seconds(keypoints, output, threads, "rank=128")
+        yield (
+            f"`--rank 128` against NumPy, threads: {threads}",
+            f"{peer / short:.0f} × as fast ({short:.2f} s), {errors_of(np.load(output), expected)}",
         )
     bits = "the same" if np.array_equal(matrices[1], matrices[2]) else "DIFFERENT"
     yield "two threads against one", f"{ours[1] / ours[2]:.2f} × as fast, {bits} bits"

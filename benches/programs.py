@@ -37,7 +37,9 @@ class Finished:
 
 @cache
 def release_folder() -> Path:
-    """Builds the programs, once, and returns where they are."""
+    """Where the programs are: in $SETKERN_PROGRAMS, or else where this builds them, once."""
+    if folder := os.environ.get("SETKERN_PROGRAMS"):
+        return Path(folder)
     build = ["cargo", "build", "--release", "-p", "setkern-eval", "-p", "setkern-benches"]
     subprocess.run(build, cwd=ROOT, check=True)
     metadata = ["cargo", "metadata", "--no-deps", "--format-version=1"]

@@ -119,16 +119,21 @@ def photos(data: Path, scratch: Path) -> Rows:
     )
 
 
+def all_of_mnist(data: Path, flags: str) -> tuple[Finished, str]:
+    """Runs MNIST's standard split, and also says how that went."""
+    whole = evaluate(data / MNIST_TRAIN, flags, "--test", data / MNIST_TEST)
+    return whole, (
+        f"{1 - whole.rows[0]['accuracy']:.2%} test error, EER {whole.rows[0]['eer']:.2%}, "
+        f"{whole.seconds:.0f} s, {whole.peak_megabytes:,.0f} MB"
+    )
+
+
 def mnist(data: Path, _scratch: Path) -> Rows:
     """MNIST's standard split, from pixels to error rate, and a tenth as many images."""
     flags = "--features dense-sift --landmarks 4096"
-    whole = evaluate(data / MNIST_TRAIN, flags, "--test", data / MNIST_TEST)
+    whole, result = all_of_mnist(data, flags)
     tenth = evaluate(data / MNIST_TRAIN, f"{flags} --limit 7000 --train-per-class 600")
-    yield (
-        "all of MNIST, 4,096 landmarks",
-        f"{1 - whole.rows[0]['accuracy']:.2%} test error, EER {whole.rows[0]['eer']:.2%}, "
-        f"{whole.seconds:.0f} s, {whole.peak_megabytes:,.0f} MB",
-    )
+    yield "all of MNIST, 4,096 landmarks", result
     yield (
         "70,000 digits against 7,000",
         f"{whole.seconds / tenth.seconds:.1f} × its {tenth.seconds:.0f} s",

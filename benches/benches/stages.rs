@@ -2,27 +2,17 @@
 //!
 //! `cargo bench -p setkern-benches`
 
-use std::f64::consts::TAU;
-
 use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use setkern::features::ScaleSpace;
-use setkern::kernels::Rank;
+use setkern::kernels::{Landmarks, Rank};
 use setkern::prelude::*;
 use setkern::sparse::Plan;
+use setkern_benches::constellation;
 
 /// A digit's grid, a face's SIFT and a photo's.
 const SIZES: [usize; 3] = [36, 68, 200];
-
-fn constellation(points: usize, seed: u64) -> Constellation {
-    let rng = &mut ChaCha8Rng::seed_from_u64(seed);
-    let keypoints = (0..points)
-        .map(|_| Keypoint::new(rng.random(), rng.random()).with_angle(TAU * rng.random::<f64>()))
-        .collect();
-    let descriptors = (0..points * 128).map(|_| rng.random::<f32>().powi(4)).collect();
-    Constellation::new(keypoints, descriptors, 128).unwrap()
-}
 
 fn rank() -> Rank {
     Rank::for_cdk(&Cdk::default(), 128).unwrap()
@@ -110,6 +100,19 @@ fn shortening(criterion: &mut Criterion) {
     }
 }
 
+/// Sets to vectors, with the landmarks compared in `f32` and in 8 bits.
+fn embedding(criterion: &mut Criterion) {
+    let sets: Vec<_> = (0..96).map(|seed| constellation(36, seed)).collect();
+    let floats = Landmarks::for_cdk(&Cdk::default(), 1024).unwrap();
+    let bytes = floats.clone().with_rank(128).unwrap();
+    let mut group = criterion.benchmark_group("1024 landmarks");
+    group.sample_size(10).throughput(Throughput::Elements(sets.len() as u64));
+    for (name, landmarks) in [("embed", floats), ("embed at rank 128", bytes)] {
+        let embedding = landmarks.fit(&sets).unwrap();
+        group.bench_function(name, |bencher| bencher.iter(|| embedding.embed(&sets).unwrap()));
+    }
+}
+
 /// Ten overlapping clusters in the plane.
 fn smo(criterion: &mut Criterion) {
     let rng = &mut ChaCha8Rng::seed_from_u64(0);
@@ -142,5 +145,5 @@ fn sift(criterion: &mut Criterion) {
         .bench_function("describe", |bencher| bencher.iter(|| space.describe(&keypoints).unwrap()));
 }
 
-criterion_group!(stages, partition, sparse_product, block, gram, shortening, smo, sift);
+criterion_group!(stages, partition, sparse_product, block, gram, shortening, embedding, smo, sift);
 criterion_main!(stages);

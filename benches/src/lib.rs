@@ -1,11 +1,29 @@
-//! Reading the input of the benchmarks' programs.
+//! The input of the benchmarks' programs, and the yardstick for their arithmetic.
 
+mod peak;
+
+use std::f64::consts::TAU;
 use std::path::Path;
 
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
 use setkern::features::Image;
+use setkern::prelude::{Constellation, Keypoint};
+
+pub use peak::{best_rate, integer_peak};
 
 /// The result of a step that only reports its error.
 pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+/// Seeded random points with descriptors of 128 values.
+pub fn constellation(points: usize, seed: u64) -> Constellation {
+    let rng = &mut ChaCha8Rng::seed_from_u64(seed);
+    let keypoints = (0..points)
+        .map(|_| Keypoint::new(rng.random(), rng.random()).with_angle(TAU * rng.random::<f64>()))
+        .collect();
+    let descriptors = (0..points * 128).map(|_| rng.random::<f32>().powi(4)).collect();
+    Constellation::new(keypoints, descriptors, 128).unwrap()
+}
 
 /// A picture file in grey.
 pub fn grey(path: &Path) -> Result<Image> {

@@ -2,28 +2,49 @@
 //!
 //! `RAYON_NUM_THREADS` sets the number of threads.
 
+use std::sync::Arc;
 use std::time::Instant;
 
 use setkern::eval::classifier::labels_from;
 use setkern::features::ScaleSpace;
 use setkern::io::{Dataset, OpenOptions};
+use setkern::kernels::Rank;
 use setkern::pipeline::{Corpus, Fit, Options, Run};
 use setkern::prelude::*;
-use setkern_benches::{Result, grey};
+use setkern_benches::{Result, best_rate, constellation, grey, integer_peak};
+
+const USAGE: &str = "usage: stopwatch gram F.npz OUT.npy [NAME=VALUE]... | bytes POINTS | smo GRAM.npy LABELS | sift FOLDER";
 
 fn timed<T>(work: impl FnOnce() -> Result<T>) -> Result<(T, f64)> {
     let start = Instant::now();
     Ok((work()?, start.elapsed().as_secs_f64()))
 }
 
-/// The default kernel, partitions and all.
-fn gram(keypoints: &str, output: &str) -> Result<String> {
+/// A kernel's fit and matrix, partitions and all. Each setting is `NAME=VALUE`.
+fn gram(keypoints: &str, output: &str, settings: &[&str]) -> Result<String> {
     let corpus = Corpus::new(Dataset::open(keypoints, &OpenOptions::default())?.items);
-    let (options, run) = (Options::default(), Run::default());
+    let mut options = Options::default();
+    for setting in settings {
+        let (name, value) = setting.split_once('=').ok_or("a setting is NAME=VALUE")?;
+        options = options.with(name, value)?;
+    }
+    let run = Run::default();
     corpus.extract(&options, run)?;
     let (gram, seconds) = timed(|| Ok(Fit::new(&options, &corpus, run)?.gram(&corpus, run)?))?;
     setkern::io::write_matrix(output, gram.rows(), gram.rows(), gram.values(), None)?;
     Ok(format!(r#"{{"seconds": {seconds}}}"#))
+}
+
+/// The multiply-adds a second of the 8-bit loop on two sets of `points` points, and the processor's peak.
+fn bytes(points: usize) -> Result<String> {
+    const RANK: usize = 128;
+    let sets = [0, 1].map(|seed| constellation(points, seed));
+    let kernel = Rank::for_sum(&Sum::default(), RANK)?.fit(&sets)?;
+    let a = Arc::new(kernel.shorten(&sets[0])?);
+    let b = Arc::new(kernel.shorten(&sets[1])?);
+    let rate = best_rate(points * points * RANK, || kernel.value(&a, &b));
+    let peak = integer_peak().map_or("null".into(), |peak| peak.to_string());
+    Ok(format!(r#"{{"loop": {rate}, "peak": {peak}}}"#))
 }
 
 /// One-versus-all training, with the check of the matrix.
@@ -54,10 +75,11 @@ fn sift(folder: &str) -> Result<String> {
 fn main() -> Result<()> {
     let words: Vec<String> = std::env::args().skip(1).collect();
     let line = match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-        ["gram", keypoints, output] => gram(keypoints, output),
+        ["gram", keypoints, output, ref settings @ ..] => gram(keypoints, output, settings),
+        ["bytes", points] => bytes(points.parse()?),
         ["smo", matrix, labels] => smo(matrix, labels),
         ["sift", folder] => sift(folder),
-        _ => Err("usage: stopwatch gram F.npz OUT.npy | smo GRAM.npy LABELS | sift FOLDER".into()),
+        _ => Err(USAGE.into()),
     };
     println!("{}", line?);
     Ok(())
