@@ -15,8 +15,8 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable, cast, cast_slice};
 
+use packed::{Biases, Line, PANEL};
 pub(crate) use packed::{FAR, Packed};
-use packed::{Line, PANEL};
 
 /// The least unit, at which a remainder of [`FAR`] still makes a term zero.
 pub(crate) const LEAST_UNIT: f64 = 128.0 / FAR as f64;
@@ -33,10 +33,12 @@ const POWER: [f32; 6] =
 
 /// Σ over all pairs of points of `a` and `b`, which have one width.
 pub(crate) fn total(a: &Packed, b: &Packed, unit: f64) -> f64 {
-    let mut total = 0.0;
-    let take = |_, sums: [f32; PANEL]| total += sums.into_iter().map(f64::from).sum::<f64>();
+    let mut totals = [0.0; PANEL];
+    let take = |_, sums: [f32; PANEL]| {
+        totals.iter_mut().zip(sums).for_each(|(total, sum)| *total += f64::from(sum));
+    };
     Isa::best().run(Sweep::new(a, b, unit, take));
-    total
+    totals.iter().sum()
 }
 
 /// Adds to each column's entry of `out` its terms with all `rows`, which have the same width.
@@ -100,7 +102,7 @@ impl Isa {
 trait Dots: Copy {
     /// Whether the registers hold a tile of four panels, and not only of one.
     const WIDE: bool = false;
-    /// Whether [`load`](Self::load) adds 128 to each value.
+    /// Whether [`add_dots`](Self::add_dots) wants 128 added to each value of its `quad`.
     const SHIFTS: bool = false;
     /// An `i32` for each point of a panel.
     type Sums: Pod;
@@ -204,9 +206,16 @@ impl<'a, F: FnMut(usize, [f32; PANEL])> Sweep<'a, F> {
         Self { rows, columns, rate: (unit * LOG2_E).min(f32::MAX.into()) as f32, take }
     }
 
-    /// The `tiles` of rows against `WIDTH` panels of columns from `first` on.
+    /// The `tiles` of rows, whose values are `lines`, against `WIDTH` panels of columns from
+    /// `first` on.
     #[inline(always)]
-    fn strip<const WIDTH: usize, D: Dots>(&mut self, isa: D, tiles: Range<usize>, first: usize) {
+    fn strip<const WIDTH: usize, D: Dots>(
+        &mut self,
+        isa: D,
+        lines: &[Line],
+        tiles: Range<usize>,
+        first: usize,
+    ) {
         let depth = self.rows.width() / 4;
         let mut columns = [&[][..]; WIDTH];
         for (c, panel) in columns.iter_mut().enumerate() {
@@ -217,13 +226,14 @@ impl<'a, F: FnMut(usize, [f32; PANEL])> Sweep<'a, F> {
         for tile in tiles {
             let panel = tile / (PANEL / HEIGHT);
             let top = tile % (PANEL / HEIGHT) * HEIGHT;
-            let rows = &self.rows.panel(panel)[..depth];
-            let biases = &self.rows.biases[panel];
-            let biases = if D::SHIFTS { &biases.shifted } else { &biases.plain };
+            let rows = &lines[panel * depth..][..depth];
+            let biases = &self.rows.biases[panel].plain;
             let mut sums = [[D::Sums::zeroed(); WIDTH]; HEIGHT];
             for r in 0..HEIGHT {
                 for c in 0..WIDTH {
-                    sums[r][c] = isa.start(&column_biases[c].plain, biases[top + r]);
+                    let Biases { plain, shifted } = &column_biases[c];
+                    sums[r][c] =
+                        isa.start(if D::SHIFTS { shifted } else { plain }, biases[top + r]);
                 }
             }
             for k in 0..depth {
@@ -252,6 +262,7 @@ impl<D: Dots, F: FnMut(usize, [f32; PANEL])> pulp::NullaryFnOnce for Call<'_, D,
     #[inline(always)]
     fn call(self) {
         let Self(isa, mut sweep) = self;
+        let lines = if D::SHIFTS { sweep.rows.shifted() } else { &sweep.rows.lines };
         let tiles = sweep.rows.len().div_ceil(HEIGHT);
         let panels = sweep.columns.len().div_ceil(PANEL);
         for start in (0..tiles).step_by(RUN) {
@@ -265,10 +276,10 @@ impl<D: Dots, F: FnMut(usize, [f32; PANEL])> pulp::NullaryFnOnce for Call<'_, D,
                     left => left.min(4),
                 };
                 match width {
-                    1 => sweep.strip::<1, D>(isa, run.clone(), first),
-                    2 => sweep.strip::<2, D>(isa, run.clone(), first),
-                    3 => sweep.strip::<3, D>(isa, run.clone(), first),
-                    _ => sweep.strip::<4, D>(isa, run.clone(), first),
+                    1 => sweep.strip::<1, D>(isa, lines, run.clone(), first),
+                    2 => sweep.strip::<2, D>(isa, lines, run.clone(), first),
+                    3 => sweep.strip::<3, D>(isa, lines, run.clone(), first),
+                    _ => sweep.strip::<4, D>(isa, lines, run.clone(), first),
                 }
                 first += width;
             }

@@ -1,5 +1,7 @@
 //! Points as 8-bit vectors, laid out for dot products with 16 points at once.
 
+use std::sync::OnceLock;
+
 /// Points in a panel.
 pub(crate) const PANEL: usize = 16;
 
@@ -21,13 +23,21 @@ pub(super) struct Biases {
 }
 
 /// Points, each a vector q of integers from −127 to 127 and a remainder from 0 to [`FAR`].
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone)]
 pub(crate) struct Packed {
     len: usize,
     /// Lines in a panel.
     depth: usize,
-    lines: Vec<Line>,
+    pub(super) lines: Vec<Line>,
+    shifted: OnceLock<Vec<Line>>,
     pub(super) biases: Vec<Biases>,
+}
+
+impl PartialEq for Packed {
+    fn eq(&self, other: &Self) -> bool {
+        let shape = |points: &Self| (points.len, points.depth);
+        shape(self) == shape(other) && self.lines == other.lines && self.biases == other.biases
+    }
 }
 
 fn half_square(vector: impl Iterator<Item = i8>) -> u32 {
@@ -56,7 +66,7 @@ impl Packed {
             biases[panel].plain[place] = plain;
             biases[panel].shifted[place] = plain - 128 * sum;
         }
-        Self { len, depth, lines, biases }
+        Self { len, depth, lines, shifted: OnceLock::new(), biases }
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -67,13 +77,14 @@ impl Packed {
         4 * self.depth
     }
 
+    /// The bytes that it takes, once it has been [shifted](Self::shifted) too.
     pub(crate) fn bytes(&self) -> usize {
-        size_of_val(&self.lines[..]) + size_of_val(&self.biases[..])
+        2 * size_of_val(&self.lines[..]) + size_of_val(&self.biases[..])
     }
 
     /// The bytes that each further point of `width` values takes.
     pub(crate) fn bytes_per_point(width: usize) -> usize {
-        width + size_of::<Biases>() / PANEL
+        2 * width + size_of::<Biases>() / PANEL
     }
 
     pub(crate) fn vector(&self, point: usize) -> impl Iterator<Item = i8> {
@@ -83,6 +94,13 @@ impl Packed {
     pub(crate) fn remainder(&self, point: usize) -> u32 {
         self.biases[point / PANEL].plain[point % PANEL].unsigned_abs()
             - half_square(self.vector(point))
+    }
+
+    /// The lines with 128 added to each value, to be read as unsigned bytes. They are kept, since
+    /// shifting them for each pair of sets takes a tenth of the time.
+    pub(super) fn shifted(&self) -> &[Line] {
+        let shift = |line: &Line| Line(line.0.map(|quad| quad.map(|value| value ^ i8::MIN)));
+        self.shifted.get_or_init(|| self.lines.iter().map(shift).collect())
     }
 
     #[inline(always)]

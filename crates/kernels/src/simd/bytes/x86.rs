@@ -5,7 +5,7 @@ use std::arch::x86_64::{__m256i, __m512i, _CMP_GT_OQ, _MM_FROUND_NO_EXC, _MM_FRO
 use bytemuck::cast;
 use pulp::x86::V3;
 
-use super::{Dots, FLOOR, HEIGHT, Line, PANEL, POWER};
+use super::{Dots, FLOOR, HEIGHT, PANEL, POWER};
 
 pulp::simd_type! {
     /// Proof that the processor has AVX-512 VNNI.
@@ -18,15 +18,10 @@ pulp::simd_type! {
 
 impl Dots for Vnni {
     const WIDE: bool = true;
+    /// One factor of `vpdpbusd` is unsigned.
     const SHIFTS: bool = true;
     type Sums = __m512i;
     type Loaded = __m512i;
-
-    /// One factor of `vpdpbusd` is unsigned.
-    #[inline(always)]
-    fn load(self, line: &Line) -> __m512i {
-        self.f._mm512_xor_si512(cast(line.0), self.f._mm512_set1_epi8(i8::MIN))
-    }
 
     // pulp does not wrap this instruction, which makes the loop five times as fast as on AVX2.
     #[allow(unsafe_code)]
@@ -34,7 +29,7 @@ impl Dots for Vnni {
     fn add_dots(self, sums: __m512i, line: __m512i, quad: [i8; 4]) -> __m512i {
         let quad = self.f._mm512_set1_epi32(cast(quad));
         // SAFETY: the intrinsic touches no memory, and `self` proves that the processor has it.
-        unsafe { std::arch::x86_64::_mm512_dpbusd_epi32(sums, line, quad) }
+        unsafe { std::arch::x86_64::_mm512_dpbusd_epi32(sums, quad, line) }
     }
 
     #[inline(always)]
