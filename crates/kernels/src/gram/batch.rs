@@ -76,11 +76,10 @@ pub(super) fn fill<P: Sync>(
     [rows, columns]: [&[P]; 2],
     first: usize,
     mut out: Vec<&mut [f64]>,
-    scratches: &mut [Scratch],
     observer: &dyn Observer,
 ) -> Result<()> {
     // Squares, as far as the tile allows, since gathering a side is the overhead.
-    let area = (rows.len() * columns.len()).div_ceil(SHARES * scratches.len());
+    let area = (rows.len() * columns.len()).div_ceil(SHARES * rayon::current_num_threads());
     let step = |len: usize, most: usize| len.div_ceil(len.div_ceil(most));
     let width = step(columns.len(), area.div_ceil(rows.len()).max(area.isqrt()));
     let height = step(rows.len(), area.div_ceil(width));
@@ -96,7 +95,7 @@ pub(super) fn fill<P: Sync>(
             }
         }
     }
-    drain(rectangles.into_iter(), scratches, |mut part, scratch| {
+    drain(rectangles.into_iter(), |mut part, scratch| {
         kernel
             .compare_all(&rows[part.rows.clone()], &columns[part.columns], scratch, &mut part.out)
             .map_err(|cause| cause.in_set(first + part.rows.start))?;

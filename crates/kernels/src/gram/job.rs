@@ -51,10 +51,6 @@ fn bands(
     bands
 }
 
-fn scratches() -> Vec<Scratch> {
-    (0..rayon::current_num_threads()).map(|_| Scratch::default()).collect()
-}
-
 /// In a rectangle, "sets 3 and 3" would name a row and a column.
 fn of_one_set(error: Error) -> Error {
     match error {
@@ -135,7 +131,7 @@ impl<'a, S: Sync, P: Send + Sync> Job<'a, S, P> {
     /// The `width` numbers of each set with itself.
     pub(crate) fn own_values(&self, sets: &[S]) -> Result<Vec<f64>> {
         let mut values = vec![0.0; sets.len() * self.width];
-        drain(values.chunks_mut(self.width).enumerate(), &mut scratches(), |(i, out), scratch| {
+        drain(values.chunks_mut(self.width).enumerate(), |(i, out), scratch| {
             let set = (self.prepare)(&sets[i], scratch).map_err(|cause| cause.in_set(i))?;
             self.checked([&set, &set], [i, i], scratch, out)
         })?;
@@ -150,11 +146,11 @@ impl<'a, S: Sync, P: Send + Sync> Job<'a, S, P> {
         observer: &dyn Observer,
     ) -> Result<()> {
         observer.start(stage, pairs.count());
-        let (scratches, square) = (&mut scratches(), pairs.columns.is_none());
+        let square = pairs.columns.is_none();
         let column_sets = pairs.columns.unwrap_or(pairs.rows);
         let [row_sizes, column_sizes] = [pairs.rows, column_sets]
             .map(|sets| sets.iter().map(&self.footprint).collect::<Vec<_>>());
-        let threads = scratches.len();
+        let threads = rayon::current_num_threads();
         let mut values = Vec::new();
 
         for rows in bands(pairs.range.clone(), &row_sizes, ROW_BAND, threads) {
@@ -175,13 +171,13 @@ impl<'a, S: Sync, P: Send + Sync> Job<'a, S, P> {
                     continue;
                 }
                 if band.is_empty() {
-                    band = self.prepare_all(pairs.rows, rows.clone(), scratches)?;
+                    band = self.prepare_all(pairs.rows, rows.clone())?;
                 }
                 let passing;
                 let column_band = if on_diagonal {
                     &band[columns.start - rows.start..columns.end - rows.start]
                 } else {
-                    let prepared = self.prepare_all(column_sets, columns.clone(), scratches);
+                    let prepared = self.prepare_all(column_sets, columns.clone());
                     passing = if square { prepared? } else { prepared.map_err(among_columns)? };
                     &passing
                 };
@@ -198,14 +194,7 @@ impl<'a, S: Sync, P: Send + Sync> Job<'a, S, P> {
                         &mut row[..pairs.row_end(i).min(columns.end) - columns.start]
                     });
                     let sides = [row_band, column_band];
-                    batch::fill(
-                        kernel,
-                        sides,
-                        tile_rows.start,
-                        out.collect(),
-                        scratches,
-                        observer,
-                    )?;
+                    batch::fill(kernel, sides, tile_rows.start, out.collect(), observer)?;
                     store.store(Tile { rows: tile_rows, columns, values: &values })?;
                     continue;
                 }
@@ -237,7 +226,7 @@ impl<'a, S: Sync, P: Send + Sync> Job<'a, S, P> {
                     }
                     Ok(())
                 };
-                if queue::fill(tasks, scratches, work, store, observer)? == Stored::Nothing {
+                if queue::fill(tasks, work, store, observer)? == Stored::Nothing {
                     store.store(Tile { rows: tile_rows, columns, values: &values })?;
                 }
             }
@@ -245,14 +234,9 @@ impl<'a, S: Sync, P: Send + Sync> Job<'a, S, P> {
         Ok(())
     }
 
-    fn prepare_all(
-        &self,
-        sets: &[S],
-        range: Range<usize>,
-        scratches: &mut [Scratch],
-    ) -> Result<Vec<P>> {
+    fn prepare_all(&self, sets: &[S], range: Range<usize>) -> Result<Vec<P>> {
         let mut prepared: Vec<Option<P>> = range.clone().map(|_| None).collect();
-        drain(range.zip(&mut prepared), scratches, |(i, slot), scratch| {
+        drain(range.zip(&mut prepared), |(i, slot), scratch| {
             *slot = Some((self.prepare)(&sets[i], scratch).map_err(|cause| cause.in_set(i))?);
             Ok(())
         })?;

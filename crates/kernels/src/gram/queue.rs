@@ -13,20 +13,20 @@ fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
     shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Runs `work` on every task, in order of starting, with one scratch per thread. Of several
-/// errors it returns the earliest task's.
+/// Runs `work` on every task, in order of starting. Of several errors it returns the earliest task's.
+///
+/// Each thread has a scratch for this call alone. Were it kept, every thread that has ever prepared
+/// a huge set would hold on to its blocks, which no estimate of memory could foresee.
 pub(super) fn drain<T>(
     tasks: impl Iterator<Item = T> + Send,
-    scratches: &mut [Scratch],
     work: impl Fn(T, &mut Scratch) -> Result<()> + Sync,
 ) -> Result<()> {
-    drain_with(tasks, scratches, work, || Ok(()))
+    drain_with(tasks, work, || Ok(()))
 }
 
 /// The calling thread is one of the workers, and calls `between` after each of its tasks.
 fn drain_with<T>(
     tasks: impl Iterator<Item = T> + Send,
-    scratches: &mut [Scratch],
     work: impl Fn(T, &mut Scratch) -> Result<()> + Sync,
     mut between: impl FnMut() -> Result<()>,
 ) -> Result<()> {
@@ -39,12 +39,11 @@ fn drain_with<T>(
             lock(&failures).push((index, error));
         }
     };
-    let (own, others) = scratches.split_first_mut().expect("a pool has a thread");
     rayon::in_place_scope(|scope| {
-        for scratch in others {
-            scope.spawn(|_| worker(scratch, &mut || Ok(())));
+        for _ in 1..rayon::current_num_threads() {
+            scope.spawn(|_| worker(&mut Scratch::default(), &mut || Ok(())));
         }
-        worker(own, &mut between);
+        worker(&mut Scratch::default(), &mut between);
     });
     let earliest = lock(&failures).drain(..).min_by_key(|failure| failure.0);
     earliest.map_or(Ok(()), |failure| Err(failure.1))
@@ -92,13 +91,12 @@ pub(super) enum Stored {
 /// as they finish, even when the job then fails.
 pub(super) fn fill(
     tasks: Vec<Task<'_>>,
-    scratches: &mut [Scratch],
     work: impl Fn(&mut Task<'_>, &mut Scratch) -> Result<()> + Sync,
     store: &mut dyn TileStore,
     observer: &dyn Observer,
 ) -> Result<Stored> {
     let Some(patience) = store.patience() else {
-        drain(tasks.into_iter(), scratches, |mut task, scratch| {
+        drain(tasks.into_iter(), |mut task, scratch| {
             work(&mut task, scratch)?;
             observer::advance(observer, task.columns.len())
         })?;
@@ -133,7 +131,7 @@ pub(super) fn fill(
     };
     let mut is_whole = known == 0;
     let mut last = Instant::now();
-    let outcome = drain_with(pieces, scratches, timed, || {
+    let outcome = drain_with(pieces, timed, || {
         if last.elapsed() < patience {
             return Ok(());
         }
