@@ -16,7 +16,7 @@ use setkern_sparse::{AdjacencyStack, Block, Direction};
 use crate::builder::Settings;
 use crate::error::{Error, Result, expect};
 use crate::pca::Axes;
-use crate::{Base, DescriptorNorm, Distance, PointSet, kmeans, simd};
+use crate::{Base, ContextNorm, DescriptorNorm, Distance, Levels, PointSet, kmeans, simd};
 
 /// Sums of neighbours up to this length count as zero.
 pub(crate) const NEGLIGIBLE: f64 = 1e-15;
@@ -93,6 +93,11 @@ impl Lift {
             settings.base == Base::Linear && settings.iterations() == 1,
             "landmarks approximate cdk only with the linear base and one iteration",
             "rank approximates cdk only with the linear base and one iteration",
+        )?;
+        method.require(
+            settings.context_norm == ContextNorm::Point && settings.levels == Levels::Last,
+            "landmarks approximate cdk only with context-norm point and levels last",
+            "rank approximates cdk only with context-norm point and levels last",
         )?;
         Self::new(settings, Some((settings.alpha, settings.partition)), method)
     }

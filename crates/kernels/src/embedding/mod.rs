@@ -37,7 +37,8 @@ const SET_BATCH: usize = 96;
 
 /// An approximation of [`Cdk`] or the Gaussian [`Sum`] by one vector per set, fitted without labels.
 ///
-/// It needs the squared distance and no codebook; for [`Cdk`], also a linear K⁰ and one iteration.
+/// It needs the squared distance and no codebook; for [`Cdk`], also a linear K⁰, one iteration, and
+/// the default [`ContextNorm`](crate::ContextNorm) and [`Levels`](crate::Levels).
 /// A point costs O(256 · (landmarks + cells · dim)) time, and a set O(landmarks²) more.
 #[derive(Debug, Clone)]
 pub struct Landmarks {

@@ -73,7 +73,8 @@ impl Rank {
     ///
     /// # Errors
     /// Unless `rank` is from 1 to 1,024, and `kernel` has a linear K⁰, one iteration, the squared
-    /// distance and no codebook.
+    /// distance, no codebook, and the default [`ContextNorm`](crate::ContextNorm) and
+    /// [`Levels`](crate::Levels).
     pub fn for_cdk(kernel: &Cdk, rank: usize) -> Result<Self> {
         Self::new(Lift::of_cdk(&kernel.0, Method::Rank)?, rank, kernel.0.seed)
     }

@@ -2,8 +2,8 @@
 
 use setkern_geometry::Constellation;
 use setkern_kernels::{
-    AdjacencyStack, Base, Cdk, CdkPaper, Distance, Error, FittedKernel, Graph, Grid, Histograms,
-    LabelTree, Landmarks, Mix, Nested, Psi, Pyramid, Rank, SetKernel, Sum,
+    AdjacencyStack, Base, Cdk, CdkPaper, ContextNorm, Distance, Error, FittedKernel, Graph, Grid,
+    Histograms, LabelTree, Landmarks, Levels, Mix, Nested, Psi, Pyramid, Rank, SetKernel, Sum,
 };
 
 use crate::options::{BASES, KINDS, Kind, Options};
@@ -120,6 +120,11 @@ fn rank_says_what_it_needs() -> Result<(), Error> {
         says(Landmarks::for_cdk(&Cdk::default(), 8)?.with_rank(rank), "rank must be");
     }
     says(Rank::for_cdk(&Cdk::builder().iterations(2).build()?, 8), "one iteration");
+    let mean = Cdk::builder().context_norm(ContextNorm::Mean).build()?;
+    for variant in [mean, Cdk::builder().levels(Levels::All).build()?] {
+        says(Rank::for_cdk(&variant, 8), "only with context-norm point and levels last");
+        says(Landmarks::for_cdk(&variant, 8), "only with context-norm point and levels last");
+    }
     says(Rank::for_cdk(&Cdk::builder().base(Base::Hi).build()?, 8), "linear base");
     says(Rank::for_cdk(&Cdk::builder().codebook(4).build()?, 8), "rank and a codebook");
     says(Rank::for_sum(&Sum::builder().base(Base::Linear).build()?, 8), "gaussian base");
