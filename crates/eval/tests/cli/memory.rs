@@ -31,6 +31,16 @@ fn one_large_set_is_counted_once_and_only_with_what_its_method_needs() {
 }
 
 #[test]
+fn matching_a_small_set_with_a_large_one_needs_no_block_of_the_large_with_itself() {
+    let sandbox = with_sets(&[20_000], 8);
+    sandbox.put("part.npz", with_sets(&[20], 8).bytes("sets.npz"));
+    let command = "match part.npz sets.npz --neighbours 8 --threads 1 -o links.svg";
+    let output = sandbox.shell(&format!("ulimit -v 900000; exec \"$0\" {command}"));
+    assert!(output.status.success(), "{output:?}");
+    sandbox.refuses(1, &format!("{command} --iterations 2 --memory 900M"), &["20000 points"]);
+}
+
+#[test]
 fn a_limit_on_address_space_gives_a_refusal_and_no_abort() {
     let sandbox = with_sets(&[15_000, 5], 8);
     let output = sandbox

@@ -154,6 +154,14 @@ fn terms(cells: usize, mirrored: bool) -> impl Iterator<Item = (usize, Direction
     directions.flat_map(move |direction| (0..cells).map(move |cell| (cell, direction)))
 }
 
+/// The set's F, if K⁰ = F G′.
+fn linear_factor<'a, T>(minor: &Minor, side: &'a Side<T>) -> Option<&'a Block<T>> {
+    match (&minor.base, &side.points) {
+        (Base::Linear, Points::Vectors(f)) => Some(&f.normalized.rows),
+        _ => None,
+    }
+}
+
 /// With a linear K⁰ = F G′, each term of the context is (P_c F)(Q_c G)′: a dense product whose
 /// cost per entry does not grow with the sets. Returns F and G where that beats the sandwich.
 fn explicit_route<'a, T: Float>(
@@ -161,12 +169,8 @@ fn explicit_route<'a, T: Float>(
     a: &'a Side<T>,
     b: &'a Side<T>,
 ) -> Option<[&'a Block<T>; 2]> {
-    let (Base::Linear, Points::Vectors(f), Points::Vectors(g)) =
-        (&minor.base, &a.points, &b.points)
-    else {
-        return None;
-    };
-    let (f, g, p, q) = (&f.normalized.rows, &g.normalized.rows, a.plan.stack(), b.plan.stack());
+    let [f, g] = [linear_factor(minor, a)?, linear_factor(minor, b)?];
+    let (p, q) = (a.plan.stack(), b.plan.stack());
     let (n, m, dim) = (f.rows() as f64, g.rows() as f64, f.columns().next_multiple_of(16) as f64);
     let (edges_p, edges_q) = (p.edges() as f64, q.edges() as f64);
     // In units of one multiply-add of a dense product; an addition through an index costs more.
@@ -175,13 +179,15 @@ fn explicit_route<'a, T: Float>(
     (n * m > 0.0 && n.max(m) >= 256.0 && dense < sparse).then_some([f, g])
 }
 
-/// Each point's C(x, x) for K⁰, if the set is one for the explicit route.
+/// Each point's C(x, x) for K⁰, if the set is one for the explicit route, or so large that its
+/// block with itself would dwarf that with a small set.
 pub(super) fn explicit_squares<T: Float>(
     minor: &Minor,
     side: &Side<T>,
     buffers: &mut Buffers<T>,
 ) -> Result<Option<Vec<f64>>> {
-    let Some([f, _]) = explicit_route(minor, side, side) else { return Ok(None) };
+    let suits = side.points.len() >= 2048 || explicit_route(minor, side, side).is_some();
+    let Some(f) = linear_factor(minor, side).filter(|_| suits) else { return Ok(None) };
     let (stack, sums, origin) =
         (side.plan.stack(), &mut buffers.sums[0], vec![T::default(); f.columns()]);
     let mut squares = vec![0.0; f.rows()];

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use setkern_geometry::{Constellation, Partition};
-use setkern_kernels::PointSet;
+use setkern_kernels::{Base, PointSet};
 
 use crate::Options;
 use crate::error::Result;
@@ -67,6 +67,13 @@ fn shape(set: &Set, partition: Option<&Partition>) -> Option<Shape> {
     Some(Shape { points: points as u64, dim: dim as u64, cells: cells as u64, edges: edges as u64 })
 }
 
+/// Whether the block of two large sets needs each one's block with itself, to fit or for the lengths
+/// of its contexts.
+fn needs_own_blocks(part: &Options) -> bool {
+    let is_explicit = part.base == Some(Base::Linear) && part.iterations == Some(1);
+    (part.method().learns)(part) || part.reads("iterations") && !is_explicit
+}
+
 /// The peak comes when every thread has one of the largest sets, or pairs, in hand.
 pub(crate) fn working_bytes(part: &Options, work: Work, sets: &[Set]) -> Result<u64> {
     let threads = if work == Work::Block { 1 } else { rayon::current_num_threads() };
@@ -85,8 +92,9 @@ pub(crate) fn working_bytes(part: &Options, work: Work, sets: &[Set]) -> Result<
         return Ok(held.sum::<u64>() + if work == Work::Fit { of(first).fit } else { 0 });
     }
     let needs = |shape| (part.method().needs)(part, shape);
-    let pairs =
-        shapes.iter().enumerate().flat_map(|(at, &a)| shapes[at..].iter().map(move |&b| (a, b)));
+    let first_other = usize::from(work == Work::Block && !needs_own_blocks(part));
+    let pairs = shapes.iter().enumerate();
+    let pairs = pairs.flat_map(|(at, &a)| shapes[at + first_other..].iter().map(move |&b| (a, b)));
     let mut blocks = Vec::from_iter(pairs.map(|(a, b)| needs(a).per_pair * a.points * b.points));
     blocks.sort_by_key(|&bytes| Reverse(bytes));
     let prepared = Vec::from_iter(shapes.iter().map(|&shape| needs(shape).prepared));
