@@ -11,8 +11,8 @@ use crate::error::{Error, Result};
 use crate::items::{Encoding, Points, encode, typed};
 use crate::memory::Work;
 use crate::part::FittedPart;
-use crate::stored::StoredFit;
-use crate::{Corpus, Fit, Options, Run};
+use crate::stored::{StoredFit, checkpoint, kept_tallies};
+use crate::{Checkpoint, Corpus, Fit, Options, Run};
 
 /// A [`Fit`] in the making, which can be sent to workers.
 ///
@@ -67,6 +67,15 @@ impl DistributedFit {
         self.encodings.get(part).cloned().flatten()
     }
 
+    fn sets(&self, part: usize, corpus: &Corpus, run: Run<'_>) -> Result<Vec<Points>> {
+        let options = &self.options.components()[part];
+        let names = corpus.items().names();
+        let sets = encode(self.encoding(part).as_deref(), corpus.sets(options, run)?);
+        let sets = sets.map_err(Error::within(names))?;
+        run.check_sets(options, Work::Compare, &sets, names)?;
+        Ok(typed(&sets)?)
+    }
+
     /// The first part that has a pass left.
     fn pending(&self) -> Option<(usize, &Normalising)> {
         self.parts.iter().enumerate().find_map(|(part, progress)| match progress {
@@ -83,13 +92,7 @@ impl DistributedFit {
     /// The current pass on the pairs within `group`, or between `group` and an `earlier` one.
     pub fn measure(&self, group: &Corpus, earlier: Option<&Corpus>, run: Run<'_>) -> Result<Tally> {
         let Some((part, state)) = self.pending() else { return Ok(Tally::default()) };
-        let sets = |corpus: &Corpus| -> Result<Vec<Points>> {
-            let (options, names) = (&self.options.components()[part], corpus.items().names());
-            let sets = encode(self.encoding(part).as_deref(), corpus.sets(options, run)?);
-            let sets = sets.map_err(Error::within(names))?;
-            run.check_sets(options, Work::Compare, &sets, names)?;
-            Ok(typed(&sets)?)
-        };
+        let sets = |corpus: &Corpus| self.sets(part, corpus, run);
         let names = [group, earlier.unwrap_or(group)].map(|corpus| corpus.items().names());
         state
             .measure(&sets(group)?, earlier.map(sets).transpose()?.as_deref(), run.monitor)
@@ -102,6 +105,22 @@ impl DistributedFit {
         if let Some(Progress::Paper(state)) = pending.map(|part| &mut self.parts[part]) {
             state.advance(tallies);
         }
+    }
+
+    /// Runs all passes here, and keeps their progress in `checkpoint`.
+    pub(crate) fn finish(
+        mut self,
+        corpus: &Corpus,
+        checkpoint: &Checkpoint,
+        run: Run<'_>,
+    ) -> Result<Fit> {
+        let job = (self.options.essential(), corpus.digest()?.to_string());
+        while let Some((part, state)) = self.pending() {
+            let sets = (&self.sets(part, corpus, run)?[..], corpus.items().names());
+            let key = checkpoint::key(&(&job, part, state));
+            self.advance(kept_tallies(state, sets, (checkpoint, key), run)?);
+        }
+        self.fit().ok_or_else(|| checkpoint.damaged())
     }
 
     /// The fit, once no pass is left.

@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 use crate::items::Set;
 use crate::part::FittedPart;
 use crate::stored::StoredFit;
-use crate::{Corpus, Options, Run};
+use crate::{Corpus, DistributedFit, Options, Run};
 
 /// A kernel fitted to unlabelled items, with every option resolved. It compares any two items,
 /// whatever else is in the batch.
@@ -29,6 +29,12 @@ impl Fit {
         let compute = || {
             // The matrix that follows needs all features, so a sample should share them.
             corpus.extract(&options, run)?;
+            let has_passes = |part: &Options| part.method().in_passes.is_some();
+            if let Some(checkpoint) = run.checkpoint
+                && options.components().iter().any(has_passes)
+            {
+                return DistributedFit::new(&options, corpus, run)?.finish(corpus, checkpoint, run);
+            }
             let parts = options.components().iter().map(|part| FittedPart::new(part, corpus, run));
             Ok(Self {
                 options: options.clone(),

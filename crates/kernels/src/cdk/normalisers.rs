@@ -11,7 +11,7 @@ use crate::cdk::Buffers;
 use crate::error::{Error, Result};
 use crate::gram::Job;
 use crate::simd::{self, Float};
-use crate::{FittedKernel, NodeSet, Observer, Pairs, PointSet, Scratch, Tile, observer};
+use crate::{FittedKernel, NodeSet, Observer, Pairs, PointSet, Scratch, Tile, TileStore, observer};
 
 fn unfitted<S: PointSet>(
     settings: &Settings,
@@ -102,6 +102,28 @@ pub struct Tally {
     largest: f64,
 }
 
+impl Tally {
+    /// That of a tile from [`Normalising::tiles`], which is `within` some sets or between two groups.
+    #[doc(hidden)]
+    pub fn of_tile(tile: &Tile<'_>, within: bool) -> Self {
+        let mut tally = Self::default();
+        tally.add(tile, within);
+        tally
+    }
+
+    fn add(&mut self, tile: &Tile<'_>, within: bool) {
+        for (i, row) in tile.rows.clone().zip(tile.values.chunks_exact(2 * tile.columns.len())) {
+            let pairs = tile.columns.clone().zip(row.chunks_exact(2));
+            for (j, values) in pairs.filter(|&(j, _)| !within || j <= i) {
+                // A pair off the diagonal stands for its mirror image too.
+                let times = if within && j == i { 1.0 } else { 2.0 };
+                self.norm.add(times * values[0]);
+                self.residual.add(times * values[1]);
+            }
+        }
+    }
+}
+
 /// A sum, and what rounding has dropped from it.
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
 struct Compensated(f64, f64);
@@ -164,13 +186,32 @@ impl Normalising {
         earlier: Option<&[S]>,
         observer: &dyn Observer,
     ) -> Result<Tally> {
-        let (kernel, mut tally) = (&self.kernel, Tally::default());
+        let kernel = &self.kernel;
+        let mut tally = Tally::default();
         if !self.is_pairwise() {
             if self.pass == Pass::Centre && earlier.is_none() {
                 tally.largest = kernel.largest_context::<T, S>(sets, kernel.iterations())?;
             }
             return Ok(tally);
         }
+        let mut store = |tile: Tile<'_>| {
+            tally.add(&tile, earlier.is_none());
+            Ok(())
+        };
+        let pairs = earlier.map_or(Pairs::within(sets), |earlier| Pairs::between(sets, earlier));
+        self.tiles::<T, S>(pairs, &mut store, observer)?;
+        Ok(tally)
+    }
+
+    /// Hands `store` a [pairwise](Self::is_pairwise) pass tile by tile, for [`Tally::of_tile`].
+    #[doc(hidden)]
+    pub fn tiles<T: Float, S: PointSet>(
+        &self,
+        pairs: Pairs<'_, S>,
+        store: &mut dyn TileStore,
+        observer: &dyn Observer,
+    ) -> Result<()> {
+        let kernel = &self.kernel;
         let job = Job {
             width: 2,
             footprint: Box::new(|set| kernel.footprint(set) * size_of::<T>() / 4),
@@ -178,26 +219,11 @@ impl Normalising {
             compare: Box::new(|a, b, scratch, out| self.pair(a, b, T::buffers(scratch), out)),
             batched: None,
         };
-        let mut store = |tile: Tile<'_>| {
-            for (i, row) in tile.rows.zip(tile.values.chunks_exact(2 * tile.columns.len())) {
-                for (j, values) in tile.columns.clone().zip(row.chunks_exact(2)) {
-                    // A pair off the diagonal stands for its mirror image too.
-                    let times = if earlier.is_some() || j < i { 2.0 } else { 1.0 };
-                    if earlier.is_some() || j <= i {
-                        tally.norm.add(times * values[0]);
-                        tally.residual.add(times * values[1]);
-                    }
-                }
-            }
-            Ok(())
-        };
         let stage = match kernel.iterations() {
             0 => "norm of K⁰".to_owned(),
             count => format!("normaliser {count}"),
         };
-        let pairs = earlier.map_or(Pairs::within(sets), |earlier| Pairs::between(sets, earlier));
-        job.run(&stage, &pairs, &mut store, observer)?;
-        Ok(tally)
+        job.run(&stage, &pairs, store, observer)
     }
 
     /// One block's share of the norm and of the residual.

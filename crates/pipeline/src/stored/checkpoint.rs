@@ -13,6 +13,8 @@ use crate::error::{Error, Result};
 use crate::{Corpus, Options, Run};
 
 const JOB: Key = [0; 32];
+/// How long finished work may wait to be written.
+pub(super) const PATIENCE: Duration = Duration::from_secs(1);
 
 pub(crate) type Key = [u8; 32];
 
@@ -80,6 +82,23 @@ impl Checkpoint {
     pub fn remove(self) -> Result<()> {
         Ok(self.journal.remove()?)
     }
+
+    pub(crate) fn damaged(&self) -> Error {
+        Error::Mismatch(format!("the checkpoint {} is damaged; delete it", self.path().display()))
+    }
+
+    pub(super) fn note_resuming(&self, tiles: usize, run: Run<'_>) {
+        if tiles > 0 {
+            let path = self.path().display();
+            run.monitor.note(&format!("resuming from {path}, which has {tiles} finished tiles"));
+        }
+    }
+
+    /// Adds a record from within a kernel's loop.
+    pub(super) fn keep(&self, key: Key, record: &[u8]) -> Result<(), kernels::Error> {
+        let appended = self.journal.append(key, record);
+        appended.map_err(|error| kernels::Error::Other(Error::from(error).into()))
+    }
 }
 
 /// A matrix whose tiles also go to a checkpoint: their four corners, then their values.
@@ -93,7 +112,6 @@ pub(crate) struct Kept<'a> {
 impl Kept<'_> {
     /// Takes the tiles that the checkpoint has.
     pub(crate) fn resume(self, run: Run<'_>) -> Result<Self> {
-        let path = self.checkpoint.path().display();
         let mut tiles = 0;
         for (layer, &key) in self.keys.iter().enumerate() {
             for record in self.checkpoint.journal.records(key) {
@@ -102,13 +120,11 @@ impl Kept<'_> {
                     let [top, bottom, left, right] = corners.map(|corner| corner as usize);
                     self.matrix.place(layer, top..bottom, left..right, values.iter().copied())
                 });
-                let damaged = || format!("the checkpoint {path} is damaged; delete it");
-                tiles += placed.map(|()| 1).ok_or_else(|| Error::Mismatch(damaged()))?;
+                placed.ok_or_else(|| self.checkpoint.damaged())?;
+                tiles += 1;
             }
         }
-        if tiles > 0 {
-            run.monitor.note(&format!("resuming from {path}, which has {tiles} finished tiles"));
-        }
+        self.checkpoint.note_resuming(tiles, run);
         Ok(self)
     }
 }
@@ -119,7 +135,7 @@ impl TileStore for Kept<'_> {
     }
 
     fn patience(&self) -> Option<Duration> {
-        Some(Duration::from_secs(1))
+        Some(PATIENCE)
     }
 
     fn store(&mut self, tile: Tile<'_>) -> Result<(), kernels::Error> {
@@ -127,8 +143,7 @@ impl TileStore for Kept<'_> {
         for (layer, &key) in self.keys.iter().enumerate() {
             let mut record = corners.map(|corner| corner as f64).to_vec();
             record.extend(tile.values.iter().skip(layer).step_by(self.keys.len()));
-            let appended = self.checkpoint.journal.append(key, bytemuck::cast_slice(&record));
-            appended.map_err(|error| kernels::Error::Other(Error::from(error).into()))?;
+            self.checkpoint.keep(key, bytemuck::cast_slice(&record))?;
         }
         self.matrix.store(tile)
     }

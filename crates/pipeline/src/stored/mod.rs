@@ -2,11 +2,13 @@
 
 pub(crate) mod checkpoint;
 mod fit;
+mod passes;
 mod sets;
 mod shard;
 
 pub use checkpoint::Checkpoint;
 pub(crate) use fit::StoredFit;
+pub(crate) use passes::kept_tallies;
 pub use sets::StoredSets;
 pub(crate) use sets::pack;
 pub use shard::{Merged, Shard, merge, merge_within};

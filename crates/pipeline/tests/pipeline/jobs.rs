@@ -107,6 +107,27 @@ fn a_cancelled_job_keeps_every_finished_pair_and_redoes_none() {
 }
 
 #[test]
+fn a_cancelled_fit_goes_on_from_within_its_pass_to_the_same_bits() {
+    let folder = tempfile::tempdir().unwrap();
+    let corpus = corpus(40, 3);
+    let all = [options("kernel=cdk-paper iterations=2")];
+    let attempt = |units: i64| {
+        let checkpoint = Checkpoint::open(folder.path().join("work"), &all, &[&corpus]).unwrap();
+        let patience = Patience(AtomicI64::new(units));
+        Fit::new(&all[0], &corpus, Run::new(&patience).with_checkpoint(Some(&checkpoint)))
+    };
+    // The three passes have 820 pairs each, and a pair counted twice or never would change a norm.
+    for units in [300, 600, 1000, 2000] {
+        let before = std::fs::read(folder.path().join("work")).unwrap_or_default();
+        assert_eq!(attempt(units).unwrap_err().to_string(), "cancelled");
+        assert!(std::fs::read(folder.path().join("work")).unwrap().len() > before.len() + 1000);
+    }
+    let stored = |fit: Fit| serde_json::to_string(&fit).unwrap();
+    let whole = Fit::new(&all[0], &corpus, Run::default()).unwrap();
+    assert_eq!(stored(attempt(i64::MAX).unwrap()), stored(whole));
+}
+
+#[test]
 fn the_estimate_names_the_better_approximation_where_one_applies() {
     let corpus = corpus(4, 60);
     let estimate =
