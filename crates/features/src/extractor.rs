@@ -14,7 +14,7 @@ use crate::{colour, self_similarity, shape, sift};
 /// its support sets can only be compared with features of the same version.
 pub const EXTRACTOR_VERSION: u32 = 1;
 
-/// Which points to take from a picture, and how to describe them.
+/// Which points to take from an item, and how to describe them.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
@@ -31,10 +31,14 @@ pub enum Features {
     /// Mean red, green and blue, from 0 to 1, on a grid.
     #[serde(alias = "color")]
     Colour,
+    /// The nodes of a graph. A picture has none.
+    Nodes,
+    /// The atoms of a molecule, or other points in space. A picture has none.
+    Atoms,
 }
 
 impl Features {
-    /// Every kind.
+    /// Every kind that pictures have.
     pub const ALL: &[Self] =
         &[Self::Sift, Self::DenseSift, Self::ShapeContext, Self::SelfSimilarity, Self::Colour];
 
@@ -46,16 +50,19 @@ impl Features {
             Self::ShapeContext => "shape-context",
             Self::SelfSimilarity => "self-similarity",
             Self::Colour => "colour",
+            Self::Nodes => "nodes",
+            Self::Atoms => "atoms",
         }
     }
 
-    /// Length of one descriptor.
+    /// Length of one descriptor, or 0 where the data decides it.
     pub fn dim(self) -> usize {
         match self {
             Self::Sift | Self::DenseSift => sift::DIM,
             Self::ShapeContext => shape::DIM,
             Self::SelfSimilarity => self_similarity::DIM,
             Self::Colour => 3,
+            Self::Nodes | Self::Atoms => 0,
         }
     }
 
@@ -69,6 +76,7 @@ impl Features {
         match self {
             Self::ShapeContext => 80,
             Self::Sift | Self::DenseSift | Self::SelfSimilarity | Self::Colour => 200,
+            Self::Nodes | Self::Atoms => 0,
         }
     }
 
@@ -79,7 +87,7 @@ impl Features {
             Self::Sift | Self::ShapeContext => longer.clamp(112, 512),
             Self::DenseSift => longer.clamp(56, 512),
             Self::SelfSimilarity => longer.clamp(56, 160),
-            Self::Colour => longer,
+            Self::Colour | Self::Nodes | Self::Atoms => longer,
         };
         size.map(|len| ((len as f64 * target as f64 / longer as f64).round() as usize).max(1))
     }
@@ -166,6 +174,7 @@ impl Extractor {
                 self_similarity::self_similarity(image.plane(size).view(), max_points)
             }
             Features::Colour => colour::colour_points(image, max_points),
+            Features::Nodes | Features::Atoms => Default::default(),
         }
     }
 }

@@ -49,6 +49,12 @@ pub trait FittedKernel<S>: Sync {
         1 << 16
     }
 
+    /// Compares all pairs of `sets` as a Gram matrix would, so that they can be timed.
+    #[doc(hidden)]
+    fn rehearse(&self, sets: &[Self::Prepared], scratch: &mut Scratch) -> Result<()> {
+        rehearse_pairs(self, sets, scratch)
+    }
+
     /// The value for one pair of sets.
     fn value(&self, a: &S, b: &S) -> Result<f64> {
         let scratch = &mut Scratch::default();
@@ -101,4 +107,13 @@ pub trait FittedKernel<S>: Sync {
     {
         Job::of(self).run("Gram matrix", &pairs, store, observer)
     }
+}
+
+pub(crate) fn rehearse_pairs<S, K: FittedKernel<S> + ?Sized>(
+    kernel: &K,
+    sets: &[K::Prepared],
+    scratch: &mut Scratch,
+) -> Result<()> {
+    let mut pairs = sets.iter().flat_map(|a| sets.iter().map(move |b| (a, b)));
+    pairs.try_for_each(|(a, b)| kernel.compare(a, b, scratch).map(drop))
 }

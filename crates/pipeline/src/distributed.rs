@@ -47,7 +47,7 @@ impl DistributedFit {
                 let corpus = if part.learns_from_sets() { corpus } else { &nothing };
                 return Ok((Progress::Fitted(FittedPart::new(part, corpus, run)?.stored()), None));
             };
-            let sets = if part.words().is_some() || part.whitens() { corpus } else { &nothing }
+            let sets = if part.words().is_some() || part.is_encoded() { corpus } else { &nothing }
                 .sets(part, run)?;
             let encoding = Encoding::fit(part, &sets).map_err(Error::within(names))?;
             let sets = encode(encoding.as_ref(), sets).map_err(Error::within(names))?;

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use setkern_features::EXTRACTOR_VERSION;
 
 use crate::error::{Error, Result};
-use crate::items::Set;
+use crate::items::{Kind, Set};
 use crate::part::FittedPart;
 use crate::stored::StoredFit;
 use crate::{Corpus, DistributedFit, Options, Run};
@@ -62,9 +62,11 @@ impl Fit {
     pub(crate) fn check_descriptor(&self, part: &Options, corpus: &Corpus) -> Result<()> {
         let own = part.features.map(|features| features.name()).or(self.descriptor.as_deref());
         match own.zip(corpus.items().features()) {
-            Some((own, theirs)) if own != theirs => Err(Error::Mismatch(format!(
-                "these keypoints have {theirs} descriptors, but the kernel was set up for {own}; extract them with --features {own}"
-            ))),
+            Some((own, theirs)) if own != theirs && part.kind() == Kind::Points => {
+                Err(Error::Mismatch(format!(
+                    "these keypoints have {theirs} descriptors, but the kernel was set up for {own}; extract them with --features {own}"
+                )))
+            }
             _ => Ok(()),
         }
     }

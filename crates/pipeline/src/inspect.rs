@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use setkern_geometry::Constellation;
+use setkern_features::Features;
+use setkern_geometry::{Constellation, LabelledGraph};
 use setkern_kernels::{Block, Diagnostics, FittedCdk, Graph};
 
 use crate::error::{Error, Result};
@@ -32,10 +33,21 @@ pub fn node_block(options: &Options, a: &Graph, b: &Graph) -> Result<Block<f64>>
     block(options, [a, b].map(|graph| Set::Graph(Arc::new(graph.clone()))).into(), Run::default())
 }
 
+/// The same for graphs with labels or attributes, which have the defaults of `features = nodes`.
+pub fn graph_block(
+    options: &Options,
+    a: &Arc<LabelledGraph>,
+    b: &Arc<LabelledGraph>,
+    run: Run<'_>,
+) -> Result<Block<f64>> {
+    let options = Options { features: Some(Features::Nodes), ..options.clone() };
+    block(&options, [a, b].map(|graph| Set::Labelled(Arc::clone(graph))).into(), run)
+}
+
 fn block(options: &Options, pair: Vec<Set>, run: Run<'_>) -> Result<Block<f64>> {
     if !options.parts.is_empty() || options.is_approximate() || !options.reads("base") {
         return Err(Error::options(
-            "only cdk, cdk-paper, sum and match compare single points; histograms, rank, landmarks and combinations compare whole sets",
+            "only cdk, cdk-paper, sum and match compare single points; the other kernels, rank, landmarks and combinations compare whole sets",
         ));
     }
     let options = options.resolved(false)?;

@@ -1,4 +1,4 @@
-//! From options and images or keypoints to Gram matrices and embeddings. It knows no labels.
+//! From options and pictures, keypoints, graphs or molecules to Gram matrices and embeddings. It knows no labels.
 //!
 //! [`Options`] say what to compute, a [`Corpus`] holds the items and remembers their features, and
 //! a [`Fit`] compares items. Long jobs take a [`Run`], which reports progress and may keep a
@@ -37,7 +37,7 @@ mod stored;
 pub use distributed::DistributedFit;
 pub use error::Error;
 pub use fit::Fit;
-pub use inspect::{node_block, point_block};
+pub use inspect::{graph_block, node_block, point_block};
 pub use items::Corpus;
 pub use matrix::{Estimate, grams};
 pub use methods::KernelKind;

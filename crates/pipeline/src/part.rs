@@ -64,6 +64,12 @@ impl FittedPart {
         self.kernel.reduce(sets).map_err(Error::within(names))
     }
 
+    /// Stored sets as the kernel compares them. Graphs are stored as they came.
+    pub(crate) fn restore(&self, sets: Vec<Set>) -> Result<Vec<Set>> {
+        let nodes = self.encoding.as_deref().filter(|one| matches!(one, Encoding::Nodes(_)));
+        Ok(encode(nodes, sets)?)
+    }
+
     pub(crate) fn sets(&self, part: &Options, corpus: &Corpus, run: Run<'_>) -> Result<Vec<Set>> {
         if !part.is_approximate() {
             return self.convert(part, corpus.sets(part, run)?, corpus.items().names(), run);

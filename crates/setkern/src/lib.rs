@@ -52,11 +52,13 @@ pub mod prelude {
         Folds, HoldOut, Labels, LinearSvm, Outcome, Svm, cross_validate, cross_validate_linear,
     };
     pub use crate::features::{Extractor, Features, Image};
-    pub use crate::geometry::{Angles, Constellation, Frame, Keypoint, Partition};
+    pub use crate::geometry::{
+        Angles, Constellation, Frame, Keypoint, LabelledGraph, Molecule, Partition,
+    };
     pub use crate::kernels::{
         Assignment, Base, Cdk, CdkPaper, DescriptorNorm, Distance, FittedKernel, Gram, Graph, Grid,
-        Histograms, LabelTree, Landmarks, Match, Mix, Nested, NestedWords, Normalized, PointSet,
-        Psi, Pyramid, SetKernel, Sum,
+        Histograms, LabelTree, Landmarks, Match, Mix, Nested, NestedWords, Nodes, Normalized,
+        PointSet, Psi, Pyramid, Rank, SetKernel, Soap, Sum, Wl, WlOa,
     };
     pub use crate::sparse::{AdjacencyStack, Block};
 }

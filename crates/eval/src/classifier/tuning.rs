@@ -8,7 +8,7 @@ use super::error::Result;
 fn grid(options: &Options, corpus: Option<&Corpus>) -> Result<Vec<(&'static str, Vec<String>)>> {
     let mut axes = options.tuning_grid(corpus)?;
     axes.push(("cost", ["10", "1", "100"].map(String::from).into()));
-    axes.retain(|&(name, _)| options.reads(name) && options.get(name).is_none());
+    axes.retain(|&(name, _)| options.get(name).is_none());
     Ok(axes)
 }
 

@@ -13,6 +13,7 @@ use setkern_geometry::Molecule;
 use self::channels::Channels;
 use self::vector::Vector;
 use crate::error::{Result, within};
+use crate::gram::{Batched, batched_matrices};
 use crate::{FittedKernel, Observer, Scratch, SetKernel};
 
 /// The sum, over pairs of atoms of one element, of how alike their surroundings are.
@@ -127,5 +128,24 @@ impl<S: Borrow<Molecule>> FittedKernel<S> for FittedSoap {
 
     fn footprint(&self, set: &S) -> usize {
         Soap::footprint(set.borrow())
+    }
+
+    batched_matrices!(S);
+}
+
+impl Batched<Vector> for FittedSoap {
+    fn small(&self) -> usize {
+        4 << 20
+    }
+
+    fn compare_all(
+        &self,
+        rows: &[Vector],
+        columns: &[Vector],
+        _: &mut Scratch,
+        out: &mut [&mut [f64]],
+    ) -> Result<()> {
+        vector::products(rows, columns, out);
+        Ok(())
     }
 }

@@ -6,14 +6,17 @@ use super::queue::drain;
 use crate::error::Result;
 use crate::{Observer, Scratch, observer};
 
-/// Sets that take more bytes than this on average go pair by pair. They gain nothing from company,
-/// and a tile of them takes too long for a store to wait for.
-const SMALL: usize = 48 << 10;
 /// Rectangles for each thread to draw from.
 const SHARES: usize = 4;
 
 /// A kernel between sets that are prepared as `P`.
 pub(crate) trait Batched<P>: Sync {
+    /// Sets that take more bytes than this on average go pair by pair. They gain nothing from
+    /// company, and a tile of them takes too long for a store to wait for.
+    fn small(&self) -> usize {
+        48 << 10
+    }
+
     /// Whether [`compare_all`](Self::compare_all) takes this set.
     fn takes(&self, _set: &P) -> bool {
         true
@@ -33,6 +36,19 @@ pub(crate) trait Batched<P>: Sync {
 /// The methods of [`FittedKernel`](crate::FittedKernel) that a [`Batched`] kernel overrides.
 macro_rules! batched_matrices {
     ($set:ty) => {
+        fn rehearse(
+            &self,
+            sets: &[Self::Prepared],
+            scratch: &mut $crate::Scratch,
+        ) -> $crate::error::Result<()> {
+            if sets.is_empty() || !sets.iter().all(|set| $crate::gram::Batched::takes(self, set)) {
+                return $crate::kernel::rehearse_pairs::<$set, Self>(self, sets, scratch);
+            }
+            let mut values = vec![0.0; sets.len() * sets.len()];
+            let mut out = Vec::from_iter(values.chunks_mut(sets.len()));
+            $crate::gram::Batched::compare_all(self, sets, sets, scratch, &mut out)
+        }
+
         fn gram_observed(
             &self,
             pairs: $crate::Pairs<'_, $set>,
@@ -61,7 +77,8 @@ pub(crate) use batched_matrices;
 
 /// Whether a tile with these sets down or across, of these `sizes`, is one for `kernel`.
 pub(super) fn suits<P>(kernel: &dyn Batched<P>, sets: &[P], sizes: &[usize]) -> bool {
-    sets.iter().all(|set| kernel.takes(set)) && sizes.iter().sum::<usize>() <= SMALL * sizes.len()
+    sets.iter().all(|set| kernel.takes(set))
+        && sizes.iter().sum::<usize>() <= kernel.small() * sizes.len()
 }
 
 struct Rectangle<'a> {

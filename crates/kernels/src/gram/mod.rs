@@ -36,6 +36,8 @@ pub enum GramNorm {
     Cosine,
     /// K as it is.
     None,
+    /// A correlation that, unlike the cosine, keeps the size of a set: see [`Gram::brownian`].
+    Brownian,
 }
 
 pub(crate) fn cosine(value: f64, own: f64, other: f64) -> f64 {
@@ -156,6 +158,7 @@ impl Gram {
         match norm {
             GramNorm::Cosine => self.normalized(),
             GramNorm::None => self,
+            GramNorm::Brownian => self.brownian(),
         }
     }
 

@@ -12,9 +12,7 @@ pub fn seconds_per_pair<S>(kernel: &impl FittedKernel<S>, sets: &[S]) -> Result<
     let prepared = prepared.collect::<Result<Vec<_>>>()?;
     let mut round = || {
         let start = Instant::now();
-        for (a, b) in prepared.iter().flat_map(|a| prepared.iter().map(move |b| (a, b))) {
-            kernel.compare(a, b, scratch)?;
-        }
+        kernel.rehearse(&prepared, scratch)?;
         Ok::<_, Error>(start.elapsed().as_secs_f64())
     };
     // The first round also builds each set's layouts, so a second is the one to trust.

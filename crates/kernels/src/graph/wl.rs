@@ -26,7 +26,6 @@ const MOST_NODES: usize = 1 << 24;
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 struct Refinement {
     iterations: u8,
-    edge_labels: bool,
 }
 
 /// A graph's colours in order, each with its number of nodes.
@@ -36,7 +35,7 @@ pub struct Colours(Vec<(u64, f64)>);
 impl Refinement {
     fn colours(&self, graph: &LabelledGraph) -> Result<Colours> {
         within("the number of nodes", graph.len() as f64, 0.0, MOST_NODES as f64)?;
-        let links = keys::links(graph, self.edge_labels);
+        let links = keys::links(graph, false);
         let mut colours = keys::of_nodes(graph);
         for _ in 0..self.iterations {
             let start = colours.len() - graph.len();
@@ -112,7 +111,7 @@ fn overlaps(
 /// The Weisfeiler-Lehman subtree kernel: the number of pairs of nodes whose neighbourhoods unfold
 /// to the same labelled tree, summed over the depths 0 to `iterations`.
 ///
-/// It ignores attributes and positions, and edge labels unless asked. A repeated edge counts once,
+/// It ignores attributes, positions and edge labels. A repeated edge counts once,
 /// and in a directed graph a node's neighbours are those it points to. There is nothing to fit.
 /// Besides sorting its edges and colours once, a graph takes O(edges + nodes) time an iteration,
 /// and a pair at most O(nodes). A graph of more than 2²⁴ nodes is an error.
@@ -153,13 +152,7 @@ macro_rules! counting {
             /// Refines the colours `iterations` times, at most 100.
             pub fn new(iterations: usize) -> Result<Self> {
                 within("iterations", iterations as f64, 0.0, MOST_ITERATIONS as f64)?;
-                Ok(Self(Refinement { iterations: iterations as u8, edge_labels: false }))
-            }
-
-            /// Chooses whether a neighbour counts together with the label of the edge to it.
-            #[must_use]
-            pub fn with_edge_labels(self, edge_labels: bool) -> Self {
-                Self(Refinement { edge_labels, ..self.0 })
+                Ok(Self(Refinement { iterations: iterations as u8 }))
             }
         }
 

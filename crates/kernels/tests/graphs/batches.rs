@@ -86,5 +86,5 @@ fn cdk() {
 #[test]
 fn wl_and_wl_oa() {
     same_bits(Wl::new(3).unwrap(), &many());
-    same_bits(WlOa::new(2).unwrap().with_edge_labels(true), &many());
+    same_bits(WlOa::new(2).unwrap(), &many());
 }

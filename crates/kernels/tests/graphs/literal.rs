@@ -117,16 +117,9 @@ pub fn cdk(graphs: &[LabelledGraph], options: Options) -> Vec<f64> {
 }
 
 /// Σ `term` of two graphs' counts of each unfolding tree, written out in full.
-pub fn wl(
-    graphs: &[LabelledGraph],
-    iterations: usize,
-    edge_labels: bool,
-    term: fn(f64, f64) -> f64,
-) -> Vec<f64> {
+pub fn wl(graphs: &[LabelledGraph], iterations: usize, term: fn(f64, f64) -> f64) -> Vec<f64> {
     let counts = |graph: &LabelledGraph| {
-        let arcs =
-            arcs(graph).into_iter().map(|(a, b, label)| (a, b, label.filter(|_| edge_labels)));
-        let arcs = BTreeSet::from_iter(arcs);
+        let arcs = BTreeSet::from_iter(arcs(graph).into_iter().map(|(a, b, _)| (a, b)));
         let label = |node| format!("{:?}", graph.node_labels().map(|labels| labels.get(node)));
         let mut trees = Vec::from_iter((0..graph.len()).map(label));
         let mut counts = BTreeMap::<String, f64>::new();
@@ -134,8 +127,7 @@ pub fn wl(
             trees.iter().for_each(|tree| *counts.entry(tree.clone()).or_default() += 1.0);
             let grown = |node: usize| {
                 let branches = arcs.iter().filter(|arc| arc.0 == node);
-                let mut branches =
-                    Vec::from_iter(branches.map(|arc| format!("{:?} {}", arc.2, trees[arc.1])));
+                let mut branches = Vec::from_iter(branches.map(|arc| trees[arc.1].as_str()));
                 branches.sort();
                 format!("({}: {})", trees[node], branches.join(", "))
             };

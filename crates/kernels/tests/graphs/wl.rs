@@ -13,16 +13,12 @@ fn hashed_colours_count_as_trees_do() {
         let graphs = graphs(seed, &[0, 1, 2, 8, 15, 30, 22, 3], kinds[seed as usize % 3]);
         let turned = Vec::from_iter(graphs.iter().map(reversed));
         let iterations = seed as usize / 3;
-        for edge_labels in [false, true] {
-            let wl = Wl::new(iterations).unwrap().with_edge_labels(edge_labels);
-            let expected = literal::wl(&graphs, iterations, edge_labels, |a, b| a * b);
-            assert_eq!(wl.gram_against(&graphs, &turned).unwrap().values(), expected);
+        let wl = Wl::new(iterations).unwrap().gram_against(&graphs, &turned).unwrap();
+        assert_eq!(wl.values(), literal::wl(&graphs, iterations, |a, b| a * b));
 
-            let oa = WlOa::new(iterations).unwrap().with_edge_labels(edge_labels);
-            let gram = oa.gram(&graphs).unwrap();
-            assert_eq!(gram.values(), literal::wl(&graphs, iterations, edge_labels, f64::min));
-            assert!(gram.definiteness().unwrap().is_positive_semidefinite());
-        }
+        let gram = WlOa::new(iterations).unwrap().gram(&graphs).unwrap();
+        assert_eq!(gram.values(), literal::wl(&graphs, iterations, f64::min));
+        assert!(gram.definiteness().unwrap().is_positive_semidefinite());
     }
 }
 

@@ -6,8 +6,9 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use setkern_geometry::Constellation;
 use setkern_kernels::{
-    Base, Cdk, CdkPaper, Error, FittedKernel, Grid, Histograms, Landmarks, Match, Mix, Nested,
-    NestedWords, Normalized, Observer, Pairs, Psi, Pyramid, Rank, SetKernel, Sum,
+    Base, Cdk, CdkPaper, ContextNorm, Error, FittedKernel, Grid, Histograms, Landmarks, Levels,
+    Match, Mix, Nested, NestedWords, Normalized, Observer, Pairs, Psi, Pyramid, Rank, SetKernel,
+    Sum,
 };
 
 use crate::nested::{PSIS, histograms};
@@ -150,6 +151,8 @@ contracts! {
     cdk: Semidefinite = Cdk::default();
     cdk_tolerance: Semidefinite = Cdk::builder().base(Base::Chi2).tolerance(0.01).build()?;
     cdk_codebook: Semidefinite = Cdk::builder().codebook(12).iterations(2).build()?;
+    cdk_mean: Semidefinite = Cdk::builder().context_norm(ContextNorm::Mean).iterations(2).build()?;
+    cdk_all_levels: Semidefinite = Cdk::builder().levels(Levels::All).iterations(2).build()?;
     cdk_paper: Semidefinite = CdkPaper::builder().iterations(2).build()?;
     cdk_paper_codebook: Semidefinite = CdkPaper::builder().codebook(12).build()?;
     pyramid: Semidefinite = Pyramid::default();

@@ -14,6 +14,7 @@ mod reference;
 mod refusals;
 mod samples;
 mod spectrum;
+mod structures;
 mod theory;
 mod vectors;
 mod whitening;

@@ -13,7 +13,7 @@ use setkern_io::{Archive, Digest, Items, listed};
 use setkern_kernels::Graph;
 use sha2::{Digest as _, Sha256};
 
-use super::{Description, Set, Typed, typed};
+use super::{Description, Kind, Set, Typed, typed};
 use crate::error::Result;
 use crate::{KernelKind, Options, Run, stored};
 
@@ -83,13 +83,25 @@ impl Corpus {
         // `nested` on colour counts pixels, and on colour points counts words.
         let is_nested = |part: &Options| part.kernel.or(options.kernel) == Some(KernelKind::Nested);
         let named = self.features().filter(|_| !options.components().iter().any(is_nested));
-        Options { features: options.features.or(named), ..options.clone() }
+        let options = self.with_features(options);
+        Options { features: options.features.or(named), ..options }
             .resolved(self.items.are_pictures())
+    }
+
+    /// `options`, with the `features` that graphs or molecules select unless others are given.
+    #[doc(hidden)]
+    pub fn with_features(&self, options: &Options) -> Options {
+        let features = options.features.or(Kind::of(self.items.kind()).features());
+        Options { features, ..options.clone() }
     }
 
     /// The descriptor that the items' file names, if it is one of setkern's.
     pub fn features(&self) -> Option<Features> {
-        Options::default().with("features", self.items.features()?).ok()?.features
+        Options::default()
+            .with("features", self.items.features()?)
+            .ok()?
+            .features
+            .filter(|features| Features::ALL.contains(features))
     }
 
     /// Some of the items, sharing the features extracted so far.
@@ -209,7 +221,12 @@ impl Corpus {
         if !empty.is_empty() && self.graphs.is_none() {
             let share = format!("{} of {} items", empty.len(), self.len());
             let names = listed(&empty);
-            run.monitor.warn(&format!("no keypoints in {share}, kept as empty sets: {names}"));
+            let what = match Kind::of(self.items.kind()) {
+                Kind::Points => "keypoints",
+                Kind::Graphs => "nodes",
+                Kind::Molecules => "atoms",
+            };
+            run.monitor.warn(&format!("no {what} in {share}, kept as empty sets: {names}"));
         }
     }
 }

@@ -6,7 +6,7 @@ use setkern_features::{Extractor, Image, colour_histograms};
 use setkern_io::{Item, Items, Picture};
 use setkern_kernels::Histograms;
 
-use super::Set;
+use super::{Kind, Set};
 use crate::Options;
 use crate::error::{Error, Result};
 
@@ -21,6 +21,8 @@ pub(crate) enum Description {
     Colours {
         side: usize,
     },
+    Graphs,
+    Molecules,
 }
 
 fn image(picture: Picture) -> Result<Image, setkern_features::Error> {
@@ -41,7 +43,12 @@ impl Description {
     }
 
     pub(super) fn apply(self, items: &Items, index: usize) -> Result<Set> {
-        self.set_of(items.load(index)?).map_err(|cause| Error::item(&items.names()[index], cause))
+        let blame = |cause| Error::item(&items.names()[index], cause);
+        match self {
+            Self::Graphs => Ok(Set::Labelled(items.graph(index)?)),
+            Self::Molecules => Ok(Set::Molecule(items.molecule(index)?)),
+            _ => self.set_of(items.load(index)?).map_err(blame),
+        }
     }
 
     fn set_of(self, item: Item) -> Result<Set, Box<dyn std::error::Error>> {
@@ -61,6 +68,7 @@ impl Description {
                 set.select(&Vec::from_iter(0..limit))?
             }
             (Item::Points(set), _) => set,
+            (Item::Picture(_), _) => Err("it is a picture")?,
         };
         Ok(Set::Constellation(Arc::new(points)))
     }
@@ -68,6 +76,10 @@ impl Description {
 
 impl Options {
     pub(crate) fn description(&self) -> Result<Description> {
-        (self.method().description)(self)
+        match self.kind() {
+            Kind::Points => (self.method().description)(self),
+            Kind::Graphs => Ok(Description::Graphs),
+            Kind::Molecules => Ok(Description::Molecules),
+        }
     }
 }

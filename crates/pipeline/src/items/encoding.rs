@@ -1,11 +1,11 @@
-//! What is learned about the descriptors before any kernel sees them.
+//! What is learned about descriptors, or about labels and attributes, before any kernel sees them.
 
 use std::sync::Arc;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use setkern_geometry::Partition;
-use setkern_kernels::{Error, Graph, PointSet, Whitening};
+use setkern_geometry::{LabelledGraph, Partition};
+use setkern_kernels::{Error, FittedNodes, Graph, PointSet, Whitening};
 
 use super::{Points, Set, typed};
 use crate::Options;
@@ -14,17 +14,25 @@ use crate::Options;
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Encoding {
     Whitening(Whitening),
+    Nodes(FittedNodes),
 }
 
 impl Options {
     pub(crate) fn whitens(&self) -> bool {
         self.whiten == Some(true) && self.reads("whiten")
     }
+
+    pub(crate) fn is_encoded(&self) -> bool {
+        self.whitens() || self.reads("hops")
+    }
 }
 
 impl Encoding {
     /// The one that a resolved part asks for, if any.
     pub(crate) fn fit(part: &Options, sets: &[Set]) -> Result<Option<Self>, Error> {
+        if let Some(nodes) = part.nodes().map_err(|cause| Error::Other(cause.into()))? {
+            return Ok(Some(Self::Nodes(nodes.fit(&typed::<Arc<LabelledGraph>>(sets)?)?)));
+        }
         if !part.whitens() {
             return Ok(None);
         }
@@ -35,7 +43,13 @@ impl Encoding {
     }
 
     fn encode(&self, set: &Set) -> Result<Set, Error> {
-        let Self::Whitening(whitening) = self;
+        let whitening = match (self, set) {
+            (Self::Whitening(whitening), _) => whitening,
+            (Self::Nodes(nodes), Set::Labelled(graph)) => {
+                return Ok(Set::Nodes(Arc::new(nodes.encode(graph)?), Arc::clone(graph)));
+            }
+            (Self::Nodes(_), _) => return Ok(set.clone()),
+        };
         let points = typed::<Points>(std::slice::from_ref(set))?.remove(0);
         let white = whitening.apply(points.descriptors())?;
         Ok(match set {

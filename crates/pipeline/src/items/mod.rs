@@ -3,9 +3,11 @@
 mod corpus;
 mod description;
 mod encoding;
+mod kind;
 mod sets;
 
 pub use corpus::Corpus;
 pub(crate) use description::Description;
 pub(crate) use encoding::{Encoding, each, encode};
+pub(crate) use kind::Kind;
 pub(crate) use sets::{Operands, Points, Set, Typed, typed};

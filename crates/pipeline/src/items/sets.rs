@@ -3,8 +3,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use setkern_geometry::Constellation;
-use setkern_kernels::{Error, Graph, Histograms, Pairs, PointSet, ShortSet};
+use setkern_geometry::{Constellation, LabelledGraph, Molecule};
+use setkern_kernels::{Error, Graph, Histograms, NodeSet, Pairs, PointSet, ShortSet};
 
 #[derive(Debug, Clone)]
 pub(crate) enum Set {
@@ -13,6 +13,10 @@ pub(crate) enum Set {
     Histograms(Arc<Histograms>),
     Vector(Arc<[f32]>),
     Short(Arc<ShortSet>),
+    Labelled(Arc<LabelledGraph>),
+    /// An encoded graph, and its source, which is the smaller to store.
+    Nodes(Arc<NodeSet>, Arc<LabelledGraph>),
+    Molecule(Arc<Molecule>),
 }
 
 impl Set {
@@ -24,6 +28,10 @@ impl Set {
             Self::Histograms(set) => (set.entries().len(), 3),
             Self::Vector(vector) => (vector.len(), 1),
             Self::Short(set) => (set.len(), 0),
+            Self::Labelled(graph) | Self::Nodes(_, graph) => {
+                (graph.len(), 1 + graph.attribute_width())
+            }
+            Self::Molecule(molecule) => (molecule.len(), 3 + molecule.dim()),
         }
     }
 
@@ -36,6 +44,9 @@ impl Set {
         (match self {
             Self::Constellation(_) => len * (32 + 4 * width),
             Self::Short(set) => set.bytes(),
+            Self::Labelled(graph) => graph.bytes(),
+            Self::Nodes(nodes, _) => nodes.bytes(),
+            Self::Molecule(molecule) => molecule.bytes(),
             _ => len * 4 * width,
         }) as u64
     }
@@ -61,7 +72,7 @@ macro_rules! variants {
     )*};
 }
 variants!(Constellation: Constellation, Graph: Graph, Histograms: Histograms, Vector: [f32]);
-variants!(Short: ShortSet);
+variants!(Short: ShortSet, Labelled: LabelledGraph, Molecule: Molecule);
 
 /// Described points that have neighbours: a constellation or a graph.
 pub(crate) type Points = Arc<dyn PointSet + Send>;
@@ -71,6 +82,7 @@ impl Typed for Points {
         match set {
             Set::Constellation(set) => Some(set.clone()),
             Set::Graph(graph) => Some(graph.clone()),
+            Set::Nodes(nodes, _) => Some(nodes.clone()),
             _ => None,
         }
     }

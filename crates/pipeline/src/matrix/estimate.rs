@@ -36,7 +36,7 @@ pub struct Estimate {
 /// On a few sets that span the sizes.
 fn seconds_per_pair(part: &Options, mut sets: Vec<Set>, mean: f64) -> Result<f64> {
     sets.sort_by_key(Set::len);
-    let count = ((2000.0 / mean) as usize).clamp(1, 12).min(sets.len());
+    let count = ((2000.0 / mean) as usize).clamp(1, 48).min(sets.len());
     let sample =
         Vec::from_iter((0..count).map(|k| sets[(2 * k + 1) * sets.len() / (2 * count)].clone()));
     let fitted = FittedPart::of_sets(part, sample.clone(), &[], Run::default())?;

@@ -43,7 +43,7 @@ impl<'a> Side<'a> {
         match self {
             Self::Items(corpus) => fit.sets(part, corpus, run),
             Self::Stored(sets) if sets.parts.len() == fit.parts.len() => {
-                Ok(sets.parts[part].0.clone())
+                fit.parts[part].restore(sets.parts[part].0.clone())
             }
             Self::Stored(_) => Err(Error::Mismatch("the stored sets belong to another fit".into())),
         }
@@ -68,9 +68,13 @@ impl<'a> Matrix<'a> {
     /// The finished matrix under one fit, or under each fit of a sweep.
     pub(crate) fn grams(&self, fits: &[Fit], run: Run<'_>) -> Result<Vec<Gram>> {
         let mut totals = Vec::from_iter(fits.iter().map(|fit| Combination::new(fit.options())));
+        let is_one_kernel = fits[1..].iter().all(|fit| sweep::share_values(&fits[0], fit));
+        let distinct = if is_one_kernel { &fits[..1] } else { fits };
         for part in 0..fits[0].parts.len() {
-            let (layers, sets) = self.stripe(fits, part, Shard::WHOLE, run)?;
-            for ((raw, total), fit) in layers.into_grams()?.into_iter().zip(&mut totals).zip(fits) {
+            let (layers, sets) = self.stripe(distinct, part, Shard::WHOLE, run)?;
+            let mut raws = layers.into_grams()?;
+            raws.extend((distinct.len()..fits.len()).map(|_| raws[0].clone()).collect::<Vec<_>>());
+            for ((raw, total), fit) in raws.into_iter().zip(&mut totals).zip(fits) {
                 if let Side::Items(_) = self.rows {
                     degeneracy::warn_of_underflow(fit.part(part), &sets, &raw, run);
                 }

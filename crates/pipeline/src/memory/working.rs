@@ -60,7 +60,9 @@ fn shape(set: &Set, partition: Option<&Partition>) -> Option<Shape> {
         (Set::Graph(graph), Some(partition)) => {
             graph.adjacency(partition).map(|stack| (stack.cells(), stack.edges())).ok()?
         }
-        (Set::Constellation(_) | Set::Graph(_), None) => (0, 0),
+        (Set::Constellation(_) | Set::Graph(_), None) | (Set::Nodes(..) | Set::Labelled(_), _) => {
+            (0, 0)
+        }
         _ => return None,
     };
     let (points, dim) = set.shape();

@@ -2,12 +2,12 @@
 
 use setkern_features::Features;
 use setkern_geometry::{Angles, Frame};
-use setkern_kernels::{Base, Cdk, FittedCdk, Landmarks, Rank};
+use setkern_kernels::{Base, Cdk, ContextNorm, FittedCdk, Landmarks, Levels, Rank};
 
 use super::points::{self, build};
-use super::{Axis, Between, Cost, Learner, Method, Part, among, around};
+use super::{Axis, Between, Cost, Learner, Method, Part, Traits, among, around, graphs};
 use crate::error::Result;
-use crate::items::Points;
+use crate::items::{Kind, Points};
 use crate::memory::{Needs, Shape};
 use crate::{KernelKind, Options};
 
@@ -21,17 +21,19 @@ pub(super) const METHOD: Method = Method {
     landmarks: |part, count| Ok(Landmarks::for_cdk(&kernel(part)?, count)?),
     rank: |part, directions| Ok(Rank::for_cdk(&kernel(part)?, directions)?),
     needs,
-    learns: |part| part.tolerance.is_some(),
+    learns: |part| part.tolerance.is_some() || part.context_norm == Some(ContextNorm::Mean),
     cost: |part| Cost { passes: 0.0, steps: part.iterations.unwrap_or(1).max(1) as f64 },
     ..points::METHOD
 };
 
-const CONTEXT: &[&str] = &["alpha", "beta", "iterations", "tolerance"];
-const PARTITION: &[&str] =
+const CONTEXT: &[&str] = &["alpha", "beta", "iterations", "tolerance", "context_norm", "levels"];
+pub(crate) const PARTITION: &[&str] =
     &["sectors", "bands", "radius", "radius_px", "neighbours", "angles", "frame"];
 
 fn kernel(part: &Options) -> Result<Cdk> {
-    Ok(build!(part, Cdk::builder().partition(part.partition()?); alpha iterations tolerance))
+    Ok(
+        build!(part, Cdk::builder().partition(part.partition()?); alpha iterations tolerance context_norm levels),
+    )
 }
 
 fn defaults(part: &Options) -> Options {
@@ -40,16 +42,22 @@ fn defaults(part: &Options) -> Options {
         Some(Features::ShapeContext) => (0.3, 0.2),
         Some(Features::SelfSimilarity) => (0.6, 0.1),
         Some(Features::Colour) => (0.3, 0.03),
+        Some(Features::Nodes) => (1.5, 0.5),
         _ => (0.6, 0.2),
     };
     // Descriptors that turn with the contour need a partition that tells up from down.
     let frame =
         if part.features == Some(Features::ShapeContext) { Frame::Upright } else { Frame::Point };
+    let on_graphs = part.kind() == Kind::Graphs;
+    let iterations = if on_graphs { 3 } else { 1 };
     Options {
-        base: Some(Base::Linear),
+        base: Some(if on_graphs { Base::Gaussian } else { Base::Linear }),
+        // Left unset otherwise, as fits and checkpoints without these options have them.
+        context_norm: on_graphs.then_some(ContextNorm::Mean),
+        levels: on_graphs.then_some(Levels::All),
         alpha: Some(alpha),
         beta: Some(beta),
-        iterations: Some(if part.tolerance.is_some() { 50 } else { 1 }),
+        iterations: Some(if part.tolerance.is_some() { 50 } else { iterations }),
         sectors: Some(8),
         bands: Some(2),
         radius: part.radius_px.is_none().then_some(2.0),
@@ -70,7 +78,16 @@ fn needs(part: &Options, set: Shape) -> Needs {
     Needs { per_pair: if is_dense { 8 } else { 20 }, prepared }
 }
 
-fn grid(part: &Options) -> Vec<Axis> {
+fn grid(part: &Options, traits: Traits) -> Vec<Axis> {
+    if part.kind() == Kind::Graphs {
+        let betas = around("beta", part.beta, &[1.0, 0.3, 3.0]);
+        let last = if traits.labels && traits.attributes {
+            among("attribute_weight", &["1", "0", "0.3"])
+        } else {
+            among("hops", &["2", "1", "6"])
+        };
+        return vec![betas, last, graphs::norms()];
+    }
     let mut axes = vec![
         around("beta", part.beta, &[1.0, 0.5, 1.5]),
         around("alpha", part.alpha, &[1.0, 1.0 / 3.0, 2.0]),

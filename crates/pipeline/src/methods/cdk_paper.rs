@@ -7,17 +7,25 @@ use super::points::{self, build};
 use super::{Cost, Learner, Method, cdk};
 use crate::Options;
 use crate::error::Result;
+use crate::items::Kind;
 
 pub(super) const METHOD: Method = Method {
+    reads: |part, name| {
+        !matches!(name, "context_norm" | "levels") && (cdk::METHOD.reads)(part, name)
+    },
     // The paper's settings, whatever the descriptor.
     defaults: |part| Options {
-        base: Some(if part.whitens() { Base::Linear } else { Base::Hi }),
+        base: Some(if part.whitens() || part.kind() == Kind::Graphs {
+            Base::Linear
+        } else {
+            Base::Hi
+        }),
         alpha: Some(0.1),
         beta: Some(if part.whitens() { 0.5 } else { 0.1 }),
         descriptor_norm: Some(DescriptorNorm::L2),
         bands: Some(8),
         angles: Some(Angles::Unsigned),
-        ..(cdk::METHOD.defaults)(&Options { features: None, ..part.clone() })
+        ..(cdk::METHOD.defaults)(&Options { features: part.kind().features(), ..part.clone() })
     },
     learner: |part| Ok(Learner::of(kernel(part)?)),
     landmarks: points::METHOD.landmarks,

@@ -19,6 +19,11 @@ pub(super) fn learner(part: &Options, count: usize) -> Result<Learner> {
         let why = "a kernel on landmarks is positive semidefinite and needs no repair";
         return Err(Error::options(why));
     }
+    if part.gram_norm == Some(kernels::GramNorm::Brownian) {
+        return Err(Error::options(
+            "gram-norm brownian needs a matrix, and landmarks give vectors",
+        ));
+    }
     let learner = Learner::on::<Points, _>(landmarks.clone());
     Ok(learner
         .approximate(landmarks.sample_size(), move |dim, cells, n| landmarks.memory(dim, cells, n)))

@@ -1,6 +1,7 @@
 //! A file for each kernel: the options that it reads, its defaults, tuning grid, cost and fit.
 
 mod comparer;
+mod graphs;
 mod landmarks;
 mod points;
 pub(crate) mod rank;
@@ -8,12 +9,14 @@ pub(crate) mod rank;
 use serde::{Deserialize, Serialize};
 use setkern_kernels::{Base, CdkPaper, DescriptorNorm, Landmarks, Rank};
 
+pub(crate) use cdk::PARTITION;
 use comparer::Between;
 pub(crate) use comparer::{Comparer, Learner, Part, Tiler};
+pub(crate) use graphs::Traits;
 
 use crate::Options;
 use crate::error::{Error, Result};
-use crate::items::Description;
+use crate::items::{Description, Kind};
 use crate::memory::{Needs, Shape};
 
 macro_rules! methods {
@@ -28,6 +31,7 @@ macro_rules! methods {
         }
 
         pub(crate) const NAMES: &[&str] = &[$($name),*];
+        const KINDS: &[KernelKind] = &[$(KernelKind::$kind),*];
         const METHODS: &[Method] = &[$($file::METHOD),*];
     };
 }
@@ -40,19 +44,24 @@ methods! {
     Match = "match" in best_match,
     Pyramid = "pyramid" in pyramid,
     Nested = "nested" in nested,
+    Wl = "wl" in wl,
+    WlOa = "wl-oa" in wl_oa,
+    Soap = "soap" in soap,
 }
 
 /// All that the pipeline knows of one kernel. Each function takes the options of that kernel alone.
 #[derive(Clone, Copy)]
 pub(crate) struct Method {
+    /// The kinds of item that it compares. Options that name no features mean the first.
+    pub(crate) compares: &'static [Kind],
     /// Whether an option has an effect, other than those of all kernels.
     pub(crate) reads: fn(&Options, &str) -> bool,
     /// The defaults for unresolved options. Those that it does not read are dropped.
     pub(crate) defaults: fn(&Options) -> Options,
     /// What tuning tries: 18 settings with the defaults among them, so that no kernel wins by a
     /// longer search. Here `features` is also set for keypoints whose descriptor is known.
-    pub(crate) grid: fn(&Options) -> Vec<Axis>,
-    /// How items become the sets that it takes.
+    pub(crate) grid: fn(&Options, Traits) -> Vec<Axis>,
+    /// How pictures and keypoints become the sets that it takes.
     pub(crate) description: fn(&Options) -> Result<Description>,
     /// Checks the options and builds the kernel.
     learner: fn(&Options) -> Result<Learner>,
@@ -92,7 +101,28 @@ fn around(name: &'static str, default: Option<f64>, factors: &[f64]) -> Axis {
 
 impl Options {
     pub(crate) fn method(&self) -> &'static Method {
-        &METHODS[self.kernel.unwrap_or_default() as usize]
+        &METHODS[self.kernel_kind() as usize]
+    }
+
+    /// The kernels that compare this part's kind of item.
+    fn suitable(&self) -> impl Iterator<Item = KernelKind> {
+        KINDS.iter().copied().filter(|&kind| METHODS[kind as usize].compares.contains(&self.kind()))
+    }
+
+    pub(crate) fn kernel_kind(&self) -> KernelKind {
+        self.kernel.or_else(|| self.suitable().next()).unwrap_or_default()
+    }
+
+    pub(crate) fn check_kind(&self) -> Result<()> {
+        if self.method().compares.contains(&self.kind()) {
+            return Ok(());
+        }
+        let own = NAMES[self.kernel_kind() as usize];
+        let others = Vec::from_iter(self.suitable().map(|kind| NAMES[kind as usize])).join(", ");
+        let items = self.kind().name();
+        Err(Error::Options(format!(
+            "{own} does not compare {items}; for those, the kernels are: {others}"
+        )))
     }
 
     /// The kernel or the approximation that one resolved part asks for.
@@ -103,6 +133,7 @@ impl Options {
             ));
         }
         self.partition()?;
+        self.nodes()?;
         let part = self.after_encoding()?;
         let built = match (self.landmarks.filter(|&count| count > 0), self.directions()) {
             (Some(count), _) => landmarks::learner(&part, count),

@@ -9,12 +9,13 @@ use setkern_kernels::{FittedNestedWords, Grid, Histograms, Nested, NestedWords, 
 use super::{Learner, Method, Part, among, points};
 use crate::Options;
 use crate::error::{Error, Result};
-use crate::items::Description;
+use crate::items::{Description, Kind};
 
 pub(super) const METHOD: Method = Method {
+    compares: &[Kind::Points],
     reads: |part, name| {
         matches!(name, "depth" | "branching" | "epsilon" | "lambda" | "psi")
-            || !counts_colours(part) && (points::OPTIONS.contains(&name) || name == "codebook")
+            || !counts_colours(part) && (points::reads(part, name) || name == "codebook")
     },
     defaults: |part| Options {
         depth: Some(2),
@@ -26,7 +27,7 @@ pub(super) const METHOD: Method = Method {
         cost: Some(100.0),
         ..points::defaults(part)
     },
-    grid: |_| {
+    grid: |_, _| {
         let epsilons = among("epsilon", &["0.5", "0.25", "0.75"]);
         vec![epsilons, among("lambda", &["1", "0.5", "2"]), among("psi", &["h2", "chi2"])]
     },

@@ -4,28 +4,39 @@ use setkern_features::Features;
 use setkern_geometry::Partition;
 use setkern_kernels::{Base, DescriptorNorm, Distance};
 
-use super::{Cost, Method, among, around};
+use super::{Cost, Method, among, around, graphs};
 use crate::Options;
 use crate::error::{Error, Result};
-use crate::items::Description;
+use crate::items::{Description, Kind};
 use crate::memory::{Needs, Shape};
 
-/// The options that every kernel on descriptors reads.
-pub(super) const OPTIONS: &[&str] = &["max_points", "upright", "descriptor_norm", "whiten"];
+/// Whether every kernel on descriptors reads the option.
+pub(super) fn reads(part: &Options, name: &str) -> bool {
+    match part.kind() {
+        Kind::Graphs => graphs::OPTIONS.contains(&name),
+        _ => matches!(name, "max_points" | "upright" | "descriptor_norm" | "whiten"),
+    }
+}
 
 /// A sum or maximum of a base kernel over pairs of points. Kernels start from it, and say what
 /// they do otherwise.
 pub(super) const METHOD: Method = Method {
+    compares: &[Kind::Points, Kind::Graphs],
     reads: |part, name| {
-        OPTIONS.contains(&name)
+        reads(part, name)
             || matches!(name, "base" | "distance" | "codebook")
             || name == "beta" && part.base.as_ref().is_none_or(Base::uses_beta)
     },
     defaults,
-    grid: |part| {
+    grid: |part, _| {
         let factors = [1.0, 0.15, 0.25, 0.35, 0.5, 0.7, 1.5, 2.5, 5.0];
         let distances = &["squared", "euclidean"][..if part.is_approximate() { 1 } else { 2 }];
-        vec![around("beta", part.beta, &factors), among("distance", distances)]
+        let other = if part.kind() == Kind::Graphs {
+            graphs::norms()
+        } else {
+            among("distance", distances)
+        };
+        vec![around("beta", part.beta, &factors), other]
     },
     description: |part| Ok(Description::points(part)),
     learner: |_| Err(Error::options("this kernel has no exact form")),
@@ -53,6 +64,9 @@ pub(super) fn needs(part: &Options, set: Shape) -> Needs {
 /// The defaults without context. Each that depends on the descriptor lowered the EER on several
 /// data sets.
 pub(super) fn defaults(part: &Options) -> Options {
+    if part.kind() == Kind::Graphs {
+        return graphs::defaults();
+    }
     let is_sharp = matches!(part.features, Some(Features::ShapeContext | Features::SelfSimilarity));
     // Normalising three channels would discard their brightness.
     let is_colour = part.features == Some(Features::Colour);

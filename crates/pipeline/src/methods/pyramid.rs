@@ -8,9 +8,9 @@ use crate::error::{Error, Result};
 use crate::items::Points;
 
 pub(super) const METHOD: Method = Method {
-    reads: |_, name| points::OPTIONS.contains(&name) || matches!(name, "depth" | "branching"),
+    reads: |part, name| points::reads(part, name) || matches!(name, "depth" | "branching"),
     defaults: |part| Options { depth: Some(4), branching: Some(8), ..points::defaults(part) },
-    grid: |part| {
+    grid: |part, _| {
         let norm = part.get("descriptor_norm").unwrap_or_default();
         let norms = among("descriptor_norm", &[&norm, "l2"]);
         vec![among("depth", &["4", "3", "5"]), among("branching", &["8", "4", "6"]), norms]

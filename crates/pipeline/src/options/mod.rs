@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use setkern_features::Features;
 use setkern_geometry::{Angles, Frame};
-use setkern_kernels::{Base, DescriptorNorm, Distance, GramNorm, Psi, Repair};
+use setkern_kernels::{Base, ContextNorm, DescriptorNorm, Distance, GramNorm, Levels, Psi, Repair};
 
 use crate::error::{Error, Result};
 use crate::methods::{self, KernelKind};
@@ -114,30 +114,39 @@ use ValueKind::{Choice, Count, Flag, Real};
 
 options! {
     "Features" Points {
-        features: Features = Choice(&["sift", "dense-sift", "shape-context", "self-similarity", "colour"]),
-            "What to extract from pictures; with keypoints, whose defaults to take (default: sift)";
+        features: Features = Choice(&["sift", "dense-sift", "shape-context", "self-similarity", "colour", "nodes", "atoms"]),
+            "What to extract from pictures; with keypoints, whose defaults to take (default: sift, graphs nodes, molecules atoms)";
         max_points: usize = Count,
             "Most points in a set, 0 for no limit; keypoint files keep their first (default: 200, shape-context 80, keypoint files all)";
         upright: bool = Flag, "Descriptors ignore the points' orientations";
     }
     "Kernel" PointKernel {
-        kernel: KernelKind = Choice(methods::NAMES), "The set kernel (default: cdk)";
+        kernel: KernelKind = Choice(methods::NAMES), "The set kernel (default: cdk, molecules soap)";
         base: Base = Choice(&["linear", "poly", "gaussian", "ncc", "hi", "chi2"]),
-            "The kernel between descriptors (default: cdk linear, cdk-paper hi or whitened linear, else gaussian)";
-        alpha: f64 = Real, "Weight of the context (default: 0.6, shape-context and colour 0.3, cdk-paper 0.1, whitened cdk 2)";
-        beta: f64 = Real, "Width in exp(-D/beta) (default: 0.2, self-similarity 0.1, sum and match on shape-context 0.1, cdk on colour 0.03, cdk-paper 0.1, whitened 0.5, whitened cdk 0.67)";
-        iterations: usize = Count, "Context updates; with a tolerance, the most (default: 1, with a tolerance 50)";
+            "The kernel between descriptors (default: cdk linear but on graphs, cdk-paper hi or whitened linear, else gaussian)";
+        alpha: f64 = Real, "Weight of the context (default: 0.6, shape-context and colour 0.3, cdk-paper 0.1, whitened cdk 2, graphs 1.5)";
+        beta: f64 = Real, "Width in exp(-D/beta) (default: 0.2, self-similarity 0.1, sum and match on shape-context 0.1, cdk on colour 0.03, cdk-paper 0.1, whitened 0.5, whitened cdk 0.67, graphs 0.5)";
+        iterations: usize = Count, "Context updates, or wl's refinements; with a tolerance, the most (default: 1, graphs 3, with a tolerance 50)";
         tolerance: f64 = Real, "Iterate until the residual is at most this";
+        context_norm: ContextNorm = Choice(&["point", "mean"]),
+            "Bring each point's context to unit length, or measure it in units of the mean, which keeps the number of neighbours (default: point, graphs mean)";
+        levels: Levels = Choice(&["last", "all"]), "Take cdk's last iteration, or the sum of all (default: last, graphs all)";
         distance: Distance = Choice(&["squared", "euclidean"]), "The distance D between descriptors (default: squared)";
         whiten: bool = Flag, "Even out the descriptors' 32 principal directions, fitted without labels";
         descriptor_norm: DescriptorNorm = Choice(&["root", "l2", "l1", "none"]),
-            "How descriptors are normalised (default: root, colour none, cdk-paper l2)";
+            "How descriptors are normalised (default: root, colour and graphs none, cdk-paper l2)";
     }
     "Kernel" SetKernel {
-        gram_norm: GramNorm = Choice(&["cosine", "none"]), "How the Gram matrix is normalised (default: cosine)";
+        gram_norm: GramNorm = Choice(&["cosine", "none", "brownian"]),
+            "How the Gram matrix is normalised; brownian keeps the size of a set (default: cosine, molecules none)";
+    }
+    "Graphs and molecules" PointKernel {
+        hops: usize = Count, "A node's context reaches this many edges (default: 2)";
+        attribute_weight: f64 = Real, "Factor of the nodes' standardised attributes, 0 to leave them out (default: 1)";
+        cutoff: f64 = Real, "An atom's context reaches this far, in the units of the positions (default: 5)";
     }
     "Context partition" Points {
-        sectors: usize = Count, "Sectors around a point (default: 8)";
+        sectors: usize = Count, "Sectors around a point; graphs get a partition only if one of these options is given (default: 8)";
         bands: usize = Count, "Rings around a point (default: 2, cdk-paper 8)";
         radius: f64 = Real, "Radius, in root-mean-square distances of a set's points from their centroid (default: 2)";
         radius_px: f64 = Real, "Radius in pixels instead, for when one set shows only a part of the other";

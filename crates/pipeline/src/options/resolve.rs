@@ -6,8 +6,8 @@ use setkern_kernels::GramNorm;
 use super::{Combine, Options, Spec, Stage};
 use crate::Corpus;
 use crate::error::{Error, Result};
-use crate::items::Description;
-use crate::methods::Axis;
+use crate::items::{Description, Kind};
+use crate::methods::{Axis, PARTITION, Traits};
 
 /// Read by every kernel, as are the options of later stages.
 const COMMON: &[&str] = &["features", "kernel", "gram_norm", "rank", "landmarks", "seed"];
@@ -32,7 +32,8 @@ impl Options {
     /// These options with every default that matters filled in, and checked.
     ///
     /// `pictures` says whether the items are pictures. Keypoint sets have their features already,
-    /// so there `features` only selects that descriptor's defaults.
+    /// so there `features` only selects that descriptor's defaults. Graphs and molecules need their
+    /// `features`, which [`Corpus::resolve`] sets.
     /// Resolving twice changes nothing, so stored options are safe from later defaults.
     pub fn resolved(&self, pictures: bool) -> Result<Self> {
         if self.parts.is_empty() {
@@ -78,12 +79,15 @@ impl Options {
     }
 
     fn resolved_alone(mut self, pictures: bool) -> Result<Self> {
-        self.kernel.get_or_insert_default();
+        self.kernel = Some(self.kernel_kind());
+        self.features = self.features.or(self.method().compares[0].features());
+        self.check_kind()?;
         if self.radius.is_some() && self.radius_px.is_some() {
             return Err(Error::options("give radius or radius-px, not both"));
         }
         let own = (self.method().defaults)(&self);
-        if pictures {
+        let has_points = self.kind() == Kind::Points;
+        if pictures || !has_points {
             self.features.get_or_insert_default();
         } else if matches!(self.clone().or(&own).description()?, Description::Colours { .. }) {
             return Err(Error::options(
@@ -98,9 +102,18 @@ impl Options {
             gram_norm: Some(GramNorm::Cosine),
             ..self.resolved_for_matrix()?
         };
-        let defaults = own.or(&common).retaining(|name| self.reads(name));
+        let has_partition = has_points || self.sets_partition();
+        let applies =
+            |name: &str| self.reads(name) && (has_partition || !PARTITION.contains(&name));
+        let defaults = own.or(&common).retaining(applies);
         let resolved = self.or(&defaults);
         resolved.learner().map(|_| resolved)
+    }
+
+    /// Whether any option of the (θ, ρ) partition is set.
+    pub(crate) fn sets_partition(&self) -> bool {
+        self.clone().retaining(|name| PARTITION.contains(&name))
+            != Self { parts: self.parts.clone(), ..Self::default() }
     }
 
     /// Whether the option `name` has any effect on these options' kernel, or on one of its parts.
@@ -117,8 +130,15 @@ impl Options {
     #[doc(hidden)]
     pub fn tuning_grid(&self, corpus: Option<&Corpus>) -> Result<Vec<Axis>> {
         let mut part = corpus.map_or_else(|| self.resolved(true), |corpus| corpus.resolve(self))?;
-        part.features = self.features.or(corpus.and_then(Corpus::features));
-        Ok(if part.parts.is_empty() { (part.method().grid)(&part) } else { Vec::new() })
+        if !part.parts.is_empty() {
+            return Ok(Vec::new());
+        }
+        if part.kind() == Kind::Points {
+            part.features = self.features.or(corpus.and_then(Corpus::features));
+        }
+        let mut axes = (part.method().grid)(&part, corpus.map(Traits::of).unwrap_or_default());
+        axes.retain(|axis| part.reads(axis.0));
+        Ok(axes)
     }
 
     /// Resolved options without those that leave the kernel's values as they are. Two that are
@@ -132,7 +152,7 @@ impl Options {
     /// Whether fitting looks at the sets. If not, a pair's value depends on no third set.
     pub fn learns_from_sets(&self) -> bool {
         let clusters =
-            |part: &Self| part.is_approximate() || part.whitens() || part.words().is_some();
+            |part: &Self| part.is_approximate() || part.is_encoded() || part.words().is_some();
         self.components().iter().any(|part| clusters(part) || (part.method().learns)(part))
     }
 

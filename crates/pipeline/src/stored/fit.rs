@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use setkern_features::EXTRACTOR_VERSION;
+use setkern_features::{EXTRACTOR_VERSION, Features};
 use setkern_io::{Archive, Digest};
 
 use super::checkpoint::{self, Key};
@@ -29,7 +29,8 @@ impl StoredFit {
     /// Only features that setkern extracts itself can change with its version.
     fn check_extractor(&self) -> Result<(), String> {
         let version = self.extractor_version;
-        let extracts = self.options.components().iter().any(|part| part.features.is_some());
+        let mut features = self.options.components().iter().filter_map(|part| part.features);
+        let extracts = features.any(|features| Features::ALL.contains(&features));
         if extracts && version != EXTRACTOR_VERSION {
             return Err(format!(
                 "it was made with version {version} of the feature extractor, and this setkern has version {EXTRACTOR_VERSION}; use the setkern that made it, or make it again"

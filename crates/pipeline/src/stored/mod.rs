@@ -5,6 +5,7 @@ mod fit;
 mod passes;
 mod sets;
 mod shard;
+mod structures;
 
 pub use checkpoint::Checkpoint;
 pub(crate) use fit::StoredFit;

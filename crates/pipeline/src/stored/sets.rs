@@ -3,7 +3,7 @@
 //! `values` has each element's numbers, set after set. `places` has for each constellation its
 //! image size (zeros if unknown), then x, y and angle of each point; and for each graph its numbers
 //! of cells and edges, then cell, start, end and weight of each edge. Short
-//! vectors are all in `words`.
+//! vectors are all in `words`. Graphs with labels, and molecules, are as [`structures`] says.
 
 use std::sync::Arc;
 
@@ -11,6 +11,7 @@ use setkern_geometry::{Constellation, Keypoint};
 use setkern_io::Archive;
 use setkern_kernels::{Graph, Histograms, PointSet, ShortSet};
 
+use super::structures::{self, Texts};
 use crate::error::{Error, Result};
 use crate::items::Set;
 use crate::{Corpus, Fit, Run};
@@ -76,8 +77,13 @@ impl StoredSets {
             let sizes = archive.tensor::<u64>(&name("sizes"))?.into_iter();
             let words = if kind == "short" { archive.tensor(&name("words"))? } else { Vec::new() };
             let words = &mut &words[..];
+            let texts = if kind == "labelled" { archive.get(&name("labels"))? } else { Vec::new() };
             let sets = sizes.map(|size| match kind.as_str() {
                 "short" => ShortSet::read(words).ok().map(|set| Set::Short(Arc::new(set))),
+                "labelled" => structures::graph(size as usize, values, places, &texts)
+                    .map(|graph| Set::Labelled(Arc::new(graph))),
+                "molecules" => structures::molecule(size as usize, values, places)
+                    .map(|molecule| Set::Molecule(Arc::new(molecule))),
                 _ => unpack(kind, size as usize, *width, values, places),
             });
             let sets: Vec<Set> = sets.collect::<Option<_>>().ok_or_else(damaged)?;
@@ -101,6 +107,7 @@ pub(crate) fn pack(
     archive.extend::<f32>(&values, &[]);
     archive.extend::<f64>(&places, &[]);
     let mut kind = "points";
+    let mut texts = Texts::default();
     for set in sets {
         let (numbers, place);
         (kind, numbers, place) = match set {
@@ -127,9 +134,18 @@ pub(crate) fn pack(
                 ("short", Vec::new(), Vec::new())
             }
             Set::Vector(vector) => ("vectors", vector.to_vec(), Vec::new()),
+            Set::Labelled(graph) | Set::Nodes(_, graph) => {
+                ("labelled", graph.attributes().to_vec(), structures::of_graph(graph, &mut texts))
+            }
+            Set::Molecule(molecule) => {
+                ("molecules", molecule.descriptors().to_vec(), structures::of_molecule(molecule))
+            }
         };
         archive.extend(&values, &numbers);
         archive.extend(&places, &place);
+    }
+    if kind == "labelled" {
+        archive.put(&format!("sets.{part}.labels"), &texts.list)?;
     }
     Ok((kind, sets.iter().map(Set::shape).find(|shape| shape.0 > 0).map_or(0, |shape| shape.1)))
 }
@@ -142,8 +158,8 @@ fn unpack(
     values: &mut &[f32],
     places: &mut &[f64],
 ) -> Option<Set> {
-    let values = values.split_off(..size.checked_mul(width)?)?;
-    let mut take = |count: usize, each: usize| places.split_off(..count.checked_mul(each)?);
+    let values = structures::take(values, size, width)?;
+    let mut take = |count: usize, each: usize| structures::take(places, count, each);
     Some(match kind {
         "points" => {
             let &[across, down] = take(1, 2)?.first_chunk()?;

@@ -3,3 +3,4 @@
 mod jobs;
 mod options;
 mod route;
+mod structures;
