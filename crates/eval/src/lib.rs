@@ -29,8 +29,9 @@
 //! | tell whether two results differ | [`Outcome::difference_from`] |
 //! | turn them into probabilities | [`Calibration`] |
 //!
-//! The default features add the `classifier` module, which goes from images to stored models, and
-//! the `setkern` binary. Without them the crate depends on no other part of setkern.
+//! The default features add the `regression` module (kernel ridge regression), the `classifier` and
+//! `regressor` modules, which go from images, graphs or molecules to stored models, and the
+//! `setkern` binary. Without them the crate depends on no other part of setkern.
 //!
 //! Decision values of several items are always row-major: an item's values for all classes lie
 //! side by side. Parallel work runs on the current rayon pool, and its results have the same bits
@@ -45,8 +46,14 @@ mod metrics;
 mod protocol;
 #[cfg(feature = "regression")]
 pub mod regression;
+#[cfg(feature = "classifier")]
+pub mod regressor;
 mod solvers;
 mod splits;
+// Shared with the command; not part of the stable interface.
+#[cfg(feature = "classifier")]
+#[doc(hidden)]
+pub mod study;
 
 pub use calibration::Calibration;
 pub use error::Error;

@@ -157,6 +157,14 @@ impl Archive {
         Self::from_bytes(&std::fs::read(path).map_err(Error::reading(path))?, path, kind, newest)
     }
 
+    /// Whether `bytes` claim to be a file of the given `kind`, in any version.
+    pub fn is_of_kind(bytes: &[u8], kind: &str) -> bool {
+        let label = SafeTensors::read_metadata(bytes).ok().and_then(|(_, metadata)| {
+            serde_json::from_str::<Label>(metadata.metadata().as_ref()?.get(KEY)?).ok()
+        });
+        label.is_some_and(|label| label.format == format!("setkern-{kind}"))
+    }
+
     /// Like [`read`](Self::read), from memory. Messages name `source`.
     pub fn from_bytes(bytes: &[u8], source: &Path, kind: &str, newest: u32) -> Result<Self, Error> {
         let mut archive = Self { source: source.to_owned(), ..Self::default() };

@@ -3,14 +3,9 @@
 use setkern_kernels::Gram;
 use setkern_pipeline::Corpus;
 
-use super::error::{Error, Result};
 use crate::Labels;
-
-#[derive(Debug)]
-pub(super) enum Source {
-    Items(Corpus),
-    Matrix(Gram),
-}
+use crate::study::design::{Source, one_each};
+use crate::study::error::Result;
 
 /// Items, or a precomputed Gram matrix, with labels and perhaps groups.
 #[derive(Debug)]
@@ -29,16 +24,8 @@ pub fn labels_from(labels: &setkern_io::Labels) -> Result<Labels> {
     })
 }
 
-fn one_each(what: &str, found: usize, items: usize) -> Result<()> {
-    if found == items {
-        Ok(())
-    } else {
-        Err(Error::Invalid(format!("there are {found} {what} for {items} items")))
-    }
-}
-
 impl Examples {
-    /// Pictures or keypoint sets, with a label each.
+    /// Pictures, keypoint sets, graphs or molecules, with a label each.
     pub fn new(corpus: Corpus, labels: Labels) -> Result<Self> {
         one_each("labels", labels.len(), corpus.len())?;
         Ok(Self { source: Source::Items(corpus), labels, groups: None })
@@ -64,16 +51,7 @@ impl Examples {
 
     /// The items, unless only their Gram matrix is known.
     pub fn corpus(&self) -> Option<&Corpus> {
-        match &self.source {
-            Source::Items(corpus) => Some(corpus),
-            Source::Matrix(_) => None,
-        }
-    }
-
-    pub(super) fn items(&self, purpose: &str) -> Result<&Corpus> {
-        self.corpus().ok_or_else(|| {
-            Error::Invalid(format!("{purpose} needs images or keypoints, not a Gram matrix"))
-        })
+        self.source.corpus()
     }
 
     /// Up to `most` stratified folds of some of the items, as many as their rarest class allows.
@@ -97,10 +75,6 @@ impl Examples {
             .rev()
             .find_map(|count| attempt(count).ok())
             .map_or_else(|| attempt(2), Ok)?;
-        let outer = |positions: Vec<usize>| positions.into_iter().map(|at| items[at]).collect();
-        Ok(splits
-            .into_iter()
-            .map(|split| crate::Split { train: outer(split.train), test: outer(split.test) })
-            .collect())
+        Ok(splits.iter().map(|split| split.renumbered(items)).collect())
     }
 }

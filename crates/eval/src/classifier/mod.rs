@@ -1,4 +1,4 @@
-//! From labelled images or keypoints to comparisons, reports and stored models.
+//! From labelled images, keypoints, graphs or molecules to comparisons, reports and stored models.
 //!
 //! ```
 //! use setkern_eval::Labels;
@@ -25,22 +25,21 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod error;
 mod examples;
 mod experiment;
+mod learning;
+mod machine;
 mod model;
 mod report;
-mod space;
 mod trial;
 mod tuning;
 
-pub use error::Error;
 pub use examples::{Examples, labels_from};
 pub use experiment::Experiment;
 pub use model::Model;
-pub use trial::{Seconds, Trial};
+pub use trial::Trial;
 pub use tuning::tuning_rows;
 
-// Shared with the command; not part of the stable interface.
-#[doc(hidden)]
-pub use {report::thumbnail, trial::row_labels};
+use crate::study::error;
+pub use crate::study::error::Error;
+pub use crate::study::execution::Seconds;

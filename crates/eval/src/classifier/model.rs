@@ -7,15 +7,14 @@ use setkern_io::Archive;
 use setkern_pipeline::{Corpus, Fit, Options, Run, StoredSets};
 
 use super::Examples;
-use super::error::{Error, Result};
-use super::space::{Machine, Space};
+use super::machine::Machine;
 use crate::solvers::observer::announce;
+use crate::study::error::{Error, Result};
+use crate::study::space::Space;
+use crate::study::stored::{AnyModel, CLASSIFIER};
 use crate::{Calibration, Relay, Status, Stop, SvmModel, best_class};
 
-const KIND: &str = "model";
 const CALIBRATION_FOLDS: usize = 5;
-/// Items whose features and kernel values are in memory at once while predicting.
-const BATCH: usize = 4096;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 struct Head {
@@ -44,7 +43,7 @@ impl Model {
     /// Fits the kernel to the examples and trains one SVM for each class. Probabilities are
     /// calibrated on up to five held-out folds, if every class has at least two items.
     pub fn train(options: &Options, examples: &Examples, run: Run<'_>) -> Result<Self> {
-        let (corpus, labels) = (examples.items("a model")?, &examples.labels);
+        let (corpus, labels) = (examples.source.items("a model")?, &examples.labels);
         labels.check_contrast()?;
         let fit = Fit::new(options, corpus, run)?;
         let (options, all) = (fit.options(), Vec::from_iter(0..corpus.len()));
@@ -100,16 +99,26 @@ impl Model {
         if let Some(support) = &self.support {
             support.store(&mut archive)?;
         }
-        Ok(archive.write(path, KIND, Self::FORMAT_VERSION)?)
+        Ok(archive.write(path, CLASSIFIER, Self::FORMAT_VERSION)?)
     }
 
-    /// Reads a model. A damaged file, or one in a later format, is an error.
+    /// Reads a model. A damaged file, one in a later format, or a regressor's is an error.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        let archive = Archive::read(path, KIND, Self::FORMAT_VERSION)?;
-        let (fit, head): (Fit, Head) = (Fit::load(&archive)?, archive.get("classifier")?);
+        match AnyModel::load(path.as_ref())? {
+            AnyModel::Classifier(model) => Ok(model),
+            AnyModel::Regressor(_) => Err(Error::Invalid(format!(
+                "{} holds a regressor, which predicts numbers, but a classifier is needed here",
+                path.as_ref().display()
+            ))),
+        }
+    }
+
+    pub(crate) fn of(archive: &Archive) -> Result<Self> {
+        let fit = Fit::load(archive)?;
+        let head: Head = archive.get("classifier")?;
         let (support, fits) = match &head.machine {
             Machine::Kernel(svm) => {
-                let support = StoredSets::load(&archive)?;
+                let support = StoredSets::load(archive)?;
                 let fits = svm.support().iter().copied().eq(0..support.len());
                 (Some(support), fits)
             }
@@ -157,19 +166,8 @@ impl Model {
 
     /// The SVMs' decision values: a row for each item, a column for each class.
     pub fn decision_values(&self, corpus: &Corpus, run: Run<'_>) -> Result<Vec<f64>> {
-        let mut scores = Vec::with_capacity(corpus.len() * self.classes().len());
-        for batch in Vec::from_iter(0..corpus.len()).chunks(BATCH) {
-            let batch = corpus.select(batch)?;
-            let space = match &self.support {
-                Some(support) => Space::computed(support.gram(&self.fit, &batch, run)?),
-                None => self
-                    .fit
-                    .embed(&batch, run)
-                    .map(|(vectors, dim)| Space::Vectors(vectors, dim))?,
-            };
-            scores.extend(self.head.machine.score_all(&space)?);
-        }
-        Ok(scores)
+        let score = |space: &Space<'_>| self.head.machine.score_all(space);
+        Space::predict(&self.fit, self.support.as_ref(), corpus, run, score)
     }
 
     /// The classes that one item's decision values choose: the best, or for multi-label data all

@@ -1,26 +1,17 @@
 //! Trials as the plain numbers that the report draws.
 
-use setkern_io::{Item, Picture};
 use setkern_report::{GramMatrix, Mistake, Report, Row};
 
-use super::error::Result;
-use super::{Experiment, Trial, row_labels};
+use super::{Experiment, Trial};
+use crate::study::drawing::MISTAKES;
+use crate::study::error::Result;
+use crate::study::rows::{TUNED, as_flags, row_phrases};
 use crate::{Outcome, Roc, ScoredSplit, best_class};
 
-const MISTAKES: usize = 24;
 /// Points of a mean curve on each side of its EER. They crowd toward it.
 const STEPS: i32 = 200;
 /// Without residuals of its own, a row shows this many iterations on this many sets.
 const TRACE: (usize, usize) = (6, 24);
-
-/// A picture shrunk to at most `side` pixels, for a figure that keeps its original coordinates.
-pub fn thumbnail(picture: &Picture, side: usize) -> Result<setkern_report::Picture> {
-    let small = picture.thumbnail(side);
-    let bytes =
-        if small.width().max(small.height()) <= 64 { small.to_png() } else { small.to_jpeg(88) }?;
-    let encoded = setkern_report::Picture::new(bytes, small.width() as u32, small.height() as u32)?;
-    Ok(encoded.with_original_size(picture.width() as u32, picture.height() as u32)?)
-}
 
 impl Experiment<'_> {
     /// The report on `trials`, whose rows are told apart by the options named in `varied`. Add
@@ -40,16 +31,11 @@ impl Experiment<'_> {
             );
         }
         if trials.iter().any(|trial| !trial.chosen.is_empty()) {
-            report.notes.push("Each split tuned its options on its own training part. Rows show the options chosen most often.".into());
+            report.notes.push(TUNED.into());
         }
-        let (names, cells) = row_labels(trials, varied);
-        for (trial, cells) in trials.iter().zip(cells) {
-            let word = |(name, cell): (&String, String)| {
-                if name == "features" || name == "kernel" { cell } else { format!("{name} {cell}") }
-            };
-            let label: Vec<String> =
-                names.iter().zip(cells).filter(|(_, cell)| cell != "-").map(word).collect();
-            report.rows.push(self.row(label.join(", "), trial)?);
+        let options = Vec::from_iter(trials.iter().map(|trial| &trial.options));
+        for (trial, label) in trials.iter().zip(row_phrases(&options, varied)) {
+            report.rows.push(self.row(label, trial)?);
         }
         Ok(report)
     }
@@ -62,12 +48,7 @@ impl Experiment<'_> {
         row.accuracy_sd = (outcome.splits().len() > 1).then(|| outcome.accuracy_sd());
         (row.auc, row.average_precision) = (Some(outcome.auc()), Some(outcome.average_precision()));
         row.seconds = Some(trial.seconds.total);
-        row.options = trial
-            .options
-            .entries()
-            .into_iter()
-            .map(|(name, value)| (name.replace('_', "-"), value))
-            .collect();
+        row.options = as_flags(&trial.options);
         row.class_eer = vec![f64::NAN; labels.classes().len()];
         outcome.classes().iter().for_each(|class| row.class_eer[class.class] = class.eer);
 
@@ -90,7 +71,7 @@ impl Experiment<'_> {
             row.residual_caption =
                 "Relative change of the point kernel at each iteration, over all fitted sets."
                     .into();
-        } else if let Some((corpus, _)) = self.locate(0) {
+        } else if let Some(corpus) = self.design.source.corpus() {
             let (used, sample) =
                 (trial.options.iterations.unwrap_or(1), corpus.sample(TRACE.1, 0)?);
             // Iterations that the row never ran may overflow, which must not cost the report.
@@ -133,14 +114,9 @@ impl Experiment<'_> {
                 .join(", "),
         };
         let mistake = |(item, predicted, margin): (usize, Vec<usize>, f64)| {
-            let mut mistake =
+            let mistake =
                 Mistake::new(self.name(item), names(labels.of(item)), names(&predicted), margin);
-            if let Some(Item::Picture(picture)) =
-                self.locate(item).map(|(corpus, at)| corpus.items().load(at)).transpose()?
-            {
-                mistake.thumbnail = Some(thumbnail(&picture, 128)?);
-            }
-            Ok(mistake)
+            self.design.illustrated(mistake, item)
         };
         wrong.into_iter().filter(|entry| seen.insert(entry.0)).take(MISTAKES).map(mistake).collect()
     }

@@ -68,12 +68,14 @@ impl Grid {
 pub(super) struct Solved {
     pub lambda: f64,
     pub solution: Col<f64>,
+    /// The mean absolute leave-one-out residual, where λ was chosen by it.
+    pub left_out: Option<f64>,
 }
 
 pub(super) fn given(system: &dyn System, lambda: f64, observer: &dyn Observer) -> Result<Solved> {
     let (matrix, right_side) = system.equations();
     let factor = matrix.factor(lambda, observer)?.ok_or(Error::Indefinite { lambda })?;
-    Ok(Solved { lambda, solution: factor.solve(right_side) })
+    Ok(Solved { lambda, solution: factor.solve(right_side), left_out: None })
 }
 
 /// Chooses λ for `system`, starting from the best for `pilot` if there is one.
@@ -87,7 +89,7 @@ pub(super) fn chosen(
     if pilot.is_some() {
         best = Search { system, ..search }.descend(best.step)?;
     }
-    Ok(best.solved)
+    Ok(Solved { left_out: Some(best.error), ..best.solved })
 }
 
 struct Trial {
@@ -111,7 +113,11 @@ impl Search<'_> {
             let residuals = self.system.left_out(&factor, lambda, &solution);
             let error = residuals.iter().map(|r| r.abs()).sum::<f64>() / residuals.len() as f64;
             // A lone item leaves nothing to train on, and its residual is NaN.
-            Trial { step, error: error.min(f64::INFINITY), solved: Solved { lambda, solution } }
+            Trial {
+                step,
+                error: error.min(f64::INFINITY),
+                solved: Solved { lambda, solution, left_out: None },
+            }
         }))
     }
 

@@ -39,5 +39,7 @@ pub use folds::PlainFolds;
 pub use inputs::Inputs;
 pub use model::RidgeModel;
 pub use observer::Observer;
-pub use outcome::{Metrics, Outcome, PredictedSplit};
+pub use outcome::{Metrics, Outcome, PredictedSplit, Prediction};
 pub use ridge::Ridge;
+#[cfg(feature = "classifier")]
+pub(crate) use ridge::check_target;

@@ -18,6 +18,7 @@ pub struct RidgeModel {
     coefficients: Vec<f64>,
     bias: f64,
     lambda: f64,
+    left_out_error: Option<f64>,
 }
 
 fn dot<T: Copy + Into<f64>>(coefficients: &[f64], row: &[T]) -> f64 {
@@ -31,10 +32,12 @@ impl RidgeModel {
         mean_target: f64,
         coefficients: Vec<f64>,
         lambda: f64,
+        left_out_error: Option<f64>,
     ) -> Result<Self> {
         let bias = mean_target - dot(&coefficients, mean_row);
         if bias.is_finite() {
-            Ok(Self { coefficients, bias, lambda })
+            let left_out_error = left_out_error.filter(|error| error.is_finite());
+            Ok(Self { coefficients, bias, lambda, left_out_error })
         } else {
             Err(Error::Overflow)
         }
@@ -53,6 +56,12 @@ impl RidgeModel {
     /// The λ that it was trained with, in the kernel's own units.
     pub fn lambda(&self) -> f64 {
         self.lambda
+    }
+
+    /// The mean absolute leave-one-out error by which λ was chosen. There is none for a given λ, or
+    /// for a lone training item.
+    pub fn left_out_error(&self) -> Option<f64> {
+        self.left_out_error
     }
 
     /// A prediction for each of the consecutive `rows`, which must be whole and finite.

@@ -21,3 +21,18 @@ impl Observer for () {}
 pub(super) fn proceed(observer: &dyn Observer) -> Result<()> {
     if observer.cancelled() { Err(Error::Cancelled) } else { Ok(()) }
 }
+
+#[cfg(feature = "classifier")]
+impl Observer for crate::Relay<'_> {
+    fn start(&self, _: &str, total: u64) {
+        crate::Observer::start(self, total);
+    }
+
+    fn advance(&self, units: u64) {
+        crate::Observer::advance(self, units);
+    }
+
+    fn cancelled(&self) -> bool {
+        crate::Observer::cancelled(self)
+    }
+}

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::error::Result;
 use super::inputs::centred;
+use crate::Interval;
 use crate::error::length;
 
 /// The errors of some predictions.
@@ -46,12 +47,28 @@ impl Metrics {
 pub struct PredictedSplit {
     /// The test items.
     pub test: Vec<usize>,
+    /// The target of each of them.
+    pub truth: Vec<f64>,
     /// The prediction for each of them.
     pub predictions: Vec<f64>,
     /// The λ of this split's model.
     pub lambda: f64,
     /// The errors on this split alone.
     pub metrics: Metrics,
+}
+
+impl PredictedSplit {
+    /// `targets` are those of all items.
+    pub(crate) fn new(
+        test: &[usize],
+        predictions: Vec<f64>,
+        lambda: f64,
+        targets: &[f64],
+    ) -> Result<Self> {
+        let truth = Vec::from_iter(test.iter().map(|&item| targets[item]));
+        let metrics = Metrics::new(&truth, &predictions)?;
+        Ok(Self { test: test.to_vec(), truth, predictions, lambda, metrics })
+    }
 }
 
 /// The result of [`Ridge::evaluate`](super::Ridge::evaluate).
@@ -62,4 +79,77 @@ pub struct Outcome {
     pub metrics: Metrics,
     /// Each split, in order.
     pub splits: Vec<PredictedSplit>,
+}
+
+/// The mean of some values and their sample standard deviation, which is 0 for a lone value.
+fn mean_and_sd(values: impl Iterator<Item = f64>) -> (f64, f64) {
+    let (mean, deviations) = centred(values);
+    let squares: f64 = deviations.iter().map(|d| d * d).sum();
+    (mean, (squares / (deviations.len() - 1).max(1) as f64).sqrt())
+}
+
+impl Outcome {
+    pub(crate) fn new(splits: Vec<PredictedSplit>) -> Result<Self> {
+        let truth = Vec::from_iter(splits.iter().flat_map(|split| &split.truth).copied());
+        let predicted = Vec::from_iter(splits.iter().flat_map(|split| &split.predictions).copied());
+        Ok(Self { metrics: Metrics::new(&truth, &predicted)?, splits })
+    }
+
+    /// Every prediction, split after split.
+    pub fn predictions(&self) -> impl Iterator<Item = Prediction> {
+        self.splits.iter().enumerate().flat_map(|(split, own)| {
+            own.test.iter().enumerate().map(move |(at, &item)| Prediction {
+                item,
+                split,
+                truth: own.truth[at],
+                value: own.predictions[at],
+            })
+        })
+    }
+
+    /// The standard deviation of the splits' mean absolute errors; 0 for one split.
+    pub fn mae_sd(&self) -> f64 {
+        mean_and_sd(self.splits.iter().map(|split| split.metrics.mae)).1
+    }
+
+    /// The median of the splits' λ.
+    pub fn lambda(&self) -> f64 {
+        let mut lambdas = Vec::from_iter(self.splits.iter().map(|split| split.lambda));
+        lambdas.sort_by(f64::total_cmp);
+        lambdas[lambdas.len() / 2]
+    }
+
+    /// The mean absolute error less that of `other`, with a 95% interval from the standard error of
+    /// the test items' paired differences. `None` unless both tested the same items in order.
+    pub fn mae_difference_from(&self, other: &Self) -> Option<Interval> {
+        let item = |prediction: Prediction| prediction.item;
+        if !self.predictions().map(item).eq(other.predictions().map(item)) {
+            return None;
+        }
+        let pairs = self.predictions().zip(other.predictions());
+        let (estimate, sd) = mean_and_sd(pairs.map(|(a, b)| a.error() - b.error()));
+        let margin = 1.96 * sd / (self.predictions().count() as f64).sqrt();
+        Some(Interval { estimate, low: estimate - margin, high: estimate + margin })
+    }
+}
+
+/// What was predicted for one test item.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Prediction {
+    /// The item.
+    pub item: usize,
+    /// The split that tested it.
+    pub split: usize,
+    /// Its target.
+    pub truth: f64,
+    /// The predicted value.
+    pub value: f64,
+}
+
+impl Prediction {
+    /// How far the value is from the truth, on either side.
+    pub fn error(&self) -> f64 {
+        (self.value - self.truth).abs()
+    }
 }

@@ -51,9 +51,11 @@ pub struct Ridge {
 fn check_targets(inputs: Inputs<'_>, targets: &[f64], items: &[usize]) -> Result<()> {
     length("targets, one for each item", inputs.items(), targets.len())?;
     in_range("item", items, targets.len())?;
-    let usable = -LARGEST_TARGET..=LARGEST_TARGET;
-    let bad = items.iter().find(|&&item| !usable.contains(&targets[item]));
-    bad.map_or(Ok(()), |&item| Err(Error::Target { item, value: targets[item] }))
+    items.iter().try_for_each(|&item| check_target(item, targets[item]))
+}
+
+pub(crate) fn check_target(item: usize, value: f64) -> Result<()> {
+    if value.abs() <= LARGEST_TARGET { Ok(()) } else { Err(Error::Target { item, value }) }
 }
 
 fn picked<T: Copy>(values: &[T], indices: &[usize]) -> Vec<T> {
@@ -113,24 +115,30 @@ impl Ridge {
         match inputs.0 {
             Form::Gram(gram) => {
                 let (system, means) = Dual::of_gram(&gram, &items, &y);
-                let Solved { lambda, solution } = solve(&system)?;
+                let Solved { lambda, solution, left_out } = solve(&system)?;
                 // The αᵢ sum to 0 but for rounding, which large kernel values would magnify.
                 let (_, alphas) = centred(solution.iter().copied());
                 let mut back = vec![0; order.len()];
                 order.iter().enumerate().for_each(|(shuffled, &given)| back[given] = shuffled);
-                RidgeModel::through(&picked(&means, &back), mean, picked(&alphas, &back), lambda)
+                RidgeModel::through(
+                    &picked(&means, &back),
+                    mean,
+                    picked(&alphas, &back),
+                    lambda,
+                    left_out,
+                )
             }
             Form::Vectors { values, dim } => {
                 let vectors = Centred::new(values, dim, &items);
                 let primal = items.len() > dim;
-                let Solved { lambda, solution } = if primal {
+                let Solved { lambda, solution, left_out } = if primal {
                     solve(&Primal::new(&vectors, &y, observer)?)?
                 } else {
                     solve(&Dual::of_vectors(&vectors, &y, observer)?)?
                 };
                 let solution: Vec<f64> = solution.iter().copied().collect();
                 let weights = if primal { solution } else { vectors.combination(&solution) };
-                RidgeModel::through(&vectors.mean, mean, weights, lambda)
+                RidgeModel::through(&vectors.mean, mean, weights, lambda, left_out)
             }
         }
     }
@@ -164,14 +172,10 @@ impl Ridge {
         let tested = |Split { train, test }: &Split| {
             let model = self.train_observed(inputs, targets, train, observer)?;
             let predictions = model.predict_items(inputs, train, test)?;
-            let metrics = Metrics::new(&picked(targets, test), &predictions)?;
             observer.advance(1);
-            Ok(PredictedSplit { test: test.clone(), predictions, lambda: model.lambda(), metrics })
+            PredictedSplit::new(test, predictions, model.lambda(), targets)
         };
         // One split at a time, each on all threads, keeps the memory to that of one.
-        let splits = splits.iter().map(tested).collect::<Result<Vec<_>>>()?;
-        let truth: Vec<f64> = splits.iter().flat_map(|s| picked(targets, &s.test)).collect();
-        let predicted: Vec<f64> = splits.iter().flat_map(|s| &s.predictions).copied().collect();
-        Ok(Outcome { metrics: Metrics::new(&truth, &predicted)?, splits })
+        Outcome::new(splits.iter().map(tested).collect::<Result<_>>()?)
     }
 }

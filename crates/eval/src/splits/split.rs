@@ -24,6 +24,13 @@ impl Split {
         Self { train, test }
     }
 
+    /// The split with `numbers[item]` in place of each item.
+    #[cfg(feature = "classifier")]
+    pub(crate) fn renumbered(&self, numbers: &[usize]) -> Self {
+        let renumber = |items: &[usize]| items.iter().map(|&item| numbers[item]).collect();
+        Self { train: renumber(&self.train), test: renumber(&self.test) }
+    }
+
     /// Checks that split number `split` tests some of `items` items and trains on none of those.
     pub(crate) fn check(&self, split: usize, items: usize) -> Result<(), Error> {
         in_range("item", &self.train, items)?;

@@ -5,7 +5,8 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 use setkern_eval::Interval;
-use setkern_eval::classifier::{Experiment, Trial, row_labels};
+use setkern_eval::classifier::{Experiment, Trial};
+use setkern_eval::study::row_labels;
 use setkern_pipeline::{KernelKind, Monitor};
 
 use crate::failure::{Failure, Result};
@@ -184,7 +185,8 @@ fn table(
     trials: &[Trial],
     varied: &[String],
 ) -> io::Result<()> {
-    let (mut header, mut rows) = row_labels(trials, varied);
+    let (mut header, mut rows) =
+        row_labels(&Vec::from_iter(trials.iter().map(|trial| &trial.options)), varied);
     let words = header.len();
     let compares = trials.len() > 1;
     header.extend(["EER %", "± sd"].map(String::from));

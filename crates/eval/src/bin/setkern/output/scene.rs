@@ -1,6 +1,6 @@
 //! An item and its points, as the figures take them.
 
-use setkern_eval::classifier::thumbnail;
+use setkern_eval::study::thumbnail;
 use setkern_geometry::Constellation;
 use setkern_io::{Item, Items};
 use setkern_report::{Point, Scene};

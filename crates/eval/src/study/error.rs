@@ -17,9 +17,12 @@ pub enum Error {
     /// From drawing.
     #[error(transparent)]
     Report(#[from] setkern_report::Error),
+    /// From a ridge regression, its targets or its folds.
+    #[error(transparent)]
+    Regression(crate::regression::Error),
 }
 
-pub(super) type Result<T> = std::result::Result<T, Error>;
+pub(crate) type Result<T> = std::result::Result<T, Error>;
 
 /// A cancelled job gives one error, whichever stage it was in.
 impl From<crate::Error> for Error {
@@ -27,6 +30,15 @@ impl From<crate::Error> for Error {
         match error {
             crate::Error::Cancelled => setkern_kernels::Error::Cancelled.into(),
             other => Self::Learning(other),
+        }
+    }
+}
+
+impl From<crate::regression::Error> for Error {
+    fn from(error: crate::regression::Error) -> Self {
+        match error {
+            crate::regression::Error::Cancelled => setkern_kernels::Error::Cancelled.into(),
+            other => Self::Regression(other),
         }
     }
 }

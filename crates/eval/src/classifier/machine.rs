@@ -1,30 +1,15 @@
-//! Items as an SVM sees them: a Gram matrix, or one vector each.
-
-use std::borrow::Cow;
+//! Training and using SVMs on a [`Space`].
 
 use serde::{Deserialize, Serialize};
 use setkern_kernels::Gram;
-use setkern_pipeline::{Corpus, Fit, Options, Run};
+use setkern_pipeline::Options;
 
-use super::error::Result;
+use crate::study::error::Result;
+use crate::study::space::{Scaling, Space};
 use crate::{
     ClassWeights, Labels, LinearModel, LinearSvm, Observer, Outcome, ScoredSplit, Split, Status,
     Svm, SvmModel, Vectors,
 };
-
-pub(super) enum Space<'a> {
-    Gram(Cow<'a, Gram>, Scaling),
-    Vectors(Vec<f32>, usize),
-}
-
-/// When an SVM sees a matrix at a unit mean diagonal.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Scaling {
-    /// For our own kernels, so that one cost suits them all.
-    Always,
-    /// For a user's matrix, whose cost should mean what it does in other tools.
-    IfExtreme,
-}
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -34,41 +19,6 @@ pub(super) enum Machine {
 }
 
 impl Space<'_> {
-    pub(super) fn computed(gram: Gram) -> Self {
-        Self::Gram(Cow::Owned(gram), Scaling::Always)
-    }
-
-    /// One space for each fit of a batch: of `rows` among themselves, or against `columns`.
-    pub(super) fn all(
-        fits: &[Fit],
-        rows: &Corpus,
-        columns: Option<&Corpus>,
-        run: Run<'_>,
-    ) -> Result<Vec<Self>> {
-        if let [fit] = fits
-            && fit.options().is_embedded()
-        {
-            let (vectors, dim) = fit.embed(rows, run)?;
-            return Ok(vec![Self::Vectors(vectors, dim)]);
-        }
-        Ok(setkern_pipeline::grams(fits, rows, columns, run)?
-            .into_iter()
-            .map(Self::computed)
-            .collect())
-    }
-
-    pub(super) fn value(&self, i: usize, j: usize) -> f64 {
-        match self {
-            Self::Gram(gram, _) => gram[(i, j)],
-            Self::Vectors(values, dim) => values[i * dim..][..*dim]
-                .iter()
-                .zip(&values[j * dim..])
-                .map(|(a, b)| a * b)
-                .sum::<f32>()
-                .into(),
-        }
-    }
-
     /// Checks the values once, for many trainings.
     pub(super) fn trainer(&self) -> Result<Trainer<'_>> {
         Ok(match self {

@@ -1,0 +1,240 @@
+//! The items of an experiment, and how they are divided.
+
+use std::collections::HashMap;
+
+use setkern_io::Digest;
+use setkern_kernels::Gram;
+use setkern_pipeline::{Corpus, Estimate, Options, Run};
+
+use super::error::{Error, Result};
+use super::execution::distinct_kernels;
+use crate::Split;
+
+/// The most folds that tuning makes of a training part.
+pub(crate) const INNER_FOLDS: usize = 4;
+
+#[derive(Debug)]
+pub(crate) enum Source {
+    Items(Corpus),
+    Matrix(Gram),
+}
+
+impl Source {
+    pub(crate) fn corpus(&self) -> Option<&Corpus> {
+        match self {
+            Self::Items(corpus) => Some(corpus),
+            Self::Matrix(_) => None,
+        }
+    }
+
+    pub(crate) fn items(&self, purpose: &str) -> Result<&Corpus> {
+        self.corpus().ok_or_else(|| {
+            Error::Invalid(format!("{purpose} needs the items themselves, not a Gram matrix"))
+        })
+    }
+
+    fn len(&self) -> usize {
+        match self {
+            Self::Items(corpus) => corpus.len(),
+            Self::Matrix(gram) => gram.rows(),
+        }
+    }
+}
+
+pub(crate) fn one_each(what: &str, found: usize, items: usize) -> Result<()> {
+    if found == items {
+        Ok(())
+    } else {
+        Err(Error::Invalid(format!("there are {found} {what} for {items} items")))
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Protocol<'a> {
+    Folds,
+    TrainPerClass(usize),
+    Test(&'a Corpus),
+}
+
+/// Items and their splits. The items of a separate test set are numbered after the others.
+#[derive(Debug)]
+pub struct Design<'a> {
+    pub(crate) source: &'a Source,
+    pub(crate) groups: Option<&'a [usize]>,
+    pub(crate) protocol: Protocol<'a>,
+    pub(crate) splits: Vec<Split>,
+}
+
+impl<'a> Design<'a> {
+    /// One split that trains on `train` and tests on `test`.
+    pub(crate) fn train_and_test(
+        train: &'a Source,
+        groups: Option<&'a [usize]>,
+        test: &'a Source,
+    ) -> Result<Self> {
+        let trained = train.items("a separate test set")?.len();
+        let test = test.items("a separate test set")?;
+        let split = Split::by(trained + test.len(), |item| item >= trained);
+        Ok(Self { source: train, groups, protocol: Protocol::Test(test), splits: vec![split] })
+    }
+
+    /// The items, and then those of a separate test set. None for a precomputed matrix.
+    pub fn corpora(&self) -> Vec<&'a Corpus> {
+        self.source.corpus().into_iter().chain(self.test()).collect()
+    }
+
+    pub(crate) fn test(&self) -> Option<&'a Corpus> {
+        if let Protocol::Test(test) = self.protocol { Some(test) } else { None }
+    }
+
+    /// When some row is tuned, what `folds` makes of each split's training part and the seed.
+    pub(crate) fn inner_folds<E: std::fmt::Display>(
+        &self,
+        rows: &[Vec<Options>],
+        folds: impl Fn(&[usize], u64) -> std::result::Result<Vec<Split>, E>,
+    ) -> Result<Vec<Vec<Split>>> {
+        let of_split = |split: &Split| {
+            folds(&split.train, rows[0][0].seed.unwrap_or_default()).map_err(|cause| {
+                Error::Invalid(format!("the training part is too small to tune on: {cause}"))
+            })
+        };
+        let tunes = rows.iter().any(|row| row.len() > 1);
+        self.splits.iter().filter(|_| tunes).map(of_split).collect()
+    }
+
+    pub(crate) fn items(&self) -> usize {
+        self.source.len() + self.test().map_or(0, Corpus::len)
+    }
+
+    /// The name of an item; for a precomputed matrix, its row from 0. Panics if there is no such item.
+    pub fn name(&self, item: usize) -> String {
+        self.locate(item)
+            .map_or_else(|| item.to_string(), |(corpus, at)| corpus.items().names()[at].clone())
+    }
+
+    pub(super) fn locate(&self, item: usize) -> Option<(&'a Corpus, usize)> {
+        let corpus = self.source.corpus()?;
+        match (self.protocol, item.checked_sub(corpus.len())) {
+            (Protocol::Test(test), Some(at)) => Some((test, at)),
+            _ => Some((corpus, item)),
+        }
+    }
+
+    /// The data and the protocol, in a sentence. `learned` says what the items have, such as `3 classes`.
+    pub(crate) fn description(&self, learned: &str) -> String {
+        let splits = self.splits.len();
+        let grouped = if self.groups.is_some() { ", groups kept together" } else { "" };
+        let (protocol, fitting) = match self.protocol {
+            Protocol::Folds => (
+                format!("{splits}-fold cross-validation{grouped}"),
+                "once on all sets, without labels (transductive)",
+            ),
+            Protocol::TrainPerClass(count) => {
+                let times = if splits == 1 { "once".into() } else { format!("{splits} times") };
+                (
+                    format!("hold-out with {count} a class for training, {times}{grouped}"),
+                    "on the training sets",
+                )
+            }
+            Protocol::Test(test) => {
+                (format!("tested on {} other items", test.len()), "on the training sets")
+            }
+        };
+        let fitting = self
+            .source
+            .corpus()
+            .map_or_else(String::new, |_| format!("; kernels fitted {fitting}"));
+        format!("{} items, {learned}; {protocol}{fitting}", self.source.len())
+    }
+
+    /// Pairs of a training item and a test item of one split that are identical, given every
+    /// item's [digest](setkern_io::Scan::digests). Each pair is listed once.
+    pub fn leaks(&self, digests: &[Digest]) -> Vec<(usize, usize)> {
+        let mut leaks = Vec::new();
+        for split in &self.splits {
+            let trained: HashMap<_, _> = split
+                .train
+                .iter()
+                .rev()
+                .filter_map(|&item| Some((digests.get(item)?, item)))
+                .collect();
+            let twins = split
+                .test
+                .iter()
+                .filter_map(|&item| Some((*trained.get(digests.get(item)?)?, item)));
+            leaks.extend(twins.map(|(a, b)| (a.min(b), a.max(b))));
+        }
+        leaks.sort_unstable();
+        leaks.dedup();
+        leaks
+    }
+
+    /// What computing the kernels of `rows` will cost, or an error if that cannot fit in memory.
+    /// `None` for a precomputed matrix.
+    pub fn estimate(&self, rows: &[Vec<Options>], run: Run<'_>) -> Result<Option<Estimate>> {
+        let Some(corpus) = self.source.corpus() else { return Ok(None) };
+        let (mut total, mut timed) = (None::<Estimate>, Vec::<(Options, Estimate)>::new());
+        for kernel in distinct_kernels(&self.resolve(rows)?.concat()) {
+            // α and β change nothing in the cost, and a sweep over them shares most of it.
+            let mut shape = kernel.clone();
+            (shape.alpha, shape.beta) = (None, None);
+            let (mut estimate, share) = match timed.iter().find(|known| known.0 == shape) {
+                Some(known) => (known.1.clone(), if kernel.shares_contexts() { 0.1 } else { 1.0 }),
+                None => {
+                    let (pairs, side) = self.workload(self.fits_once(&kernel));
+                    if !kernel.is_embedded() {
+                        run.check_matrix(side.0, side.1)?;
+                    }
+                    timed.push((shape, Estimate::new(&kernel, corpus, pairs, run)?));
+                    (timed[timed.len() - 1].1.clone(), 1.0)
+                }
+            };
+            estimate.seconds *= share;
+            total = Some(total.map_or(estimate.clone(), |earlier| earlier.then(estimate)));
+        }
+        Ok(total)
+    }
+
+    pub(crate) fn resolve(&self, rows: &[Vec<Options>]) -> Result<Vec<Vec<Options>>> {
+        let row = |row: &Vec<Options>| {
+            let mut resolved = Vec::new();
+            for options in row {
+                let options = match self.source.corpus() {
+                    Some(corpus) => corpus.resolve(options)?,
+                    None => options.resolved_for_matrix()?,
+                };
+                resolved.extend((!resolved.contains(&options)).then_some(options));
+            }
+            if resolved.is_empty() {
+                Err(Error::Invalid("a row has no options".into()))
+            } else {
+                Ok(resolved)
+            }
+        };
+        rows.iter().map(row).collect()
+    }
+
+    /// Whether one fit and one matrix over all items serve every split.
+    pub(super) fn fits_once(&self, kernel: &Options) -> bool {
+        match self.protocol {
+            Protocol::Folds => true,
+            Protocol::TrainPerClass(_) => {
+                !kernel.learns_from_sets() && self.workload(true).0 <= self.workload(false).0
+            }
+            Protocol::Test(_) => false,
+        }
+    }
+
+    /// The pairs of sets to compare, and the rows and columns held at once.
+    pub(super) fn workload(&self, once: bool) -> (u64, (usize, usize)) {
+        let pairs = |train: usize, test: usize| (train * (train + 1) / 2 + train * test) as u64;
+        let all = self.items();
+        if once {
+            return (pairs(all, 0), (all, all));
+        }
+        (
+            self.splits.iter().map(|split| pairs(split.train.len(), split.test.len())).sum(),
+            (all, self.splits[0].train.len()),
+        )
+    }
+}

@@ -1,0 +1,14 @@
+//! What classifiers and regressors have in common: all that needs neither labels nor targets.
+
+pub(crate) mod design;
+pub(crate) mod drawing;
+pub(crate) mod error;
+pub(crate) mod execution;
+pub(crate) mod rows;
+pub(crate) mod space;
+pub(crate) mod stored;
+
+pub use design::Design;
+pub use drawing::{graph_scene, thumbnail};
+pub use rows::row_labels;
+pub use stored::AnyModel;
