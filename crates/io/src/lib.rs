@@ -52,7 +52,7 @@ pub use digest::Digest;
 pub use error::Error;
 pub use items::{Item, ItemKind, Items};
 pub use keypoints::{KeypointFormat, read_keypoint_text, write_keypoints};
-pub use labels::{Labels, read_groups, read_label_lines, read_targets};
+pub use labels::{Labels, read_groups, read_label_column, read_label_lines, read_targets};
 pub use matrix::{Matrix, MatrixFormat, read_matrix, write_matrix};
 pub use picture::{Picture, read_picture};
 pub use scan::{BadItem, Scan};

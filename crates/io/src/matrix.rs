@@ -162,9 +162,13 @@ fn write_libsvm<'a>(
     if codes.iter().collect::<HashSet<_>>().len() != classes.len() {
         codes = (1..).take(classes.len()).collect();
     }
+    let codes: Vec<String> = match labels.and_then(Labels::example_of_target) {
+        Some(_) => classes.iter().map(|target| target.replace(',', ".")).collect(),
+        None => codes.iter().map(i32::to_string).collect(),
+    };
     for (index, row) in rows.enumerate() {
         let own = labels.map_or(&[][..], |labels| &labels.per_item()[index]);
-        let own: Vec<_> = own.iter().map(|&class| codes[class].to_string()).collect();
+        let own: Vec<_> = own.iter().map(|&class| codes[class].as_str()).collect();
         write!(out, "{} 0:{}", if own.is_empty() { "0".into() } else { own.join(",") }, index + 1)?;
         // LIBSVM finds entries by position, so zeros stay; it rejects subnormal numbers.
         for (column, &value) in (1..).zip(row) {

@@ -9,7 +9,7 @@ use super::error::{Error, Result};
 use super::inputs::{Centred, Form, Inputs, centred};
 use super::lambda::{self, PILOT, Solved, System};
 use super::primal::Primal;
-use super::{Metrics, Observer, Outcome, PredictedSplit, RidgeModel};
+use super::{Observer, Outcome, PredictedSplit, RidgeModel};
 use crate::Split;
 use crate::error::{in_range, length, positive};
 

@@ -34,6 +34,9 @@ pub struct Trial {
     pub seconds: Seconds,
 }
 
+/// The options that have no effect on a regression.
+pub const IGNORED: [&str; 3] = ["cost", "balanced", "repair"];
+
 fn without_svm(mut options: Options) -> Options {
     options.cost = None;
     options.balanced = None;

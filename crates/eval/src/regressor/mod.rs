@@ -39,7 +39,7 @@ mod model;
 mod report;
 
 pub use examples::Examples;
-pub use experiment::{Experiment, Trial, tuning_rows};
+pub use experiment::{Experiment, IGNORED, Trial, tuning_rows};
 pub use model::Model;
 
 pub use crate::study::error::Error;

@@ -134,11 +134,10 @@ fn pick(
     options: &OpenOptions,
 ) -> Result<Found, Error> {
     let target = options.target.as_deref();
-    // Items to predict need not have the key that those of the training did.
-    if options.labels_optional
-        && options.labels.is_none()
-        && target.is_some_and(|name| !properties.has(name))
-    {
+    // Items to predict need not have the key that those of the training did, or say which it is.
+    let is_clear =
+        target.map_or_else(|| properties.has_plain_targets(), |name| properties.has(name));
+    if options.labels_optional && options.labels.is_none() && !is_clear {
         return Ok(Found::Nothing);
     }
     Ok(match options.regress {

@@ -23,7 +23,7 @@ pub(crate) use lines::{binary_labels, label_lines};
 pub(crate) use properties::{Place, Properties};
 pub(crate) use table::assign_labels;
 pub(crate) use targets::binary_targets;
-pub use targets::read_targets;
+pub use targets::{read_label_column, read_targets};
 
 use crate::Error;
 use crate::names::natural_order;
@@ -123,7 +123,7 @@ impl Labels {
     /// rather than classes: all are numbers, some with decimals, and most items are alone in their
     /// class.
     pub fn check_classes(&self, origin: impl AsRef<Path>) -> Result<(), Error> {
-        let Some(example) = self.decimal().filter(|_| self.are_mostly_alone()) else {
+        let Some(example) = self.example_of_target() else {
             return Ok(());
         };
         let cause = format!(
@@ -131,6 +131,11 @@ impl Labels {
              classes; to predict them as numeric targets, add --regress"
         );
         Err(Error::in_file(origin.as_ref(), cause))
+    }
+
+    /// One of the labels, if they are numeric targets rather than classes.
+    pub(crate) fn example_of_target(&self) -> Option<&String> {
+        self.decimal().filter(|_| self.are_mostly_alone())
     }
 
     /// A class that has decimals, if all classes are numbers.

@@ -97,6 +97,11 @@ impl Properties {
         self.all.iter().any(Property::could_be_targets)
     }
 
+    /// Whether [`targets`](Self::targets) can do without a name.
+    pub(crate) fn has_plain_targets(&self) -> bool {
+        self.only_targets(Path::new("")).is_ok()
+    }
+
     /// The class names under `name` or, without one, under a name such as `label` if there is one.
     pub(crate) fn classes(
         &self,

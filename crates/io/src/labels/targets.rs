@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::keyed::FILE_HEADINGS;
 use super::lines::check_count;
-use super::{Assignment, Keyed, Place, Properties, binary_labels};
+use super::{Assignment, Keyed, Labels, Place, Properties, binary_labels};
 use crate::Error;
 use crate::npy::{self, Array};
 use crate::table::{Delimited, Row, heading, is_number};
@@ -35,15 +35,28 @@ pub fn read_targets(
         None => Properties::of_table(&Delimited::read(path)?, None, items, target)?
             .targets(path, items, target)?,
     };
+    complete(assignment, "target")
+}
+
+/// Reads the class labels of `items` items, in order, from the table column that is headed `column`.
+pub fn read_label_column(
+    path: impl AsRef<Path>,
+    items: usize,
+    column: &str,
+) -> Result<Labels, Error> {
+    let path = path.as_ref();
+    let columns = Properties::of_table(&Delimited::read(path)?, None, items, Some(column))?;
+    let found = columns.classes(path, items, Some(column))?;
+    Ok(Labels::from_tags(found.map_or(Ok(Vec::new()), |found| complete(found, "label"))?))
+}
+
+fn complete<T>(assignment: Assignment<T>, what: &str) -> Result<Vec<T>, Error> {
     let missing = |item| {
-        Error::in_file(path, format_args!("the target of item {item}, counting from 0, is missing"))
+        let cause = format!("the {what} of item {item}, counting from 0, is missing");
+        Error::in_file(&assignment.origin, cause)
     };
-    assignment
-        .values
-        .into_iter()
-        .enumerate()
-        .map(|(item, value)| value.ok_or_else(|| missing(item)))
-        .collect()
+    let values = assignment.values.into_iter().enumerate();
+    values.map(|(item, value)| value.ok_or_else(|| missing(item))).collect()
 }
 
 /// The targets of a `.npy` or IDX file, or `None` for any other file. NaN is a missing one.

@@ -23,6 +23,14 @@ impl Failure {
         Self::Usage(cause.to_string())
     }
 
+    /// The same failure, whose advice names the flag `new` in place of `old`.
+    pub fn renaming(self, old: &str, new: &str) -> Self {
+        match self {
+            Self::Input(message) => Self::Input(message.replace(old, new)),
+            other => other,
+        }
+    }
+
     pub fn report(self) -> ExitCode {
         let (message, status) = match self {
             Self::Input(message) => (message, 1),
@@ -67,4 +75,10 @@ macro_rules! bad_input {
         }
     )*};
 }
-bad_input!(setkern_eval::Error, setkern_io::Error, setkern_kernels::Error, setkern_report::Error);
+bad_input!(
+    setkern_eval::Error,
+    setkern_eval::regression::Error,
+    setkern_io::Error,
+    setkern_kernels::Error,
+    setkern_report::Error
+);

@@ -7,6 +7,7 @@ mod files;
 mod input;
 mod long_job;
 mod output;
+mod task;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -21,7 +22,7 @@ use files::Files;
 use input::config::Config;
 use output::terminal::Terminal;
 
-/// Kernels between sets of located features, from pixels to SVM to equal error rate.
+/// Kernels between sets of located features, to classify images, graphs and molecules or to predict numbers from them.
 #[derive(Parser)]
 #[command(
     name = "setkern",
@@ -34,6 +35,8 @@ Examples:
   setkern eval photos --kernel sum,cdk --report report.html
   setkern train photos -o photos.model
   setkern predict photos.model new-photos
+  setkern eval MUTAG --kernel wl,cdk
+  setkern eval molecules.xyz --regress --target energy
 
 Results go to standard output, progress and warnings to standard error.
 Exit status: 0 on success, 1 for bad input, 2 for bad usage."

@@ -8,7 +8,8 @@ use crate::context::Context;
 use crate::failure::Result;
 use crate::input::data::Loaded;
 use crate::output;
-use crate::output::results::ResultFlags;
+use crate::output::results::{Classes, ResultFlags};
+use crate::task::{Classification, Task};
 
 const IMAGES: &[u8] = include_bytes!("../digits/images-idx3-ubyte.gz");
 const LABELS: &[u8] = include_bytes!("../digits/labels-idx1-ubyte.gz");
@@ -34,15 +35,14 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
     rows.insert(0, vec![cdk]);
     args.results.check(rows.len())?;
 
-    let examples = Loaded::new("digits".as_ref(), Dataset::from_idx_bytes(IMAGES, Some(LABELS))?)
-        .examples()?;
+    let digits = Loaded::new("digits".as_ref(), Dataset::from_idx_bytes(IMAGES, Some(LABELS))?);
+    let examples = Classification::examples(&digits)?;
     let experiment =
         Experiment::cross_validation(&examples, 5, 0)?.with_heat_maps(args.results.wants_report());
     let trials = experiment.run(&rows, context.run())?;
     args.results.present(
         "MNIST digits (LeCun, Cortes and Burges)",
-        &experiment,
-        &trials,
+        &Classes { experiment: &experiment, trials: &trials },
         &["beta".into()],
         terminal,
     )?;

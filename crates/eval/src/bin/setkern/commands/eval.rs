@@ -2,9 +2,11 @@
 
 use std::path::Path;
 
-use setkern_eval::classifier::{Examples, Experiment, labels_from, tuning_rows};
+use setkern_eval::study::Design;
+use setkern_eval::{classifier, regressor};
 use setkern_io::Digest;
-use setkern_pipeline::{Monitor, Options, Run};
+use setkern_kernels::GramNorm;
+use setkern_pipeline::{Corpus, Monitor, Options, Run};
 
 use crate::context::Context;
 use crate::failure::{Failure, Result};
@@ -12,8 +14,9 @@ use crate::files::Input;
 use crate::input::data::{DATA, DataFlags, read_gram};
 use crate::input::flags::{Flags, Learning, tuned_options};
 use crate::long_job::{CheckpointFlags, Job};
-use crate::output::results::ResultFlags;
+use crate::output::results::{Classes, ResultFlags, Results, Values};
 use crate::output::terminal::Terminal;
+use crate::task::{Classification, Matrix, Regression, Task, TaskFlag};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -24,11 +27,13 @@ Examples:
   setkern eval leaves --features shape-context --kernel sum,cdk --tune --report leaves.html
   setkern eval photos --features colour --kernel nested --epsilon 0,0.5,1
   setkern eval train-images-idx3-ubyte.gz --test t10k-images-idx3-ubyte.gz --features dense-sift --landmarks 4096
+  setkern eval MUTAG --kernel wl,wl-oa,cdk --folds 10 --tune
+  setkern eval molecules.xyz --regress --target energy --report energy.html
   setkern eval gram.npy --labels labels.txt --cost 1,10,100")]
 pub struct Args {
-    #[arg(help = format!("{DATA}. Or a Gram matrix (.npy, .csv) with --labels, one label a line"))]
+    #[arg(help = format!("{DATA}. Or a Gram matrix (.npy, .csv) with --labels, one label or target a line"))]
     data: Input,
-    /// Cross-validate in this many stratified folds (default: 5)
+    /// Cross-validate in this many folds, stratified if there are classes (default: 5)
     #[arg(long, value_name = "N", help_heading = "Protocol", value_parser = clap::value_parser!(u32).range(2..), conflicts_with_all = ["test", "train_per_class"])]
     folds: Option<u32>,
     /// Train on DATA and test on this instead
@@ -39,7 +44,7 @@ pub struct Args {
         conflicts_with = "train_per_class"
     )]
     test: Option<Input>,
-    /// The labels of the test data, if they are not with it
+    /// The labels or targets of the test data, if they are not with it
     #[arg(long, value_name = "F", help_heading = "Protocol", requires = "test")]
     test_labels: Option<Input>,
     /// Train on N random items of each class and test on the rest instead
@@ -58,6 +63,8 @@ pub struct Args {
     #[command(flatten)]
     results: ResultFlags,
     #[command(flatten)]
+    task: TaskFlag,
+    #[command(flatten)]
     source: DataFlags,
     #[command(flatten)]
     flags: Flags<Learning>,
@@ -66,74 +73,133 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<()> {
-    let Context { config, terminal, .. } = context;
-    let combinations = args.flags.combinations(config)?;
-    let rows = |corpus| {
-        if args.tune {
-            tuning_rows(&combinations, corpus)
-        } else {
-            Ok(combinations.iter().map(|options| vec![options.clone()]).collect())
-        }
-    };
-    args.results.check(rows(None)?.len())?;
-    let seed = combinations[0].seed;
+    if args.task.regress { regress(args, context) } else { classify(args, context) }
+}
 
-    let (examples, mut digests) = if is_matrix(&args.data) {
-        args.flags.warn_of_idle(terminal, "on a precomputed Gram matrix", |name| {
-            matches!(name, "cost" | "balanced" | "repair" | "seed" | "gram_norm")
-        });
-        (matrix_examples(args, &combinations, terminal)?, Vec::new())
-    } else {
-        let loaded = args.source.load(&args.data, args.groups.as_deref(), seed, context)?;
-        args.flags.warn_of_unread(terminal, &combinations, loaded.data.items.are_pictures());
-        (loaded.examples()?, loaded.digests)
-    };
-    let mut test = None;
-    if let Some(path) = &args.test {
-        let mut options = args.source.plain();
-        options.labels = args.test_labels.as_deref().map(Path::to_owned);
-        let loaded = args.source.load_other(path, &options, context)?;
-        test = Some(loaded.examples_or_ask_for("--test-labels")?);
-        digests.extend(loaded.digests);
-    }
-
-    let seed = seed.unwrap_or_default();
-    let experiment = match (&test, args.train_per_class) {
-        (Some(test), _) => Experiment::train_and_test(&examples, test)?,
-        (None, Some(count)) => Experiment::hold_out(
-            &examples,
-            count as usize,
-            args.repeats.unwrap_or(1) as usize,
-            seed,
-        )?,
-        (None, None) => {
-            Experiment::cross_validation(&examples, args.folds.unwrap_or(5) as usize, seed)?
+fn classify(args: &Args, context: &Context) -> Result<()> {
+    use classifier::Experiment;
+    let given = Given::load::<Classification>(args, context)?;
+    let Given { examples, test, seed, .. } = &given;
+    let experiment = match (test, args.train_per_class) {
+        (Some(test), _) => Experiment::train_and_test(examples, test)?,
+        (None, Some(count)) => {
+            let repeats = args.repeats.unwrap_or(1) as usize;
+            Experiment::hold_out(examples, count as usize, repeats, *seed)?
         }
+        (None, None) => Experiment::cross_validation(examples, args.folds(), *seed)?,
     };
     let experiment = experiment.with_heat_maps(args.results.wants_report());
-    warn_of_leaks(&experiment, &digests, terminal);
-
-    let rows = rows(examples.corpus())?;
-    let mut varied = args.flags.varied(config);
-    varied.extend(tuned_options(&rows));
-    let data: Vec<_> = [Some(&examples), test.as_ref()]
-        .into_iter()
-        .flatten()
-        .filter_map(Examples::corpus)
-        .collect();
-    let job = Job {
-        estimate: experiment.estimate(&rows, context.run())?,
-        output: None,
-        options: &rows.concat(),
-        data: &data,
-    };
-    args.checkpoint.guard(job, context, |run| {
-        let trials = experiment.run(&rows, run)?;
-        let title = std::path::absolute(&args.data)
-            .ok()
-            .and_then(|path| Some(path.file_name()?.to_string_lossy().into_owned()));
-        args.results.present(&title.unwrap_or_default(), &experiment, &trials, &varied, terminal)
+    given.conduct::<Classification>(args, experiment.design(), context, |rows, run, present| {
+        present(&Classes { experiment: &experiment, trials: &experiment.run(rows, run)? })
     })
+}
+
+fn regress(args: &Args, context: &Context) -> Result<()> {
+    use regressor::Experiment;
+    if args.train_per_class.is_some() {
+        return Err(Failure::usage(
+            "--train-per-class needs classes; with --regress, use --folds or --test",
+        ));
+    }
+    let given = Given::load::<Regression>(args, context)?;
+    let experiment = match &given.test {
+        Some(test) => Experiment::train_and_test(&given.examples, test)?,
+        None => Experiment::cross_validation(&given.examples, args.folds(), given.seed)?,
+    };
+    given.conduct::<Regression>(args, experiment.design(), context, |rows, run, present| {
+        present(&Values { experiment: &experiment, trials: &experiment.run(rows, run)? })
+    })
+}
+
+impl Args {
+    fn folds(&self) -> usize {
+        self.folds.unwrap_or(5) as usize
+    }
+
+    fn rows<T: Task>(
+        &self,
+        given: &[Options],
+        corpus: Option<&Corpus>,
+    ) -> Result<Vec<Vec<Options>>> {
+        if self.tune {
+            T::tuning_rows(given, corpus)
+        } else {
+            Ok(given.iter().map(|options| vec![options.clone()]).collect())
+        }
+    }
+}
+
+/// The options and the data that the arguments name.
+struct Given<E> {
+    combinations: Vec<Options>,
+    seed: u64,
+    examples: E,
+    test: Option<E>,
+    /// Of the examples and then of the test items; none for a precomputed matrix.
+    digests: Vec<Digest>,
+}
+
+type Present<'a> = &'a dyn Fn(&dyn Results) -> Result<()>;
+
+impl<E> Given<E> {
+    fn load<T: Task<Examples = E>>(args: &Args, context: &Context) -> Result<Self> {
+        let terminal = &context.terminal;
+        let combinations = T::combinations(&args.flags, context)?;
+        args.results.check(args.rows::<T>(&combinations, None)?.len())?;
+        let seed = combinations[0].seed;
+
+        let (examples, mut digests) = if is_matrix(&args.data) {
+            args.flags.warn_of_idle(terminal, "on a precomputed Gram matrix", |name| {
+                matches!(name, "cost" | "balanced" | "repair" | "seed" | "gram_norm")
+            });
+            (matrix_examples::<T>(args, &combinations, terminal)?, Vec::new())
+        } else {
+            let groups = args.groups.as_deref();
+            let loaded =
+                args.source.load_examples(&args.data, T::REGRESS, groups, seed, context)?;
+            args.flags.warn_of_unread(terminal, &combinations, &loaded.corpus());
+            (T::examples(&loaded)?, loaded.digests)
+        };
+        let mut test = None;
+        if let Some(path) = &args.test {
+            let mut options = args.source.plain().with_regress(T::REGRESS);
+            options.labels = args.test_labels.as_deref().map(Path::to_owned);
+            let loaded = args.source.load_other(path, &options, context);
+            let loaded = loaded.and_then(|loaded| Ok((T::examples(&loaded)?, loaded.digests)));
+            let (examples, own) =
+                loaded.map_err(|cause| cause.renaming("--labels", "--test-labels"))?;
+            test = Some(examples);
+            digests.extend(own);
+        }
+        Ok(Self { combinations, seed: seed.unwrap_or_default(), examples, test, digests })
+    }
+
+    /// Announces and guards `work`, which runs the rows and presents their results.
+    fn conduct<T: Task>(
+        &self,
+        args: &Args,
+        design: &Design<'_>,
+        context: &Context,
+        work: impl FnOnce(&[Vec<Options>], Run<'_>, Present<'_>) -> Result<()>,
+    ) -> Result<()> {
+        let Context { config, terminal, .. } = context;
+        warn_of_leaks(design, &self.digests, terminal);
+        let data = design.corpora();
+        let rows = args.rows::<T>(&self.combinations, data.first().copied())?;
+        let mut varied = args.flags.varied(config);
+        varied.extend(tuned_options(&rows));
+        let job = Job {
+            estimate: design.estimate(&rows, context.run())?,
+            output: None,
+            options: &rows.concat(),
+            data: &data,
+        };
+        let path = std::path::absolute(&args.data).unwrap_or_default();
+        let title = path.file_name().unwrap_or_default().to_string_lossy();
+        let present =
+            |results: &dyn Results| args.results.present(&title, results, &varied, terminal);
+        args.checkpoint.guard(job, context, |run| work(&rows, run, &present))
+    }
 }
 
 fn is_matrix(path: &Path) -> bool {
@@ -144,42 +210,31 @@ fn is_matrix(path: &Path) -> bool {
 }
 
 /// A user's matrix is taken as it is, unless `--gram-norm` is given.
-fn matrix_examples(args: &Args, combinations: &[Options], terminal: &Terminal) -> Result<Examples> {
-    let labels =
-        args.source.labels.as_ref().ok_or_else(|| {
-            Failure::usage("a Gram matrix needs --labels F, with one label a line")
-        })?;
-    if combinations.iter().any(|options| options.gram_norm != combinations[0].gram_norm) {
+fn matrix_examples<T: Task>(
+    args: &Args,
+    combinations: &[Options],
+    terminal: &Terminal,
+) -> Result<T::Examples> {
+    let labels = args.source.labels.as_ref().ok_or_else(|| {
+        let each = if T::REGRESS { "number" } else { "label" };
+        Failure::usage(format!("a Gram matrix needs --labels F, with one {each} a line"))
+    })?;
+    let Options { gram_norm, seed, .. } = combinations[0];
+    if combinations.iter().any(|options| options.gram_norm != gram_norm) {
         return Err(Failure::usage("--gram-norm takes one value for a precomputed matrix"));
     }
-    let mut gram = read_gram(&args.data)?
-        .with_norm(combinations[0].gram_norm.unwrap_or(setkern_kernels::GramNorm::None));
-    let lines = setkern_io::read_label_lines(labels, gram.rows())?;
-    lines.doubts().iter().for_each(|doubt| terminal.warn(doubt));
+    let gram = read_gram(&args.data)?.with_norm(gram_norm.unwrap_or(GramNorm::None));
     let names: Vec<String> = (0..gram.rows()).map(|row| row.to_string()).collect();
-    let (mut labels, mut groups) = (
-        labels_from(&lines)?,
-        args.groups.as_ref().map(|path| setkern_io::read_groups(path, &names)).transpose()?,
-    );
-    if let Some(limit) = args.source.limit {
-        let kept = setkern_eval::stratified_sample(
-            &labels,
-            limit as usize,
-            combinations[0].seed.unwrap_or_default(),
-        );
-        (gram, labels) = (gram.select(&kept, &kept), labels.select(&kept)?);
-        groups = groups.map(|groups| kept.iter().map(|&item| groups[item]).collect());
-    }
-    setkern_pipeline::warn_if_degenerate(&gram, Run::new(terminal));
-    let examples = Examples::from_gram(gram, labels)?;
-    Ok(if let Some(groups) = groups { examples.with_groups(groups)? } else { examples })
+    let groups =
+        args.groups.as_ref().map(|path| setkern_io::read_groups(path, &names)).transpose()?;
+    let matrix = Matrix { gram, groups, source: &args.source, seed: seed.unwrap_or_default() };
+    T::rows(matrix, labels, terminal)
 }
 
-fn warn_of_leaks(experiment: &Experiment<'_>, digests: &[Digest], terminal: &Terminal) {
-    let leaks = experiment.leaks(digests);
+fn warn_of_leaks(design: &Design<'_>, digests: &[Digest], terminal: &Terminal) {
+    let leaks = design.leaks(digests);
     if !leaks.is_empty() {
-        let pair =
-            |&(a, b): &(usize, usize)| format!("{} = {}", experiment.name(a), experiment.name(b));
+        let pair = |&(a, b): &(usize, usize)| format!("{} = {}", design.name(a), design.name(b));
         terminal.warn(&format!(
             "identical items are on both sides of a split, which flatters the result; remove the duplicates or join them with --groups: {}",
             setkern_io::listed(&leaks.iter().map(pair).collect::<Vec<_>>())

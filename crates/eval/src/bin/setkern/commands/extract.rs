@@ -1,10 +1,11 @@
 //! `setkern extract`.
 
-use std::path::Path;
 use std::sync::Arc;
 
+use setkern_eval::study::graph_scene;
 use setkern_geometry::{Angles, Constellation, Frame};
-use setkern_pipeline::{Corpus, Options, suggestion};
+use setkern_io::{ItemKind, Items};
+use setkern_pipeline::{Corpus, Monitor, Options};
 use setkern_report::KeypointFigure;
 
 use crate::context::Context;
@@ -20,14 +21,15 @@ use crate::output::scene::scene;
 Examples:
   setkern extract photos -o photos.npz
   setkern extract leaf.png --features shape-context --draw leaf.svg
-  setkern extract faces --draw face.svg --item s3/1.pgm --point 12 --radius 1")]
+  setkern extract faces --draw face.svg --item s3/1.pgm --point 12 --radius 1
+  setkern extract MUTAG --draw graph.svg --item 7")]
 pub struct Args {
     #[arg(help = format!("{DATA}. Or one image"))]
     data: Input,
     /// The keypoint file to write, with raw descriptors, names and labels
     #[arg(short, long, value_name = "F.npz", required_unless_present = "draw")]
     output: Option<Output>,
-    /// Draw one item's keypoints and one point's partition
+    /// Draw one item's keypoints and one point's partition, or one graph
     #[arg(long, value_name = "F.svg", help_heading = "Drawing")]
     draw: Option<Output>,
     /// The item to draw, by name (default: the first)
@@ -45,29 +47,38 @@ pub struct Args {
 pub fn run(args: &Args, context: &Context) -> Result<()> {
     let Context { config, terminal, .. } = context;
     let options = args.flags.single(config)?;
-    let loaded = args.source.load(&args.data, None, options.seed, context)?;
-    args.flags.warn_of_unread(
-        terminal,
-        std::slice::from_ref(&options),
-        loaded.data.items.are_pictures(),
-    );
-    if let Some(path) = &args.draw {
-        draw(path, args, &options, &loaded.corpus(), context)?;
+    let loaded = args.source.load(&args.data, options.seed, context)?;
+    args.flags.warn_of_unread(terminal, std::slice::from_ref(&options), &loaded.corpus());
+    // An .npz with edges holds keypoints as well as graphs.
+    let items = &loaded.data.items;
+    let points = items.as_keypoints().or_else(|| items.are_pictures().then(|| items.clone()));
+    let points = points.map(Corpus::new);
+    if points.is_none() && (args.output.is_some() || items.kind() != ItemKind::Graphs) {
+        return Err(Failure::input(format!(
+            "{} holds {}, which have no keypoints to extract or draw; eval, train and gram take them as they are{}",
+            args.data.display(),
+            items.kind(),
+            if items.kind() == ItemKind::Graphs { ", and --draw alone draws one" } else { "" }
+        )));
     }
-    if let Some(path) = &args.output {
-        let shared = loaded.corpus().constellations(&options, context.run())?;
+    if let Some(path) = &args.draw {
+        let item = loaded.item(args.item.as_ref().unwrap_or(&items.names()[0]))?;
+        let figure = match item.items().kind() {
+            ItemKind::Graphs => graph_figure(args, item.items(), context)?,
+            _ => keypoint_figure(args, &options, &item, context)?,
+        };
+        output::write_text(path, &figure.to_svg()?)?;
+        terminal.confirm(&format!("wrote {}", path.display()));
+    }
+    if let Some((path, corpus)) = args.output.as_ref().zip(points) {
+        let shared = corpus.constellations(&options, context.run())?;
         let sets: Vec<Constellation> = shared.into_iter().map(Arc::unwrap_or_clone).collect();
         setkern_io::write_keypoints(
             path,
             &sets,
             Some(loaded.data.items.names()),
             loaded.data.labels.as_ref(),
-            loaded
-                .corpus()
-                .resolve(&options)?
-                .get("features")
-                .as_deref()
-                .or(loaded.data.items.features()),
+            corpus.resolve(&options)?.get("features").as_deref().or(loaded.data.items.features()),
         )?;
         terminal.confirm(&format!(
             "wrote {}: {} points in {} sets",
@@ -79,30 +90,25 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
     Ok(())
 }
 
-fn draw(
-    path: &Path,
+fn graph_figure(args: &Args, item: &Items, context: &Context) -> Result<KeypointFigure> {
+    if args.point.is_some() {
+        context.terminal.warn("--point has no effect on a graph");
+    }
+    Ok(KeypointFigure::new(graph_scene(&item.names()[0], &*item.graph(0)?)?, None))
+}
+
+fn keypoint_figure(
     args: &Args,
     options: &Options,
     corpus: &Corpus,
     context: &Context,
-) -> Result<()> {
-    let names = corpus.items().names();
-    let find = |name: &String| {
-        let missing = || {
-            Failure::input(format!(
-                "there is no item '{name}'{}",
-                suggestion(name, names.iter().map(String::as_str))
-            ))
-        };
-        names.iter().position(|known| known == name).ok_or_else(missing)
-    };
-    let index = args.item.as_ref().map_or(Ok(0), find)?;
-    let set = corpus.select(&[index])?.constellations(options, context.run())?.swap_remove(0);
+) -> Result<KeypointFigure> {
+    let set = corpus.constellations(options, context.run())?.swap_remove(0);
     let (partition, points) = (corpus.resolve(options)?.partition()?, set.keypoints());
     if let Some(point) = args.point.filter(|&point| point >= set.len()) {
         return Err(Failure::input(format!(
             "{} has {} points, so there is no point {point}",
-            names[index],
+            corpus.items().names()[0],
             set.len()
         )));
     }
@@ -129,10 +135,5 @@ fn draw(
         }
         disc
     });
-    output::write_text(
-        path,
-        &KeypointFigure::new(scene(corpus.items(), index, &set)?, disc).to_svg()?,
-    )?;
-    context.terminal.confirm(&format!("wrote {}", path.display()));
-    Ok(())
+    Ok(KeypointFigure::new(scene(corpus.items(), &set)?, disc))
 }

@@ -21,6 +21,7 @@ Examples:
   setkern gram faces -o faces.npy
   setkern gram train -o train.libsvm
   setkern gram test --against train -o test.libsvm
+  setkern gram MUTAG --kernel wl -o mutag.npy
   setkern gram photos.npz --shard 3/16 -o part3.shard")]
 pub struct Args {
     #[arg(help = DATA)]
@@ -55,17 +56,13 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
     if args.shard.is_none() {
         MatrixFormat::from_path(&args.output).map_err(Failure::usage)?;
     }
-    let loaded = args.source.load(&args.data, None, options.seed, context)?;
+    let loaded = args.source.load(&args.data, options.seed, context)?;
     let against = args
         .against
         .as_ref()
         .map(|path| args.source.load_other(path, &args.source.plain(), context))
         .transpose()?;
-    args.flags.warn_of_unread(
-        terminal,
-        std::slice::from_ref(&options),
-        loaded.data.items.are_pictures(),
-    );
+    args.flags.warn_of_unread(terminal, std::slice::from_ref(&options), &loaded.corpus());
     let trained = against.as_ref().and_then(|against| against.data.labels.as_ref());
     let labels = loaded
         .data

@@ -21,13 +21,13 @@ use crate::output;
 pub enum Command {
     /// Compare sum and cdk on 1,000 embedded MNIST digits
     Demo(demo::Args),
-    /// Cross-validate or hold out, and print a table of equal error rates
+    /// Cross-validate or hold out, and print a table of equal error rates or regression errors
     Eval(eval::Args),
-    /// Train a classifier and store it in one file
+    /// Train a classifier or a regressor and store it in one file
     Train(train::Args),
-    /// Label new images or keypoints with a stored model
+    /// Predict the classes or values of new items with a stored model
     Predict(predict::Args),
-    /// Write the keypoint sets of images, or draw them
+    /// Write the keypoint sets of images, or draw one set or graph
     Extract(extract::Args),
     /// Write a Gram matrix, or one shard of it
     Gram(gram::Args),
@@ -37,7 +37,7 @@ pub enum Command {
     Check(check::Args),
     /// Find the equal error rate of a label,score file
     Eer(eer::Args),
-    /// Link the points of two images or keypoint files
+    /// Link the points of two images or keypoint files, or the nodes of two graphs
     Match(matching::Args),
     /// Print shell completions
     #[command(

@@ -1,24 +1,30 @@
 //! `setkern predict`.
 
-use setkern_eval::classifier::Model;
+use setkern_eval::regression::Metrics;
+use setkern_eval::study::AnyModel;
+use setkern_eval::{classifier, regressor};
 
 use crate::context::Context;
-use crate::failure::Result;
+use crate::failure::{Failure, Result};
 use crate::files::{Input, Output};
+use crate::input::config;
 use crate::input::data::{DataFlags, Loaded};
-use crate::output::{self, number, text};
+use crate::output::{self, number, rounded, text};
 
 #[derive(clap::Args)]
+#[command(arg = config::flag().help("Read flags from a file; those given here override it"))]
 #[command(after_help = "\
 Prints CSV: name, label, then a column for each class. Several labels are joined by ';'.
+A regressor prints name and value.
 
 Examples:
   setkern predict photos.model new-photos > labels.csv
-  setkern predict photos.model holiday.jpg --top 3 --probabilities")]
+  setkern predict photos.model holiday.jpg --top 3 --probabilities
+  setkern predict energy.model new-molecules.xyz")]
 pub struct Args {
     /// A file written by train
     model: Input,
-    /// One image or keypoint file, or a folder, IDX or .npz of them, labelled or not
+    /// One item or many, labelled or not, in any form that train takes
     data: Input,
     /// Write the CSV here instead of printing it
     #[arg(short, long, value_name = "F.csv")]
@@ -29,21 +35,55 @@ pub struct Args {
     /// Give the K best classes with their scores instead of a column for each class
     #[arg(long, value_name = "K", value_parser = clap::value_parser!(u32).range(1..))]
     top: Option<u32>,
+    /// Insist that the model is a regressor, which its file says anyway
+    #[arg(long, help_heading = "Data")]
+    regress: bool,
     #[command(flatten)]
     source: DataFlags,
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<()> {
+    let usage = |cause: &str| Err(Failure::usage(format!("{} {cause}", args.model.display())));
+    match AnyModel::load(&args.model)? {
+        AnyModel::Classifier(_) if args.regress => {
+            usage("is a classifier; for numbers, train a model with --regress")
+        }
+        AnyModel::Regressor(_) if args.probabilities || args.top.is_some() => {
+            usage("predicts numbers, so there are no classes for --probabilities or --top")
+        }
+        AnyModel::Classifier(model) => classify(&model, args, context),
+        AnyModel::Regressor(model) => regress(&model, args, context),
+    }
+}
+
+fn load(args: &Args, regress: bool, context: &Context) -> Result<Loaded> {
+    let options = args.source.options().with_labels_optional(true).with_regress(regress);
+    args.source.narrowed(Loaded::open(&args.data, &options, None, context)?, None, context)
+}
+
+fn regress(model: &regressor::Model, args: &Args, context: &Context) -> Result<()> {
+    let loaded = load(args, true, context)?;
+    let values = model.predict(&loaded.corpus(), context.run())?;
+    context.terminal.clear();
+    let header = vec!["name".to_owned(), "value".to_owned()];
+    let rows = loaded.data.items.names().iter().zip(&values);
+    let rows = rows.map(|(name, &value)| vec![text(name), number(value)]);
+    output::write_csv(args.output.as_deref(), [header].into_iter().chain(rows))?;
+
+    if let Some(truth) = &loaded.data.targets {
+        let error = rounded(Metrics::new(truth, &values)?.mae);
+        context.terminal.confirm(&format!("the MAE against the data's own targets is {error}"));
+    }
+    Ok(())
+}
+
+fn classify(model: &classifier::Model, args: &Args, context: &Context) -> Result<()> {
     let terminal = &context.terminal;
-    let model = Model::load(&args.model)?;
     if args.probabilities {
         // A model without them says so before the long work.
         model.probabilities(&[])?;
     }
-    let opened =
-        Loaded::open(&args.data, &args.source.options().with_labels_optional(true), None, context)?;
-    let loaded =
-        opened.limited(args.source.limit, None)?.scanned(args.source.skip_bad, terminal)?;
+    let loaded = load(args, false, context)?;
     let scores = model.decision_values(&loaded.corpus(), context.run())?;
     terminal.clear();
 

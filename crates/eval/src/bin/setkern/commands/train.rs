@@ -1,7 +1,8 @@
 //! `setkern train`.
 
-use setkern_eval::classifier::{Examples, Experiment, Model, tuning_rows};
-use setkern_pipeline::{Estimate, Monitor, Options};
+use setkern_eval::study::Design;
+use setkern_eval::{classifier, regressor};
+use setkern_pipeline::{Corpus, Estimate, Monitor, Options, Run};
 
 use crate::context::Context;
 use crate::failure::Result;
@@ -9,13 +10,17 @@ use crate::files::{Input, Output};
 use crate::input::data::{DATA, DataFlags};
 use crate::input::flags::{Flags, Learning, tuned_options};
 use crate::long_job::{CheckpointFlags, Job};
+use crate::output::rounded;
+use crate::task::{Classification, Regression, Task, TaskFlag};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   setkern train photos -o photos.model
   setkern train photos -o photos.model --features dense-sift --tune
-  setkern train train-images-idx3-ubyte.gz -o digits.model --features dense-sift --landmarks 4096")]
+  setkern train train-images-idx3-ubyte.gz -o digits.model --features dense-sift --landmarks 4096
+  setkern train MUTAG -o mutag.model
+  setkern train molecules.xyz --regress --target energy -o energy.model")]
 pub struct Args {
     #[arg(help = DATA)]
     data: Input,
@@ -29,6 +34,8 @@ pub struct Args {
     #[arg(long)]
     tune: bool,
     #[command(flatten)]
+    task: TaskFlag,
+    #[command(flatten)]
     source: DataFlags,
     #[command(flatten)]
     flags: Flags<Learning>,
@@ -37,65 +44,126 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<()> {
-    let Context { config, terminal, .. } = context;
-    let given =
-        if args.tune { args.flags.combinations(config)? } else { vec![args.flags.single(config)?] };
-    let loaded = args.source.load(&args.data, args.groups.as_deref(), given[0].seed, context)?;
-    args.flags.warn_of_unread(terminal, &given, loaded.data.items.are_pictures());
-    let examples = loaded.examples()?;
-    let options = if args.tune { tune(&given, &examples, context)? } else { given[0].clone() };
+    if args.task.regress { regress(args, context) } else { classify(args, context) }
+}
 
-    let (corpus, n) =
-        (examples.corpus().expect("loaded examples have items"), examples.labels().len());
-    if !options.is_embedded() {
-        context.run().check_matrix(n, n)?;
+fn classify(args: &Args, context: &Context) -> Result<()> {
+    let (given, examples) = load::<Classification>(args, context)?;
+    let corpus = examples.corpus().expect("loaded examples have items");
+    let mut options = given[0].clone();
+    if args.tune {
+        let seed = options.seed.unwrap_or_default();
+        let experiment =
+            most_folds(|folds| classifier::Experiment::cross_validation(&examples, folds, seed))?;
+        let experiment = experiment.with_differences(false);
+        options = tune::<Classification>(&given, experiment.design(), context, |rows, run| {
+            let judged = |classifier::Trial { options, outcome, .. }| {
+                (options, [outcome.eer(), -outcome.accuracy()])
+            };
+            Ok(experiment.run(rows, run)?.into_iter().map(judged).collect())
+        })?;
     }
-    let estimate = Some(Estimate::new(&options, corpus, (n * (n + 1) / 2) as u64, context.run())?);
-    let job = Job {
-        estimate,
-        output: Some(&args.output),
-        options: std::slice::from_ref(&options),
-        data: &[corpus],
-    };
-    args.checkpoint.guard(job, context, |run| {
-        let model = Model::train(&options, &examples, run)?;
+    guard(args, &options, corpus, context, |run| {
+        let model = classifier::Model::train(&options, &examples, run)?;
         model.save(&args.output)?;
-        let kept = if options.is_embedded() {
-            String::new()
-        } else {
-            format!(", keeping {} of them", model.support_sets())
+        let kept = match model.support_sets() {
+            0 => String::new(),
+            count => format!(", keeping {count} of them"),
         };
-        terminal.confirm(&format!(
-            "wrote {}: {} classes from {n} items{kept}",
-            args.output.display(),
-            model.classes().len()
-        ));
-        Ok(())
+        Ok(format!("{} classes from {} items{kept}", model.classes().len(), corpus.len()))
     })
 }
 
-/// The candidate with the least EER in cross-validation on the training data.
-fn tune(given: &[Options], examples: &Examples, context: &Context) -> Result<Options> {
+fn regress(args: &Args, context: &Context) -> Result<()> {
+    let (given, examples) = load::<Regression>(args, context)?;
+    let corpus = examples.corpus().expect("loaded examples have items");
+    let mut options = given[0].clone();
+    if args.tune {
+        let seed = options.seed.unwrap_or_default();
+        let experiment =
+            most_folds(|folds| regressor::Experiment::cross_validation(&examples, folds, seed))?;
+        options = tune::<Regression>(&given, experiment.design(), context, |rows, run| {
+            let judged =
+                |regressor::Trial { options, outcome, .. }| (options, [outcome.metrics.mae, 0.0]);
+            Ok(experiment.run(rows, run)?.into_iter().map(judged).collect())
+        })?;
+    } else if args.groups.is_some() {
+        context.terminal.warn("--groups has no effect on a regression without --tune");
+    }
+    guard(args, &options, corpus, context, |run| {
+        let model = regressor::Model::train(&options, corpus, examples.targets(), run)?;
+        model.save(&args.output)?;
+        let error = model.left_out_error().map(rounded);
+        let error = error.map(|error| format!(", with a leave-one-out MAE of {error}"));
+        Ok(format!("a regression on {} items{}", corpus.len(), error.unwrap_or_default()))
+    })
+}
+
+/// The combinations of options, which are several only for tuning, and the examples.
+fn load<T: Task>(args: &Args, context: &Context) -> Result<(Vec<Options>, T::Examples)> {
+    let mut given = T::combinations(&args.flags, context)?;
+    if !args.tune {
+        given = vec![args.flags.only(given, &context.config)?];
+    }
+    let groups = args.groups.as_deref();
+    let loaded =
+        args.source.load_examples(&args.data, T::REGRESS, groups, given[0].seed, context)?;
+    args.flags.warn_of_unread(&context.terminal, &given, &loaded.corpus());
+    Ok((given, T::examples(&loaded)?))
+}
+
+/// Announces and guards `work`, which saves a model and describes it.
+fn guard(
+    args: &Args,
+    options: &Options,
+    corpus: &Corpus,
+    context: &Context,
+    work: impl FnOnce(Run<'_>) -> Result<String>,
+) -> Result<()> {
+    let n = corpus.len();
+    if !options.is_embedded() {
+        context.run().check_matrix(n, n)?;
+    }
+    let job = Job {
+        estimate: Some(Estimate::new(options, corpus, (n * (n + 1) / 2) as u64, context.run())?),
+        output: Some(&args.output),
+        options: std::slice::from_ref(options),
+        data: &[corpus],
+    };
+    let model = args.checkpoint.guard(job, context, work)?;
+    context.terminal.confirm(&format!("wrote {}: {model}", args.output.display()));
+    Ok(())
+}
+
+fn most_folds<T, E>(
+    attempt: impl Fn(usize) -> std::result::Result<T, E>,
+) -> std::result::Result<T, E> {
+    attempt(4).or_else(|_| attempt(3)).or_else(|_| attempt(2))
+}
+
+/// The candidate with the least loss in cross-validation on the training data. `judge` gives each
+/// row's resolved options and its loss, whose second number breaks ties.
+fn tune<T: Task>(
+    given: &[Options],
+    design: &Design<'_>,
+    context: &Context,
+    judge: impl FnOnce(&[Vec<Options>], Run<'_>) -> Result<Vec<(Options, [f64; 2])>>,
+) -> Result<Options> {
     let terminal = &context.terminal;
-    let (candidates, run) =
-        (tuning_rows(given, examples.corpus())?.concat(), context.run().tentative());
-    let attempt =
-        |folds| Experiment::cross_validation(examples, folds, given[0].seed.unwrap_or_default());
-    let experiment =
-        attempt(4).or_else(|_| attempt(3)).or_else(|_| attempt(2))?.with_differences(false);
+    let candidates = T::tuning_rows(given, design.corpora().first().copied())?.concat();
+    let run = context.run().tentative();
     let rows: Vec<_> = candidates.iter().map(|options| vec![options.clone()]).collect();
-    if let Some(estimate) = experiment.estimate(&rows, run)?.filter(Estimate::is_long) {
+    if let Some(estimate) = design.estimate(&rows, run)?.filter(Estimate::is_long) {
         terminal.note(&format!("tuning, {estimate}"));
     }
-    let trials = experiment.run(&rows, run)?;
-    let loss = |row: usize| [trials[row].outcome.eer(), -trials[row].outcome.accuracy()];
-    let best = &trials
-        [(0..rows.len()).fold(0, |best, row| if loss(row) < loss(best) { row } else { best })];
-    let flag =
-        |name: String| Some(format!("--{} {}", name.replace('_', "-"), best.options.get(&name)?));
-    terminal.note(&format!(
-        "tuning chose {}",
-        tuned_options(&[candidates]).filter_map(flag).collect::<Vec<_>>().join(" ")
-    ));
-    Ok(best.options.clone())
+    let judged = judge(&rows, run)?.into_iter();
+    let best = judged.reduce(|best, next| if next.1 < best.1 { next } else { best });
+    let (best, _) = best.expect("there is a candidate");
+    let flag = |name: String| Some(format!("--{} {}", name.replace('_', "-"), best.get(&name)?));
+    let flags = Vec::from_iter(tuned_options(&[candidates]).filter_map(flag));
+    terminal.note(&match flags.is_empty() {
+        true => "there was nothing to tune".into(),
+        false => format!("tuning chose {}", flags.join(" ")),
+    });
+    Ok(best)
 }

@@ -22,6 +22,16 @@ pub struct Config {
     pub parts: Vec<Options>,
 }
 
+/// `--config` itself, which [`Config::load`] looks for.
+pub fn flag() -> Arg {
+    Arg::new("config")
+        .long("config")
+        .value_name("F.toml")
+        .value_parser(clap::value_parser!(Input))
+        .help_heading("General")
+        .help("Read options from a file, which may also combine kernels; flags override it")
+}
+
 /// A key's values as a flag would take them.
 fn values(key: &str, value: &Value) -> std::result::Result<Vec<String>, String> {
     let scalar = |value: &Value| match value {

@@ -4,33 +4,63 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use setkern_eval::classifier::{Examples, labels_from};
+use setkern_eval::classifier::labels_from;
 use setkern_io::{Dataset, Digest, KeypointFormat, OpenOptions};
 use setkern_kernels::{Gram, Observer};
-use setkern_pipeline::{Corpus, Monitor};
+use setkern_pipeline::{Corpus, Monitor, suggestion};
 
 use crate::context::Context;
 use crate::failure::{Failure, Result};
 use crate::files::Input;
 use crate::output::terminal::Terminal;
 
-pub const DATA: &str = "A folder of class folders; a folder of images with a labels.csv; an IDX image file; a keypoint .npz; or a folder of keypoint text files";
+pub const DATA: &str = "A folder of class folders, or one with a labels.csv, that holds images, keypoint text, GraphML or XYZ files; a TUDataset folder; an XYZ or GraphML file of many items; an IDX image file; or a keypoint .npz";
 
-pub fn format_parser() -> impl TypedValueParser<Value = KeypointFormat> {
+fn format_parser() -> impl TypedValueParser<Value = KeypointFormat> {
     PossibleValuesParser::new(["lowe", "colmap", "vlfeat", "oxford"])
         .try_map(|name| name.parse::<KeypointFormat>())
+}
+
+fn two_columns(text: &str) -> std::result::Result<[usize; 2], &'static str> {
+    let columns = Vec::from_iter(text.split(',').map(|column| column.trim().parse::<usize>()));
+    match columns[..] {
+        [Ok(x), Ok(y)] if x != y => Ok([x, y]),
+        _ => Err("expected two different columns, counted from 0, such as 0,1"),
+    }
+}
+
+/// What a file does not say about its own items.
+#[derive(clap::Args)]
+pub struct ItemFlags {
+    /// The format of keypoint text files, which is never guessed
+    #[arg(long, value_name = "NAME", value_parser = format_parser())]
+    format: Option<KeypointFormat>,
+    /// The two node attributes of a TUDataset, counted from 0, that are x and y
+    #[arg(long, value_name = "I,J", value_parser = two_columns)]
+    positions: Option<[usize; 2]>,
+}
+
+impl ItemFlags {
+    pub fn options(&self) -> OpenOptions {
+        let mut options = OpenOptions::default();
+        options.format = self.format;
+        options.positions = self.positions;
+        options
+    }
 }
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Data")]
 pub struct DataFlags {
-    /// The labels: file,label or file,tags or a 0/1 column per class (default: labels.csv in DATA)
+    /// The labels or targets: file,label or file,tags or a 0/1 column per class (default: labels.csv in DATA)
     #[arg(long, value_name = "F")]
     pub labels: Option<Input>,
-    /// The format of keypoint text files, which is never guessed
-    #[arg(long, value_name = "NAME", value_parser = format_parser())]
-    pub format: Option<KeypointFormat>,
-    /// Take a seeded stratified sample of N items of DATA
+    /// The table column, or the key of an XYZ, GraphML or .npz file, that holds the labels or targets
+    #[arg(long, value_name = "NAME")]
+    pub target: Option<String>,
+    #[command(flatten)]
+    items: ItemFlags,
+    /// Take a seeded sample of N items of DATA, stratified if they have classes
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     pub limit: Option<u64>,
     /// Go on without unreadable or unlabelled items, and list them
@@ -49,8 +79,8 @@ pub struct Loaded {
 impl DataFlags {
     /// How to open a second data set, which has its own labels.
     pub fn plain(&self) -> OpenOptions {
-        let mut options = OpenOptions::default().with_skip_bad(self.skip_bad);
-        options.format = self.format;
+        let mut options = self.items.options().with_skip_bad(self.skip_bad);
+        options.target.clone_from(&self.target);
         options
     }
 
@@ -60,16 +90,29 @@ impl DataFlags {
         options
     }
 
-    pub fn load(
+    pub fn load(&self, path: &Path, seed: Option<u64>, context: &Context) -> Result<Loaded> {
+        self.narrowed(Loaded::open(path, &self.options(), None, context)?, seed, context)
+    }
+
+    /// As [`load`](Self::load), for items that must have classes, or with `regress` targets.
+    pub fn load_examples(
         &self,
         path: &Path,
+        regress: bool,
         groups: Option<&Path>,
         seed: Option<u64>,
         context: &Context,
     ) -> Result<Loaded> {
-        Loaded::open(path, &self.options(), groups, context)?
-            .limited(self.limit, seed)?
-            .scanned(self.skip_bad, &context.terminal)
+        let opened = Loaded::open(path, &self.options().with_regress(regress), groups, context)?;
+        if !regress && opened.data.labels.is_some() {
+            // Whether they are classes at all is judged before a sample thins them.
+            opened.data.classes()?;
+        }
+        self.narrowed(opened, seed, context)
+    }
+
+    pub fn narrowed(&self, opened: Loaded, seed: Option<u64>, context: &Context) -> Result<Loaded> {
+        opened.limited(self.limit, seed)?.scanned(self.skip_bad, &context.terminal)
     }
 
     pub fn load_other(
@@ -102,7 +145,7 @@ impl Loaded {
         Ok(Self { groups, ..Self::new(path, data) })
     }
 
-    pub fn limited(self, limit: Option<u64>, seed: Option<u64>) -> Result<Self> {
+    fn limited(self, limit: Option<u64>, seed: Option<u64>) -> Result<Self> {
         let Some(limit) = limit else { return Ok(self) };
         let (limit, seed) = (limit as usize, seed.unwrap_or_default());
         let chosen = match &self.data.labels {
@@ -112,7 +155,7 @@ impl Loaded {
         self.select(&chosen)
     }
 
-    pub fn scanned(self, skip_bad: bool, terminal: &Terminal) -> Result<Self> {
+    fn scanned(self, skip_bad: bool, terminal: &Terminal) -> Result<Self> {
         terminal.start("reading", self.data.items.len() as u64);
         let scan = self.data.items.scan(|_| {
             terminal.advance(1);
@@ -135,25 +178,14 @@ impl Loaded {
         Corpus::new(self.data.items.clone())
     }
 
-    pub fn examples(&self) -> Result<Examples> {
-        self.examples_or_ask_for("--labels")
-    }
-
-    pub fn examples_or_ask_for(&self, flag: &str) -> Result<Examples> {
-        let unlabelled = || {
-            Failure::input(format!(
-                "{} has no labels; put the images in class folders, or give a labels.csv or {flag}",
-                self.path.display()
-            ))
-        };
-        let examples = Examples::new(
-            self.corpus(),
-            labels_from(self.data.labels.as_ref().ok_or_else(unlabelled)?)?,
-        )?;
-        Ok(match &self.groups {
-            Some(groups) => examples.with_groups(groups.clone())?,
-            None => examples,
-        })
+    /// The item that has this name, alone.
+    pub fn item(&self, name: &str) -> Result<Corpus> {
+        let names = self.data.items.names();
+        let index = names.iter().position(|known| known == name).ok_or_else(|| {
+            let hint = suggestion(name, names.iter().map(String::as_str));
+            Failure::input(format!("there is no item '{name}' in {}{hint}", self.path.display()))
+        })?;
+        Ok(Corpus::new(self.data.items.select(&[index])?))
     }
 }
 

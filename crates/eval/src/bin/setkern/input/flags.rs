@@ -4,11 +4,11 @@ use std::marker::PhantomData;
 
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use clap::{Arg, ArgAction, ArgMatches, Command, FromArgMatches};
-use setkern_pipeline::{Monitor, Options, Spec, Stage, ValueKind};
+use setkern_io::ItemKind;
+use setkern_pipeline::{Corpus, Monitor, Options, Spec, Stage, ValueKind};
 
 use crate::failure::{Failure, Result};
-use crate::files::Input;
-use crate::input::config::{Config, List};
+use crate::input::config::{self, Config, List};
 
 const MOST_COMBINATIONS: usize = 10_000;
 
@@ -75,9 +75,16 @@ impl<S: Scope> Flags<S> {
 
     /// Every combination of the lists, the first given changing slowest. All have been checked.
     pub fn combinations(&self, config: &Config) -> Result<Vec<Options>> {
+        self.combinations_without(&[], config)
+    }
+
+    /// The [`combinations`](Self::combinations) of the options that are not `ignored`.
+    pub fn combinations_without(&self, ignored: &[&str], config: &Config) -> Result<Vec<Options>> {
         let mut combinations = vec![Options::default()];
         combinations[0].parts.clone_from(&config.parts);
-        for (name, values) in self.merged(config) {
+        for (name, values) in
+            self.merged(config).into_iter().filter(|list| !ignored.contains(&list.0))
+        {
             if name == "seed" && values.len() > 1 {
                 return Err(Failure::usage(
                     "--seed takes one value, because all rows share their folds",
@@ -101,12 +108,17 @@ impl<S: Scope> Flags<S> {
 
     /// The options, where lists make no sense.
     pub fn single(&self, config: &Config) -> Result<Options> {
-        match self.varied(config).first() {
+        self.only(self.combinations(config)?, config)
+    }
+
+    /// The only one of `combinations`.
+    pub fn only(&self, mut combinations: Vec<Options>, config: &Config) -> Result<Options> {
+        match self.varied(config).iter().find(|name| combinations[0].get(name).is_some()) {
             Some(name) => Err(Failure::usage(format!(
                 "--{} takes one value here; lists are for eval, and for train --tune",
                 name.replace('_', "-")
             ))),
-            None => Ok(self.combinations(config)?.swap_remove(0)),
+            None => Ok(combinations.swap_remove(0)),
         }
     }
 
@@ -117,16 +129,17 @@ impl<S: Scope> Flags<S> {
         }
     }
 
-    /// Warns of flags that no combination reads, on pictures or on keypoint sets.
-    pub fn warn_of_unread(&self, monitor: &dyn Monitor, combinations: &[Options], pictures: bool) {
+    /// Warns of flags that no combination reads, given the kind of items in `corpus`.
+    pub fn warn_of_unread(&self, monitor: &dyn Monitor, combinations: &[Options], corpus: &Corpus) {
+        let keypoints = corpus.items().kind() == ItemKind::Keypoints;
         self.warn_of_idle(monitor, "on this kernel", |name| {
-            combinations.iter().any(|options| options.reads(name))
+            combinations.iter().any(|options| corpus.with_features(options).reads(name))
         });
         self.warn_of_idle(monitor, "because every part of the configuration sets it", |name| {
             let parts = combinations.first().map_or(&[][..], |options| &options.parts);
             parts.is_empty() || parts.iter().any(|part| part.get(name).is_none())
         });
-        self.warn_of_idle(monitor, "on keypoint files", |name| pictures || name != "upright");
+        self.warn_of_idle(monitor, "on keypoint files", |name| !keypoints || name != "upright");
     }
 }
 
@@ -180,14 +193,9 @@ impl<S: Scope> clap::Args for Flags<S> {
                 _ => arg.value_name("X").allow_negative_numbers(true),
             }
         };
-        let config = Arg::new("config")
-            .long("config")
-            .value_name("F.toml")
-            .value_parser(clap::value_parser!(Input));
-        let config = config
-            .help_heading("General")
-            .help("Read options from a file, which may also combine kernels; flags override it");
-        command.args(Options::SPECS.iter().filter(|spec| Self::takes(spec)).map(flag)).arg(config)
+        command
+            .args(Options::SPECS.iter().filter(|spec| Self::takes(spec)).map(flag))
+            .arg(config::flag())
     }
 
     fn augment_args_for_update(command: Command) -> Command {

@@ -7,8 +7,9 @@ use setkern_report::{Point, Scene};
 
 use crate::failure::Result;
 
-pub fn scene(items: &Items, index: usize, set: &Constellation) -> Result<Scene> {
-    let picture = match items.load(index)? {
+/// `item` holds one picture or keypoint set, and `set` its points.
+pub fn scene(item: &Items, set: &Constellation) -> Result<Scene> {
+    let picture = match item.load(0)? {
         Item::Picture(picture) => Some(thumbnail(&picture, 800)?),
         Item::Points(_) => None,
     };
@@ -22,7 +23,7 @@ pub fn scene(items: &Items, index: usize, set: &Constellation) -> Result<Scene> 
         point
     };
     Ok(Scene::new(
-        &items.names()[index],
+        &item.names()[0],
         set.keypoints().iter().enumerate().map(point).collect(),
         picture,
     ))

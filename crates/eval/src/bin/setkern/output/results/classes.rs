@@ -1,0 +1,176 @@
+//! The results of classifiers.
+
+use serde_json::{Value, json};
+use setkern_eval::classifier::{Experiment, Trial};
+use setkern_eval::{Interval, Outcome};
+use setkern_pipeline::{KernelKind, Monitor};
+
+use super::{Page, Results, Table};
+use crate::failure::Result;
+use crate::output;
+use crate::output::terminal::Terminal;
+
+pub struct Classes<'a> {
+    pub experiment: &'a Experiment<'a>,
+    pub trials: &'a [Trial],
+}
+
+impl Classes<'_> {
+    fn diagnoses(&self) -> impl Iterator<Item = String> {
+        self.trials.iter().enumerate().filter_map(|(row, trial)| diagnosis(row, trial))
+    }
+}
+
+impl Results for Classes<'_> {
+    fn description(&self) -> String {
+        self.experiment.description()
+    }
+
+    fn warn(&self, terminal: &Terminal) {
+        self.trials.iter().for_each(|trial| warn_of_early_stops(trial, terminal));
+    }
+
+    fn json(&self) -> Vec<Value> {
+        self.trials.iter().map(as_json).collect()
+    }
+
+    fn table(&self, varied: &[String]) -> Table {
+        let rows = || self.trials.iter();
+        let percent = |of: fn(&Outcome) -> f64| {
+            rows().map(move |trial| format!("{:.2}", 100.0 * of(&trial.outcome)))
+        };
+        let area =
+            |of: fn(&Outcome) -> f64| rows().map(move |trial| format!("{:.4}", of(&trial.outcome)));
+        let mut table = Table::new(rows().map(|trial| &trial.options), varied);
+        table.numbers("EER %", percent(Outcome::eer));
+        table.numbers("± sd", percent(Outcome::eer_sd));
+        if self.trials.len() > 1 {
+            let difference =
+                |trial: &Trial| trial.difference.map_or("-".into(), |by| points(by.eer));
+            table.numbers("Δ EER [95%]", rows().map(difference));
+        }
+        table.numbers("accuracy %", percent(Outcome::accuracy));
+        table.numbers("AUC", area(Outcome::auc));
+        table.numbers("AP", area(Outcome::average_precision));
+        table.numbers("seconds", rows().map(|trial| format!("{:.1}", trial.seconds.total)));
+        table.words("SVM", rows().map(|trial| solver_status(trial).into()));
+        self.diagnoses().for_each(|note| table.note(note));
+        table.explain("EER", rows().any(|trial| !trial.chosen.is_empty()));
+        table
+    }
+
+    fn scores(&self) -> Vec<Vec<String>> {
+        let experiment = self.experiment;
+        let classes = experiment.labels().classes();
+        let mut entries = Vec::new();
+        for (fold, scored) in self.trials[0].outcome.splits().iter().enumerate() {
+            entries.extend(
+                scored
+                    .split
+                    .test
+                    .iter()
+                    .zip(scored.scores.chunks_exact(classes.len()))
+                    .map(|(&item, scores)| (item, fold, scores)),
+            );
+        }
+        entries.sort_by_key(|&(item, fold, _)| (item, fold));
+        let header = ["name", "fold"]
+            .into_iter()
+            .chain(classes.iter().map(String::as_str))
+            .map(output::text)
+            .collect();
+        let row = |(item, fold, scores): (usize, usize, &[f64])| {
+            [output::text(&experiment.name(item)), fold.to_string()]
+                .into_iter()
+                .chain(scores.iter().copied().map(output::number))
+                .collect()
+        };
+        [header].into_iter().chain(entries.into_iter().map(row)).collect()
+    }
+
+    fn report(&self, page: Page<'_>) -> Result<String> {
+        let mut report = self.experiment.report(page.title, self.trials, page.varied)?;
+        report.command = page.command;
+        report.warnings = page.warnings;
+        report.notes.extend(self.diagnoses());
+        Ok(report.to_html()?)
+    }
+}
+
+fn warn_of_early_stops(trial: &Trial, terminal: &Terminal) {
+    let capped = trial.outcome.capped_solvers();
+    if capped > 0 {
+        terminal.warn(&format!("{capped} SVMs stopped at the iteration cap before converging; lower --cost, or see --repair"));
+    }
+    let last = trial.diagnostics.as_ref().and_then(|diagnostics| diagnostics.residuals.last());
+    if let Some((residual, tolerance)) =
+        last.zip(trial.options.tolerance).filter(|(residual, tolerance)| *residual > tolerance)
+    {
+        terminal.warn(&format!("the residual is still {residual:.1e} at the last iteration, above the tolerance {tolerance:e}"));
+    }
+}
+
+fn solver_status(trial: &Trial) -> &'static str {
+    if trial.outcome.capped_solvers() == 0 { "converged" } else { "iteration-cap" }
+}
+
+fn diagnosis(row: usize, trial: &Trial) -> Option<String> {
+    let found = trial.diagnostics.as_ref()?;
+    let residuals: Vec<String> =
+        found.residuals.iter().map(|&residual| output::rounded(residual)).collect();
+    let verdict = |holds| if holds { "holds" } else { "fails" };
+    let theory = (trial.options.kernel == Some(KernelKind::CdkPaper)).then(|| {
+        format!(
+            "ζ = {}, condition 4 {}, condition 5 {}; ",
+            output::rounded(found.zeta),
+            verdict(found.condition_4()),
+            verdict(found.condition_5())
+        )
+    });
+    let residuals = if residuals.is_empty() { "none".into() } else { residuals.join(" ") };
+    Some(format!(
+        "row {} ({}): {}residual per iteration: {residuals}",
+        row + 1,
+        trial.options.get("kernel")?,
+        theory.unwrap_or_default()
+    ))
+}
+
+fn as_json(trial: &Trial) -> Value {
+    let outcome = &trial.outcome;
+    let class = |class: &setkern_eval::ClassOutcome| json!({ "name": class.name, "eer": class.eer, "eer_sd": class.eer_sd, "auc": class.auc, "average_precision": class.average_precision, "accuracy": class.accuracy });
+    let solvers = || outcome.splits().iter().flat_map(|split| &split.statuses);
+    let mut result = json!({
+        "options": trial.options,
+        "eer": outcome.eer(),
+        "eer_sd": outcome.eer_sd(),
+        "accuracy": outcome.accuracy(),
+        "accuracy_sd": outcome.accuracy_sd(),
+        "auc": outcome.auc(),
+        "average_precision": outcome.average_precision(),
+        "classes": outcome.classes().iter().map(class).collect::<Vec<_>>(),
+        "seconds": trial.seconds,
+        "svm": {
+            "status": solver_status(trial),
+            "solvers": solvers().count(),
+            "capped": outcome.capped_solvers(),
+            "iterations": solvers().map(|status| status.iterations).sum::<u64>(),
+            "objective": solvers().map(|status| status.objective).sum::<f64>(),
+        },
+    });
+    if let Some(difference) = &trial.difference {
+        result["difference"] = json!(difference);
+    }
+    if !trial.chosen.is_empty() {
+        result["chosen"] = json!(trial.chosen);
+    }
+    if let Some(found) = &trial.diagnostics {
+        result["diagnostics"] = json!({ "zeta": found.zeta, "condition_4": found.condition_4(), "condition_5": found.condition_5(), "residuals": found.residuals });
+    }
+    result
+}
+
+fn points(interval: Interval) -> String {
+    let [estimate, low, high] = [interval.estimate, interval.low, interval.high].map(|x| 100.0 * x);
+    format!("{estimate:+.2} [{low:+.2}, {high:+.2}]")
+}
