@@ -64,3 +64,8 @@ pub use text::{csv_text_cell, read_text};
 pub use journal::Journal;
 #[doc(hidden)]
 pub use {atomic::is_stdout, error::listed, keypoints::find_degrees};
+#[doc(hidden)]
+pub use {
+    labels::class_name,
+    structures::{KeyedGraph, Roles},
+};

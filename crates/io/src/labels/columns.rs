@@ -146,7 +146,7 @@ pub(super) fn split_cells(path: &Path, cells: &[String], title: &str) -> RowLabe
 }
 
 /// `7.0` and NumPy's `7.000e+00` are the class `7`. `007`, `+1` and `1.10` stay as they are.
-pub(crate) fn class_name(cell: &str) -> String {
+pub fn class_name(cell: &str) -> String {
     let is_float = cell.contains(['.', ',']) && !cell.starts_with('+');
     let is_grouped = cell.ends_with(",000");
     match cell.replace(',', ".").parse::<f64>() {

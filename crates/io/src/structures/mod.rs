@@ -9,6 +9,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub(crate) use graphml::read_graphml;
+pub use graphml::{KeyedGraph, Roles};
 use rayon::prelude::*;
 pub(crate) use tu::TuFiles;
 pub(crate) use xyz::read_xyz;

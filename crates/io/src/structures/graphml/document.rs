@@ -24,6 +24,11 @@ pub(super) struct Key {
 }
 
 impl Key {
+    /// A key for everything, without a default.
+    pub(super) fn plain(name: String, is_number: bool) -> Self {
+        Self { name, is_number, domain: "all".into(), default: None }
+    }
+
     pub(super) fn is_for(&self, domain: &str) -> bool {
         self.domain == domain || self.domain == "all"
     }
@@ -84,12 +89,7 @@ struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     fn new(path: &Path, root: Node<'a, '_>, breaks: Vec<usize>) -> Result<Self, Error> {
-        let drawn = |name: &str| Key {
-            name: name.into(),
-            is_number: name != YED_LABEL,
-            domain: "all".into(),
-            default: None,
-        };
+        let drawn = |name: &str| Key::plain(name.into(), name != YED_LABEL);
         let mut keys = vec![drawn(YED_LABEL), drawn(YED_POSITION[0]), drawn(YED_POSITION[1])];
         let mut by_id = HashMap::new();
         for key in root.descendants().filter(|node| node.has_tag_name("key")) {

@@ -1,9 +1,11 @@
 //! GraphML files, as networkx, igraph, yEd and Gephi write them.
 
 mod document;
+mod keyed;
 mod roles;
 
 use std::collections::HashMap;
+use std::fmt::Display;
 
 use rayon::prelude::*;
 use setkern_geometry::LabelledGraph;
@@ -14,18 +16,23 @@ use crate::folder::Entry;
 use crate::labels::class_name;
 use crate::{Error, limits};
 use document::{RawGraph, Values};
-use roles::Roles;
+pub use keyed::KeyedGraph;
+pub use roles::Roles;
 
 pub(crate) fn read_graphml(files: &[&Entry]) -> Result<Collection<LabelledGraph>, Error> {
     let Collection { contents, names, owners, properties, files, mut warnings } =
         Collection::read(files, |file| document::read_file(&file.path));
     let graphs: Vec<_> = contents.iter().flatten().collect();
-    let roles = Roles::decide(&graphs, &mut warnings);
-    let nodes: u64 = graphs.iter().map(|graph| graph.nodes.len() as u64).sum();
-    let values = nodes.saturating_mul(roles.attributes.len() as u64);
-    limits::check(files[0].display(), "node attributes", values, limits::GRAPHML_VALUES)?;
+    let roles = Roles::decide(&graphs, "GraphML", &mut warnings);
+    check_size(files[0].display(), &graphs, &roles)?;
     let contents = contents.into_par_iter().map(|graph| build(&graph?, &roles)).collect();
     Ok(Collection { contents, names, owners, properties, files, warnings })
+}
+
+fn check_size(place: impl Display, graphs: &[&RawGraph], roles: &Roles) -> Result<(), Error> {
+    let nodes: u64 = graphs.iter().map(|graph| graph.nodes.len() as u64).sum();
+    let values = nodes.saturating_mul(roles.attributes.len() as u64);
+    limits::check(place, "node attributes", values, limits::GRAPHML_VALUES)
 }
 
 /// Finds the values of some keys among those of a node or an edge.

@@ -50,12 +50,16 @@ const GEPHI_STYLE: [&str; 4] = ["r", "g", "b", "size"];
 /// Stands for the heading of the text that a drawing program shows, which is the last resort.
 const CAPTION: &str = " ";
 
-pub(super) struct Roles {
-    pub(super) node_label: Option<String>,
-    pub(super) edge_label: Option<String>,
-    /// In natural order.
-    pub(super) attributes: Vec<String>,
-    pub(super) position: Option<[String; 2]>,
+/// The names of the keys that are read.
+pub struct Roles {
+    /// A node's label.
+    pub node_label: Option<String>,
+    /// An edge's label.
+    pub edge_label: Option<String>,
+    /// A node's attributes, in order.
+    pub attributes: Vec<String>,
+    /// A node's x and y.
+    pub position: Option<[String; 2]>,
 }
 
 /// A key that some node or edge has a value for. Keys of one name are one key, whatever their ids.
@@ -68,7 +72,7 @@ struct Used<'a> {
 }
 
 impl Roles {
-    pub(super) fn decide(graphs: &[&RawGraph], warnings: &mut Vec<String>) -> Self {
+    pub(super) fn decide(graphs: &[&RawGraph], source: &str, warnings: &mut Vec<String>) -> Self {
         let mut nodes = used_keys(graphs, "node", |graph| {
             graph.nodes.iter().map(|(_, values)| values).collect()
         });
@@ -114,7 +118,7 @@ impl Roles {
                     ""
                 };
                 warnings.push(format!(
-                    "GraphML {what} keys that are not used: {}. Each {what} has one label, from the key `label`{numbers}",
+                    "{source} {what} keys that are not used: {}. Each {what} has one label, from the key `label`{numbers}",
                     listed(&names)
                 ));
             }
