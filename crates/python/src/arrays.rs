@@ -43,6 +43,25 @@ pub fn matrix<T: Element>(
     PyArray1::from_vec(py, values).reshape(shape)
 }
 
+/// Kernel values come in double precision, and vectors in single.
+pub enum Input {
+    Kernel(Vec<f64>),
+    Vectors(Vec<f32>),
+}
+
+impl Input {
+    pub fn with_shape(array: &Bound<'_, PyAny>) -> PyResult<(Self, [usize; 2])> {
+        if let Ok(vectors) = array.extract::<PyReadonlyArray2<'_, f32>>() {
+            return Ok((
+                Self::Vectors(entries(&vectors)?),
+                [vectors.shape()[0], vectors.shape()[1]],
+            ));
+        }
+        let values: PyReadonlyArray2<'_, f64> = array.extract()?;
+        Ok((Self::Kernel(entries(&values)?), [values.shape()[0], values.shape()[1]]))
+    }
+}
+
 pub fn constellation((places, descriptors, size): &PointArrays<'_>) -> Fallible<Constellation> {
     let point =
         |&[x, y, angle, scale]: &[f64; 4]| Keypoint::new(x, y).with_angle(angle).with_scale(scale);

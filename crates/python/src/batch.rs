@@ -6,11 +6,12 @@ use numpy::PyReadonlyArray3;
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
-use setkern::io::{Item, Items};
+use setkern::io::{Item, ItemKind, Items};
 use setkern::pipeline::{Corpus, Side, StoredSets};
 
 use crate::arrays::{self, GraphArrays, PointArrays};
 use crate::failure::{Fallible, refusal};
+use crate::structures::{self, LabelledArrays, MoleculeArrays};
 use crate::watch::Watch;
 use crate::{options, pickle};
 
@@ -48,7 +49,7 @@ fn each<A, T>(arrays: Vec<A>, convert: impl Fn(&A) -> Fallible<T>) -> PyResult<V
     arrays.iter().map(convert).collect::<Fallible<_>>().map_err(refusal)
 }
 
-/// Pictures, constellations or graphs. Pictures and constellations remember their features.
+/// Items of one kind, which remember their features.
 #[pyclass(frozen, module = "setkern._setkern")]
 pub struct Batch(pub Held);
 
@@ -75,6 +76,14 @@ impl Batch {
                 let graphs: Vec<GraphArrays<'_>> = contents.extract()?;
                 Self(Held::Items(Arc::new(Corpus::of_graphs(each(graphs, arrays::graph)?))))
             }
+            "labelled graphs" => {
+                let graphs: Vec<LabelledArrays<'_>> = contents.extract()?;
+                Items::from_graphs(each(graphs, structures::graph)?).into()
+            }
+            "molecules" => {
+                let molecules: Vec<MoleculeArrays<'_>> = contents.extract()?;
+                Items::from_molecules(each(molecules, structures::molecule)?).into()
+            }
             "stored" => {
                 let sets =
                     StoredSets::load(&pickle::read(contents.extract()?)?).map_err(refusal)?;
@@ -86,11 +95,13 @@ impl Batch {
 
     #[getter]
     fn kind(&self) -> &'static str {
-        match &self.0 {
-            Held::Items(corpus) if corpus.items().are_pictures() => "pictures",
-            Held::Items(corpus) if corpus.graph(0).is_some() => "graphs",
-            Held::Items(_) => "points",
-            Held::Stored(_) => "stored",
+        let Held::Items(corpus) = &self.0 else { return "stored" };
+        match corpus.items().kind() {
+            ItemKind::Pictures => "pictures",
+            ItemKind::Graphs => "labelled graphs",
+            ItemKind::Molecules => "molecules",
+            _ if corpus.graph(0).is_some() => "graphs",
+            _ => "points",
         }
     }
 
@@ -111,9 +122,16 @@ impl Batch {
         if let Some(graph) = corpus.graph(index) {
             return arrays::from_graph(py, &graph);
         }
-        match py.detach(|| corpus.items().load(index)).map_err(refusal)? {
-            Item::Picture(picture) => arrays::from_picture(py, picture),
-            Item::Points(set) => arrays::from_constellation(py, &set),
+        let items = corpus.items();
+        match items.kind() {
+            ItemKind::Graphs => structures::from_graph(py, &*items.graph(index).map_err(refusal)?),
+            ItemKind::Molecules => {
+                structures::from_molecule(py, &*items.molecule(index).map_err(refusal)?)
+            }
+            _ => match py.detach(|| items.load(index)).map_err(refusal)? {
+                Item::Picture(picture) => arrays::from_picture(py, picture),
+                Item::Points(set) => arrays::from_constellation(py, &set),
+            },
         }
     }
 

@@ -11,26 +11,52 @@ use setkern::io::{self, Dataset, OpenOptions};
 use setkern::pipeline::Options;
 
 use crate::batch::Batch;
+use crate::failure::Fallible;
 use crate::targets::Targets;
 use crate::watch::Watch;
 
 /// The class names, and each item's indices into them.
 type Tags = (Vec<String>, Vec<Vec<usize>>);
 
-/// The items, their names and their labels. Every item has been read once.
+/// The items, their names, and their labels or targets.
+type Opened = (Batch, Vec<String>, Option<Tags>, Option<Vec<f64>>);
+
+/// The arguments of `load_dataset` that say how to read the data.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct Reading {
+    labels: Option<PathBuf>,
+    format: Option<String>,
+    skip_bad: bool,
+    regress: bool,
+    target: Option<String>,
+    positions: Option<[usize; 2]>,
+}
+
+impl Reading {
+    fn into_options(self) -> Fallible<OpenOptions> {
+        let mut options =
+            OpenOptions::default().with_skip_bad(self.skip_bad).with_regress(self.regress);
+        options.labels = self.labels;
+        options.format = self.format.map(|name| name.parse()).transpose()?;
+        options.target = self.target;
+        options.positions = self.positions;
+        Ok(options)
+    }
+}
+
+/// Opens a data set and reads every item once.
 #[pyfunction]
 pub fn open_dataset(
     py: Python<'_>,
     path: PathBuf,
-    labels: Option<PathBuf>,
-    format: Option<String>,
+    reading: Reading,
     limit_and_seed: Option<(usize, u64)>,
-    skip_bad: bool,
     watch: Watch,
-) -> PyResult<(Batch, Vec<String>, Option<Tags>)> {
+) -> PyResult<Opened> {
     let data = watch.run(py, move |run| {
-        let (monitor, mut options) = (run.monitor, OpenOptions::default().with_skip_bad(skip_bad));
-        (options.labels, options.format) = (labels, format.map(|name| name.parse()).transpose()?);
+        let monitor = run.monitor;
+        let options = reading.into_options()?;
         let mut data = Dataset::open(path, &options)?;
         data.warnings.iter().for_each(|warning| monitor.warn(warning));
         if let Some((limit, seed)) = limit_and_seed {
@@ -44,13 +70,13 @@ pub fn open_dataset(
             monitor.advance(1);
             if monitor.cancelled() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         })?;
-        let scan = if skip_bad { scan } else { scan.all_good()? };
+        let scan = if options.skip_bad { scan } else { scan.all_good()? };
         scan.bad.iter().for_each(|bad| monitor.warn(&format!("skipped {}", bad.error)));
         Ok(data.select(&scan.good)?)
     })?;
     let names = data.items.names().to_vec();
     let tags = data.labels.map(|labels| (labels.classes().to_vec(), labels.per_item().to_vec()));
-    Ok((data.items.into(), names, tags))
+    Ok((data.items.into(), names, tags, data.targets))
 }
 
 /// Writes a keypoint `.npz`.

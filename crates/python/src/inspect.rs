@@ -3,6 +3,7 @@
 use numpy::{PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
+use setkern::io::ItemKind;
 use setkern::kernels::{Assignment, Block, Gram};
 use setkern::pipeline;
 
@@ -24,9 +25,18 @@ pub fn point_block<'py>(
         if let Some((a, b)) = corpus.graph(0).zip(corpus.graph(1)) {
             return Ok(pipeline::node_block(&options, &a, &b)?);
         }
-        match &corpus.constellations(&options, run)?[..] {
-            [a, b] => Ok(pipeline::point_block_within(&options, a, b, run)?),
-            _ => Err("a block lies between two items".into()),
+        let items = corpus.items();
+        match items.kind() {
+            ItemKind::Graphs => {
+                Ok(pipeline::graph_block(&options, &items.graph(0)?, &items.graph(1)?, run)?)
+            }
+            ItemKind::Molecules => {
+                Err("molecules are compared whole, so there is no block between their atoms".into())
+            }
+            _ => match &corpus.constellations(&options, run)?[..] {
+                [a, b] => Ok(pipeline::point_block_within(&options, a, b, run)?),
+                _ => Err("a block lies between two items".into()),
+            },
         }
     })?;
     matrix(py, block.entries().collect(), [block.rows(), block.columns()])

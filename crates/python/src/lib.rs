@@ -13,6 +13,8 @@ mod inspect;
 mod model;
 mod options;
 mod pickle;
+mod regression;
+mod structures;
 mod svm;
 mod targets;
 mod watch;
@@ -31,6 +33,10 @@ mod _setkern {
     use crate::model::Model;
     #[pymodule_export]
     use crate::options::{option_help, parse_memory};
+    #[pymodule_export]
+    use crate::regression::{RegressionModel, RidgeFit};
+    #[pymodule_export]
+    use crate::structures::{as_labels, read_keyed};
     #[pymodule_export]
     use crate::svm::Machine;
     #[pymodule_export]

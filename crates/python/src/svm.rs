@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use numpy::{PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use serde::{Deserialize, Serialize};
@@ -10,7 +9,7 @@ use setkern::eval::{
     ClassWeights, LinearModel, LinearSvm, Precomputed, Relay, Stop, Svm, SvmModel, Vectors,
 };
 
-use crate::arrays::{Matrix, entries, matrix};
+use crate::arrays::{Input, Matrix, matrix};
 use crate::failure::refusal;
 use crate::options;
 use crate::pickle::{self, Reduced};
@@ -22,25 +21,6 @@ use crate::watch::Watch;
 enum Trained {
     Kernel(SvmModel),
     Linear(LinearModel),
-}
-
-/// Kernel values come in double precision, and vectors in single.
-enum Input {
-    Kernel(Vec<f64>),
-    Vectors(Vec<f32>),
-}
-
-impl Input {
-    fn with_shape(array: &Bound<'_, PyAny>) -> PyResult<(Self, [usize; 2])> {
-        if let Ok(vectors) = array.extract::<PyReadonlyArray2<'_, f32>>() {
-            return Ok((
-                Self::Vectors(entries(&vectors)?),
-                [vectors.shape()[0], vectors.shape()[1]],
-            ));
-        }
-        let values: PyReadonlyArray2<'_, f64> = array.extract()?;
-        Ok((Self::Kernel(entries(&values)?), [values.shape()[0], values.shape()[1]]))
-    }
 }
 
 /// One trained SVM for each class.

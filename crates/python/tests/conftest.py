@@ -1,10 +1,13 @@
+import csv
 import os
 import subprocess
 from pathlib import Path
 
+import networkx as nx
 import numpy as np
 import pytest
 from scipy import sparse
+from scipy.spatial import distance
 
 import setkern
 
@@ -34,12 +37,26 @@ def binary():
     assert path.exists(), "build the binary first: cargo build -p setkern-eval"
 
     def run(*words, **flags):
-        named = [f"--{name.replace('_', '-')}={value}" for name, value in flags.items()]
+        named = [
+            f"--{name.replace('_', '-')}" + ("" if value is True else f"={value}")
+            for name, value in flags.items()
+        ]
         done = subprocess.run([path, *words, *named], capture_output=True, text=True, check=False)
         assert done.returncode == 0, done.stderr
         return done.stdout
 
     return run
+
+
+@pytest.fixture(scope="session")
+def table():
+    """Read the columns of a table that the command printed."""
+
+    def columns(text):
+        header, *rows = csv.reader(text.splitlines())
+        return dict(zip(header, np.transpose(rows), strict=True))
+
+    return columns
 
 
 @pytest.fixture(scope="session")
@@ -71,3 +88,44 @@ def graphs():
         return setkern.Graph([sparse.csr_array(cell) for cell in edges], rng.random((nodes, 3)))
 
     return [graph(nodes) for nodes in range(3, 12)]
+
+
+@pytest.fixture(scope="session")
+def networks():
+    """Paths, stars and rings, as networkx graphs whose labels and attributes are noise."""
+    rng = np.random.default_rng(2)
+    shapes = [nx.path_graph, lambda nodes: nx.star_graph(nodes - 1), nx.cycle_graph] * 8
+    made = [shape(int(rng.integers(6, 9))) for shape in shapes]
+    for graph in made:
+        for _, data in graph.nodes(data=True):
+            data.update(element=str(rng.choice(["C", "N"], p=[0.9, 0.1])), charge=rng.random())
+        for *_, data in graph.edges(data=True):
+            data.update(bond=int(rng.choice([1, 2], p=[0.9, 0.1])))
+    return made
+
+
+@pytest.fixture(scope="session")
+def molecules():
+    """Waters, each stretched and bent a little."""
+    rng = np.random.default_rng(3)
+    water = np.array([[0, 0, 0.117], [0, 0.757, -0.469], [0, -0.757, -0.469]])
+    shaken = water + rng.normal(0, 0.05, (60, 3, 3))
+    return [setkern.Molecule(positions, ["O", "H", "H"]) for positions in shaken]
+
+
+@pytest.fixture(scope="session")
+def energies(molecules):
+    """Springs between all three atoms of each water."""
+    return np.array([((distance.pdist(made.positions) - 1) ** 2).sum() for made in molecules])
+
+
+@pytest.fixture(scope="session")
+def xyz_file(molecules, energies, tmp_path_factory):
+    lines = []
+    for at, (made, energy) in enumerate(zip(molecules, energies, strict=True)):
+        lines += ["3", f"energy={energy} dipole={at / 7}"]
+        atoms = zip(made.elements, made.positions, strict=True)
+        lines += [f"{element} {x} {y} {z}" for element, (x, y, z) in atoms]
+    path = tmp_path_factory.mktemp("molecules") / "waters.xyz"
+    path.write_text("\n".join(lines))
+    return path

@@ -1,6 +1,5 @@
 """Python and the setkern command give the same numbers and read each other's files."""
 
-import csv
 import json
 
 import numpy as np
@@ -12,16 +11,15 @@ import setkern
 from setkern import Cdk, CdkPaper, Classifier, Combination, Embedding, Match, Nested, Pyramid, Sum
 
 
-def table(text):
-    header, *rows = csv.reader(text.splitlines())
-    return dict(zip(header, np.transpose(rows), strict=True))
-
-
 @pytest.mark.parametrize(
     ("name", "kernel", "options"),
     [
         ("cdk", Cdk, {}),
         ("cdk", Cdk, {"features": "shape-context", "max_points": 30, "iterations": 2}),
+        ("cdk", Cdk, {"features": "dense-sift", "rank": 16}),
+        ("cdk", Cdk, {"features": "dense-sift", "context_norm": "mean", "levels": "all"}),
+        ("sum", Sum, {"features": "dense-sift", "rank": 16, "whiten": True}),
+        ("pyramid", Pyramid, {"features": "dense-sift", "depth": 2, "whiten": True}),
         ("cdk-paper", CdkPaper, {"features": "dense-sift", "gram_norm": "none"}),
         ("sum", Sum, {"features": "self-similarity", "base": "chi2"}),
         ("match", Match, {"features": "dense-sift", "codebook": 32, "seed": 3}),
@@ -57,6 +55,9 @@ def test_extracted_sets_are_equal(binary, digits, digits_file, tmp_path):
     ("kernel", "config"),
     [
         (CdkPaper(beta=0.3), 'kernel = "cdk-paper"\nbeta = 0.3'),
+        (Cdk(rank=8), "rank = 8"),
+        (Cdk(whiten=True), "whiten = true"),
+        (Sum(rank=4, whiten=True), 'kernel = "sum"\nrank = 4\nwhiten = true'),
         (Embedding(Cdk(), landmarks=32), "landmarks = 32"),
         (
             Combination([Cdk(), Sum()], weights=[1, 0.5]),
@@ -64,7 +65,7 @@ def test_extracted_sets_are_equal(binary, digits, digits_file, tmp_path):
         ),
     ],
 )
-def test_models_go_both_ways(kernel, config, binary, sets, labels, tmp_path):
+def test_models_go_both_ways(kernel, config, binary, table, sets, labels, tmp_path):
     data, theirs, ours = tmp_path / "data.npz", tmp_path / "theirs", tmp_path / "ours"
     setkern.save_keypoints(data, sets, labels)
     (tmp_path / "config.toml").write_text(config)
@@ -79,7 +80,7 @@ def test_models_go_both_ways(kernel, config, binary, sets, labels, tmp_path):
     assert_array_equal(model.decision_function(sets), scores)
 
 
-def test_several_labels_keep_their_names(binary, sets, labels, tmp_path):
+def test_several_labels_keep_their_names(binary, table, sets, labels, tmp_path):
     tags = np.column_stack([labels != "s1", labels != "s2"]).astype(int)
     setkern.save_keypoints(tmp_path / "data.npz", sets, tags, classes=["sea", "hill"])
     data = setkern.load_dataset(tmp_path / "data.npz")
@@ -92,7 +93,7 @@ def test_several_labels_keep_their_names(binary, sets, labels, tmp_path):
 
 
 @pytest.mark.parametrize("assignment", ["best", "one-to-one"])
-def test_links_are_equal(assignment, binary, sets, tmp_path):
+def test_links_are_equal(assignment, binary, table, sets, tmp_path):
     part = setkern.Constellation(sets[3].xy[:1:-1], sets[3].descriptors[:1:-1])
     setkern.save_keypoints(tmp_path / "a.npz", [sets[0]])
     setkern.save_keypoints(tmp_path / "b.npz", [part])

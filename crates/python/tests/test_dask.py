@@ -1,3 +1,4 @@
+import os
 import pickle
 
 import psutil
@@ -37,6 +38,10 @@ def assert_same_on_the_cluster(estimator, train, new, **settings):
         Cdk(),
         PAPER,
         CdkPaper(tolerance=1e-3, codebook=8, gram_norm="none"),
+        Cdk(rank=8),
+        Sum(rank=4, whiten=True),
+        CdkPaper(whiten=True),
+        Cdk(context_norm="mean", levels="all"),
         Pyramid(depth=2),
         Combination([Sum(), PAPER]),
         Embedding(landmarks=32),
@@ -58,6 +63,21 @@ def test_pictures_and_graphs(client, digits, graphs):
 
 
 @pytest.mark.parametrize(
+    "kernel", [Cdk(), CdkPaper(), Sum(), setkern.Wl(), setkern.WlOa()], ids=repr
+)
+def test_networkx_graphs(kernel, client, networks):
+    unseen = networks[0].copy()
+    unseen.nodes[0]["element"] = "Xe"
+    new = [unseen, *networks[17:]]
+    assert_same_on_the_cluster(kernel, networks[:17], new, client=client, group_size=4)
+
+
+def test_molecules(client, molecules):
+    new = [setkern.Molecule(molecules[0].positions, ["S", "H", "H"]), *molecules[9:12]]
+    assert_same_on_the_cluster(setkern.Soap(), molecules[:9], new, client=client, group_size=4)
+
+
+@pytest.mark.parametrize(
     ("estimator", "stage"),
     [
         (Cdk(), "Gram tiles"),
@@ -69,7 +89,7 @@ def test_pictures_and_graphs(client, digits, graphs):
 )
 def test_a_worker_is_killed_midway(estimator, stage, client, sets):
     client.wait_for_workers(2)
-    workers = {nanny.worker_address: nanny.pid for nanny in client.cluster.workers.values()}
+    workers = client.run(os.getpid)
     killed = []
 
     def kill_the_fuller(name, done, total):

@@ -1,3 +1,4 @@
+import contextlib
 import inspect
 import pickle
 
@@ -11,12 +12,16 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
 import setkern
-from setkern import Cdk, CdkPaper, Combination, Embedding, Match, Nested, Pyramid, Sum, Svm
+from setkern import Cdk, CdkPaper, Combination, Embedding, Kernel, Match, Nested, Pyramid, Sum, Svm
 
 KERNELS = [
     Cdk(),
     CdkPaper(iterations=2),
     Sum(codebook=8),
+    Cdk(rank=8),
+    Cdk(whiten=True),
+    Sum(rank=4, whiten=True),
+    Cdk(context_norm="mean", levels="all"),
     Match(),
     Pyramid(depth=2, branching=3),
     Nested(codebook=8, lam=2),
@@ -24,7 +29,7 @@ KERNELS = [
 ]
 
 
-@pytest.mark.parametrize("template", KERNELS, ids=repr)
+@pytest.mark.parametrize("template", [*KERNELS, Kernel("nested", codebook=8, lam=2)], ids=repr)
 def test_the_transformer_contract(template, sets):
     kernel = clone(template)
     assert repr(kernel) == repr(template)
@@ -81,6 +86,54 @@ def test_an_embedding_approximates_its_kernel(sets, labels):
     assert (search.best_index_, search.best_score_) == (1, 1)
 
 
+def test_graphs_are_embedded_too(graphs, networks):
+    for kernel, items in ((Cdk(), graphs), (Sum(), networks)):
+        vectors = Embedding(kernel).fit_transform(items)
+        assert_allclose(vectors @ vectors.T, kernel.fit_transform(items), atol=0.01)
+
+
+@pytest.mark.parametrize("kind", [Cdk, Sum])
+def test_more_directions_come_closer_to_the_exact_kernel(kind, digits):
+    def gram(rank):
+        return kind(features="dense-sift", beta=0.5, rank=rank).fit_transform(digits.items)
+
+    few, many = (np.median(np.abs(gram(rank) / gram(None) - 1)) for rank in (4, 128))
+    assert 0 < many < 0.01 < few
+    assert setkern.definiteness(gram(4)).verdict != "indefinite"
+
+
+def test_whitening_undoes_a_shift_of_the_descriptors(sets):
+    shifted = [setkern.Constellation(made.xy, 3 * made.descriptors + 1) for made in sets]
+
+    def gap(whiten):
+        kernel = Sum(whiten=whiten, descriptor_norm="none", beta=2, gram_norm="none")
+        return np.abs(kernel.fit_transform(shifted) / kernel.fit_transform(sets) - 1).max()
+
+    assert gap(True) < 1e-3 < 0.1 < gap(False)
+
+
+def test_any_registered_kernel_is_taken_by_its_name(sets, networks, molecules):
+    (names,) = (words for name, _, words in setkern._setkern.option_help() if name == "kernel")
+    taken = set()
+    for name in names:
+        for items in (sets, networks, molecules):
+            with contextlib.suppress(ValueError):
+                gram = Kernel(name).fit_transform(items[:9])
+                taken.add((name, gram.shape))
+    assert taken == {(name, (9, 9)) for name in names}
+
+
+def test_a_kernel_without_a_class_is_searched_saved_and_loaded(sets, labels, tmp_path, monkeypatch):
+    monkeypatch.delitem(setkern._kernels._CLASSES, "cdk")
+    model = setkern.Classifier(Kernel("cdk", beta=0.2), cost=3)
+    search = GridSearchCV(model, {"kernel__alpha": [0, 0.6]}, cv=4, error_score="raise")
+    search.fit(sets, labels).best_estimator_.save(tmp_path / "model")
+    loaded = setkern.Classifier.load(tmp_path / "model")
+    assert (type(loaded.kernel), loaded.kernel.get_params()["alpha"]) == (Kernel, 0.6)
+    assert clone(loaded).fit(sets, labels).options_ == loaded.options_
+    assert_array_equal(loaded.decision_function(sets), search.decision_function(sets))
+
+
 def test_graphs_follow_the_definition(graphs):
     def context(g, h):
         pairs = zip(g.adjacency, h.adjacency, strict=True)
@@ -101,6 +154,7 @@ def test_graphs_follow_the_definition(graphs):
 
 def test_every_option_is_a_documented_parameter():
     estimators = [*map(type, KERNELS), Embedding, setkern.Classifier, setkern.Extractor, Svm]
+    estimators += [setkern.Wl, setkern.WlOa, setkern.Soap, setkern.Regressor]
     taken = set()
     for estimator in estimators:
         for name in inspect.signature(estimator).parameters:
@@ -126,6 +180,13 @@ def test_numpy_scalars_are_parameters_too(sets):
         (Sum(base="gausian"), ValueError, "did you mean 'gaussian'"),
         (Cdk(radius=1, radius_px=9), ValueError, "not both"),
         (Nested(features="colour"), ValueError, "needs pictures"),
+        (Cdk(rank=8, iterations=2), ValueError, "rank"),
+        (Sum(base="hi", whiten=True), ValueError, "whitened descriptors have negative"),
+        (Cdk(whiten="yes"), ValueError, "whiten must be true or false"),
+        (Kernel("sums"), ValueError, "did you mean 'sum'"),
+        (Kernel(betta=1), ValueError, "did you mean 'beta'"),
+        (setkern.Wl(), ValueError, "graphs"),
+        (setkern.Soap(), ValueError, "molecules"),
         (Embedding(Match()), ValueError, "landmarks approximate only"),
         (Embedding(landmarks=0), ValueError, "at least one landmark"),
         (Embedding("cdk"), TypeError, "expected a kernel"),
@@ -152,9 +213,8 @@ def test_items_that_do_not_go_together_are_named(sets, graphs, digits):
         kernel.transform(graphs)
     with pytest.raises(ValueError, match="cells"):
         Cdk().fit_transform([graphs[0], setkern.Graph(np.eye(2), np.ones((2, 3)))])
-    for estimator in (Nested(), Embedding()):
-        with pytest.raises(ValueError, match="graphs are compared by"):
-            estimator.fit(graphs)
+    with pytest.raises(ValueError, match="does not take this kind of item"):
+        Nested().fit(graphs)
 
 
 def test_a_damaged_pickle_is_refused(sets):

@@ -102,7 +102,10 @@ def test_the_scorer_is_minus_the_eer(estimator, y):
     assert -0.3 < scores.mean() < 0
 
 
-@pytest.mark.parametrize("kernel", [Cdk(alpha=0.6), Embedding(Cdk(alpha=0.6), landmarks=32)])
+@pytest.mark.parametrize(
+    "kernel",
+    [Cdk(alpha=0.6), Cdk(rank=16), Cdk(whiten=True), Embedding(Cdk(alpha=0.6), landmarks=32)],
+)
 def test_a_classifier_is_cloned_pickled_saved_and_loaded(kernel, sets, labels, tmp_path):
     model = clone(Classifier(kernel, cost=3)).fit(sets[:18], labels[:18])
     assert model.classes_.tolist() == ["s1", "s10", "s2"]
@@ -122,7 +125,7 @@ def test_a_classifier_keeps_the_type_of_its_labels(sets):
     assert Classifier().fit(sets, y).predict(sets).tolist() == y.tolist()
 
 
-def test_bad_models_are_refused(sets, graphs, labels, tmp_path):
+def test_bad_models_are_refused(sets, labels, tmp_path):
     with pytest.raises(ValueError, match="cannot read"):
         Classifier.load(tmp_path / "model")
     (tmp_path / "model").write_text("name,label")
@@ -130,5 +133,8 @@ def test_bad_models_are_refused(sets, graphs, labels, tmp_path):
         Classifier.load(tmp_path / "model")
     with pytest.raises(ValueError, match="23 labels for 24 items"):
         Classifier().fit(sets, labels[1:])
-    with pytest.raises(ValueError, match="not graphs"):
-        Classifier().fit(graphs, labels[:9])
+
+
+def test_a_classifier_takes_graphs_of_matrices(graphs, labels):
+    model = Classifier(Cdk(beta=0.05)).fit(graphs, labels[:9])
+    assert_array_equal(pickle.loads(pickle.dumps(model)).predict(graphs), labels[:9])

@@ -3,12 +3,24 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 
 import numpy as np
+import psutil
 import pytest
 from numpy.testing import assert_array_equal
 
-from setkern import Cdk, CdkPaper, Constellation, SetkernWarning, config_context
+from setkern import (
+    Cdk,
+    CdkPaper,
+    Classifier,
+    Constellation,
+    Embedding,
+    SetkernWarning,
+    Sum,
+    Svm,
+    config_context,
+)
 
 
 @pytest.fixture(scope="module")
@@ -17,6 +29,18 @@ def endless():
     rng = np.random.default_rng(0)
     one = Constellation(rng.random((40, 2)), rng.random((40, 4)))
     return Cdk(iterations=200), [one] * 2000
+
+
+@pytest.fixture
+def ctrl_c_works():
+    """A shell starts background jobs with SIGINT ignored."""
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, previous)
+
+
+def thread_ids():
+    return {thread.id for thread in psutil.Process().threads()}
 
 
 def test_every_stage_reports_its_end(sets, capsys):
@@ -34,16 +58,51 @@ def test_every_stage_reports_its_end(sets, capsys):
     assert capsys.readouterr().err == ""
 
 
+@pytest.mark.usefixtures("ctrl_c_works")
 def test_another_thread_runs_meanwhile_and_its_ctrl_c_stops_the_call(endless):
     kernel, items = endless
     kernel.fit(items)
-    interrupter = threading.Timer(0.5, os.kill, [os.getpid(), signal.SIGINT])
-    # A shell starts background jobs with SIGINT ignored.
-    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
-    interrupter.start()
+    threading.Timer(0.5, os.kill, [os.getpid(), signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
         kernel.transform(items)
-    signal.signal(signal.SIGINT, previous)
+
+
+@pytest.mark.parametrize(
+    ("estimator", "form"),
+    [
+        (Svm(cost=1e12), lambda values: values @ values.T),
+        (Svm(kernel="linear", cost=1e12), lambda values: np.tile(values, 2048)),
+        (Classifier(Sum(base="linear", descriptor_norm="none"), cost=1e12), None),
+        (Classifier(Embedding(Sum(beta=50, descriptor_norm="none")), cost=1e12), None),
+    ],
+    ids=["kernel", "linear", "kernel model", "linear model"],
+)
+@pytest.mark.usefixtures("ctrl_c_works")
+@pytest.mark.filterwarnings("ignore::setkern.SetkernWarning")
+def test_ctrl_c_ends_the_svms_thread(estimator, form):
+    """No line separates these 500 classes, so the solvers would take hours to reach their caps."""
+    values = np.random.default_rng(0).normal(size=(1500, 2))
+    data = form(values) if form else [Constellation([[0, 0]], [row]) for row in values]
+    others, solving = thread_ids(), set()
+
+    def interrupt(stage, done, total):
+        if stage.startswith("SVM") and 0 < done < total:
+            solving.update(thread_ids() - others)
+            signal.raise_signal(signal.SIGINT)
+
+    with config_context(threads=1, progress=interrupt), pytest.raises(KeyboardInterrupt):
+        estimator.fit(data, np.arange(1500) % 500)
+    assert solving
+    while solving & thread_ids():
+        time.sleep(0.01)
+
+
+def test_a_memory_limit_refuses_what_would_not_fit(endless):
+    kernel, items = endless
+    with config_context(memory="1M"), pytest.raises(ValueError, match="memory"):
+        kernel.fit_transform(items)
+    with pytest.raises(ValueError, match="plenty"), config_context(memory="plenty"):
+        pass
 
 
 def test_an_exception_from_the_progress_function_stops_the_call(endless):

@@ -12,6 +12,7 @@ def test_the_manuals_examples_run(root, digits_file, tmp_path, monkeypatch):
     for block in re.findall(r"```python\n(.*?)```", manual, re.DOTALL):
         exec(block, names)
     assert names["search"].best_score_ > -0.05
+    assert names["regressor"].score(names["molecules"][80:], names["energies"][80:]) > 0.95
     assert names["shared"].tolist() == names["gram"].tolist()
 
 

@@ -1,8 +1,8 @@
 """Kernels between sets of located features, as scikit-learn estimators.
 
-An item is a picture, a `Constellation` or a `Graph`. Each kernel is a transformer from items to
-a Gram matrix, so ``make_pipeline(Cdk(), SVC(kernel="precomputed"))`` is a classifier. The numbers
-are those of the ``setkern`` command.
+An item is a picture, a `Constellation`, a graph or a `Molecule`. Each kernel is a transformer from
+items to a Gram matrix, so ``make_pipeline(Cdk(), SVC(kernel="precomputed"))`` is a classifier. The
+numbers are those of the ``setkern`` command.
 """
 
 from ._classifier import Classifier
@@ -10,10 +10,26 @@ from ._config import SetkernWarning, config_context
 from ._datasets import Dataset, load_dataset, save_keypoints
 from ._inspect import Definiteness, Links, definiteness, match_points, point_block
 from ._items import Items
-from ._kernels import Cdk, CdkPaper, Combination, Embedding, Match, Nested, Pyramid, Sum
+from ._kernels import (
+    Cdk,
+    CdkPaper,
+    Combination,
+    Embedding,
+    Kernel,
+    Match,
+    Nested,
+    Pyramid,
+    Soap,
+    Sum,
+    Wl,
+    WlOa,
+)
 from ._metrics import eer, eer_scorer, eer_threshold
+from ._regressor import Regressor
+from ._ridge import Ridge
 from ._setkern import VERSION
 from ._sets import Constellation, Graph
+from ._structures import LabelledGraph, Molecule
 from ._svm import Svm
 from ._transformers import Extractor, SetKernel
 
@@ -31,14 +47,22 @@ __all__ = [
     "Extractor",
     "Graph",
     "Items",
+    "Kernel",
+    "LabelledGraph",
     "Links",
     "Match",
+    "Molecule",
     "Nested",
     "Pyramid",
+    "Regressor",
+    "Ridge",
     "SetKernel",
     "SetkernWarning",
+    "Soap",
     "Sum",
     "Svm",
+    "Wl",
+    "WlOa",
     "config_context",
     "definiteness",
     "eer",

@@ -3,37 +3,38 @@
 from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass
 from os import PathLike
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.utils.validation import check_is_fitted
 
 from ._arguments import Doubles
 from ._config import watch
-from ._items import Item, as_batch
+from ._items import ItemLike, with_roles
 from ._kernels import Embedding, kernel_from, kernel_options
 from ._options import documented, options_of, parameters_for
 from ._setkern import Model
+from ._stored import Stored
 from ._targets import OneVersusAll, Targets
 from ._transformers import SetKernel
 
 
 @documented
 @dataclass(eq=False, repr=False)
-class Classifier(OneVersusAll):
+class Classifier(OneVersusAll, Stored):
     """A kernel, its SVMs and their calibration, in a file that the ``setkern`` command shares.
 
-    It takes pictures or constellations, and keeps only the support sets. After fitting or loading,
-    ``options_`` holds the options with the defaults filled in.
+    It takes any kind of item, and keeps only the support sets. Its file holds the classes as
+    strings. After fitting or loading, ``options_`` holds the options with the defaults filled in.
 
     Parameters
     ----------
     kernel
-        A `SetKernel`, or an `Embedding` for linear SVMs. The default is `Cdk()`.
+        A `SetKernel`, or an `Embedding` for linear SVMs. The default is `Cdk()`, and for
+        molecules `Soap()`.
     """
+
+    _model_type = Model
 
     kernel: SetKernel | Embedding | None = None
     _: KW_ONLY
@@ -42,23 +43,20 @@ class Classifier(OneVersusAll):
     repair: str | None = None
 
     def fit(
-        self, X: Iterable[Item], y: ArrayLike, classes: ArrayLike | None = None
+        self, X: Iterable[ItemLike], y: ArrayLike, classes: ArrayLike | None = None
     ) -> "Classifier":
         """Train on a label for each item, or on a 0/1 matrix whose columns `classes` names."""
         targets = Targets.of(y, classes)
         options = {**kernel_options(self.kernel), **options_of(self)}
-        model = Model.train(options, as_batch(X), targets, watch())
+        batch, roles = with_roles(X)
+        model = Model.train(options, batch, targets, watch())
+        self._roles = roles
         return self._adopt(model, targets.classes if targets.multi_label else np.unique(y))
 
-    def predict_proba(self, X: Iterable[Item]) -> Doubles:
+    def predict_proba(self, X: Iterable[ItemLike]) -> Doubles:
         """Return a column of calibrated probabilities for each of `classes_`."""
         scores = self._model_scores(X)
         return self._model.probabilities(scores)[:, self._columns]
-
-    def save(self, path: str | PathLike[str]) -> None:
-        """Write the model atomically. The file holds the classes as strings."""
-        check_is_fitted(self)
-        self._model.save(path)
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> "Classifier":
@@ -71,34 +69,15 @@ class Classifier(OneVersusAll):
     def _adopt(self, model: Model, classes: NDArray[Any]) -> "Classifier":
         # scikit-learn sorts classes, where a model puts s2 before s10.
         column = {name: index for index, name in enumerate(model.classes())}
-        self._model, self._columns = model, [column[str(name)] for name in classes]
+        self._model: Model = model
+        self._columns = [column[str(name)] for name in classes]
         self.classes_, self._multi_label = classes, model.is_multi_label()
         self.options_ = model.options()
         return self
 
-    def _model_scores(self, items: Iterable[Item]) -> Doubles:
-        check_is_fitted(self)
-        return self._model.decision_values(as_batch(items), watch())
+    def _model_scores(self, items: Iterable[ItemLike]) -> Doubles:
+        batch = self._new_items(items)
+        return self._model.decision_values(batch, watch())
 
-    def _scores(self, X: Iterable[Item]) -> Doubles:
+    def _scores(self, X: Iterable[ItemLike]) -> Doubles:
         return self._model_scores(X)[:, self._columns]
-
-    def __getstate__(self) -> dict[str, Any]:
-        state = dict(super().__getstate__())
-        if "_model" in state:
-            with TemporaryDirectory() as folder:
-                self.save(Path(folder, "model"))
-                state["_model"] = Path(folder, "model").read_bytes()
-        return state
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(state)
-        if "_model" in state:
-            with TemporaryDirectory() as folder:
-                Path(folder, "model").write_bytes(state["_model"])
-                self._model = Model.load(Path(folder, "model"))
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.two_d_array = False
-        return tags

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _setkern
 from ._arguments import whole
 from ._config import watch
-from ._items import Item, Items, as_batch
+from ._items import ItemLike, Items, as_batch
 from ._targets import Targets, indicators
 
 
@@ -18,9 +18,12 @@ class Dataset(NamedTuple):
     """What `load_dataset` returns."""
 
     items: Items
-    """The pictures or constellations, decoded when they are needed."""
+    """The items. Pictures and keypoint text are decoded when they are needed."""
     labels: NDArray[Any] | None
-    """Each item's class name; for multi-label data, a 0/1 matrix; `None` without labels."""
+    """Each item's class name; for multi-label data, a 0/1 matrix; `None` without labels.
+
+    With ``regress``, each item's number.
+    """
     names: list[str]
     """Each item's name, such as its path below the folder."""
     classes: list[str]
@@ -35,6 +38,9 @@ def load_dataset(
     limit: int | None = None,
     seed: int = 0,
     skip_bad: bool = False,
+    regress: bool = False,
+    target: str | None = None,
+    positions: tuple[int, int] | None = None,
 ) -> Dataset:
     """Open whatever the ``setkern`` command takes as DATA, and check every item.
 
@@ -42,24 +48,43 @@ def load_dataset(
     ----------
     path
         A folder of class folders, a folder of images with a ``labels.csv``, one image, an IDX
-        file, a keypoint ``.npz``, or a folder of keypoint text files.
+        file, a keypoint ``.npz``, a folder of keypoint text files, a TUDataset folder, or a
+        GraphML or XYZ file or a folder of them.
     labels
         A label file to use in place of the data's own labels.
     format
         For keypoint text: ``lowe``, ``colmap``, ``vlfeat`` or ``oxford``.
     limit
-        Take a stratified sample of this many items.
+        Take a sample of this many items, stratified if they have classes.
     seed
         Seeds that sample.
     skip_bad
         Warn of unreadable or unlabelled items and go on without them.
+    regress
+        Read a number for each item in place of a class.
+    target
+        The column, XYZ key, GraphML graph key or ``.npz`` array that holds the numbers or the
+        classes, where several could.
+    positions
+        The two columns of a TUDataset's node attributes, counted from 0, that are x and y.
     """
     sample = None if limit is None else (whole("limit", limit, 1), whole("seed", seed, 0))
-    batch, names, tags = _setkern.open_dataset(path, labels, format, sample, skip_bad, watch())
+    if positions is not None and np.shape(positions) != (2,):
+        raise ValueError(f"positions must be two columns, such as (0, 1), not {positions!r}")
+    reading = {
+        "labels": labels,
+        "format": format,
+        "skip_bad": bool(skip_bad),
+        "regress": bool(regress),
+        "target": target,
+        "positions": None if positions is None else [whole("a column", at, 0) for at in positions],
+    }
+    batch, names, tags, targets = _setkern.open_dataset(path, reading, sample, watch())
     if not names:
         raise ValueError(f"{path} has no usable items")
     if tags is None:
-        return Dataset(Items._holding(batch), None, names, [])
+        numbers = None if targets is None else np.array(targets)
+        return Dataset(Items._holding(batch), numbers, names, [])
     classes, per_item = tags
     if all(len(own) == 1 for own in per_item):
         found = np.array([classes[own] for (own,) in per_item])
@@ -70,7 +95,7 @@ def load_dataset(
 
 def save_keypoints(
     path: str | PathLike[str],
-    sets: Iterable[Item],
+    sets: Iterable[ItemLike],
     labels: ArrayLike | None = None,
     *,
     names: Sequence[str] | None = None,

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _setkern
 from ._arguments import Doubles, square
 from ._config import watch
-from ._items import Item, as_batch
+from ._items import ItemLike, as_batch
 from ._kernels import kernel_options
 from ._transformers import SetKernel
 
@@ -47,17 +47,18 @@ def definiteness(gram: ArrayLike, *, tolerance: float | None = None) -> Definite
     return Definiteness(*_setkern.definiteness(square("the Gram matrix", gram), tolerance, watch()))
 
 
-def point_block(a: Item, b: Item, kernel: SetKernel | None = None) -> Doubles:
+def point_block(a: ItemLike, b: ItemLike, kernel: SetKernel | None = None) -> Doubles:
     """Return the kernel between the points of `a` (rows) and of `b` (columns).
 
     `kernel` is a `Cdk` (the default), a `CdkPaper` or a `Sum`. Only its parameters are read: a
-    kernel that needs fitting is fitted to these two items.
+    kernel that needs fitting is fitted to these two items. The points of a graph are its nodes.
+    Molecules have no such block.
     """
     return _setkern.point_block(kernel_options(kernel), as_batch([a, b]), watch())
 
 
 def match_points(
-    a: Item, b: Item, kernel: SetKernel | None = None, *, one_to_one: bool = False
+    a: ItemLike, b: ItemLike, kernel: SetKernel | None = None, *, one_to_one: bool = False
 ) -> Links:
     """Link the points of two items by their `point_block`, as ``setkern match`` does.
 

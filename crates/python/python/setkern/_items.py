@@ -1,21 +1,36 @@
-"""Sequences of pictures, constellations or graphs."""
+"""Sequences of pictures, constellations, graphs or molecules."""
 
 from collections.abc import Iterable, Sequence
 from numbers import Integral
 from os import PathLike
-from typing import Any, overload
+from typing import Any, Protocol, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ._networkx import Roles, is_networkx, read_by_rule
 from ._setkern import Batch
-from ._sets import Constellation, Graph
+from ._sets import Constellation, FromArrays, Graph
+from ._structures import LabelledGraph, Molecule
 
-Item = Constellation | Graph | NDArray[np.uint8]
+
+class NetworkxGraph(Protocol):
+    """A networkx graph of any class."""
+
+    def is_multigraph(self) -> bool:
+        """Tell whether it may repeat edges."""
+
+
+Item = Constellation | Graph | LabelledGraph | Molecule | NDArray[np.uint8]
+ItemLike = Item | NetworkxGraph
+
+_CLASSES: dict[str, type[Constellation | Graph | LabelledGraph | Molecule]] = {
+    kind._kind: kind for kind in (Constellation, Graph, LabelledGraph, Molecule)
+}
 
 
 class Items(Sequence[Item]):
-    """Pictures, constellations or graphs, held on the Rust side.
+    """Pictures, constellations, graphs or molecules, held on the Rust side.
 
     Every estimator takes a plain list too. `Items` saves converting it on each call, remembers the
     features extracted from it, and leaves a data set's files on disk until they are needed.
@@ -25,16 +40,19 @@ class Items(Sequence[Item]):
     ----------
     items
         All of one kind. A picture is a ``uint8`` array of shape (height, width) or, in RGB order,
-        (height, width, 3).
+        (height, width, 3). A networkx graph becomes a `LabelledGraph`.
     """
 
-    def __init__(self, items: Iterable[Item]) -> None:
-        self._batch = as_batch(items)
+    _roles: Roles | None = None
+
+    def __init__(self, items: Iterable[ItemLike]) -> None:
+        self._batch, self._roles = with_roles(items)
 
     @classmethod
-    def _holding(cls, batch: Batch) -> "Items":
+    def _holding(cls, batch: Batch, roles: Roles | None = None) -> "Items":
         items = cls.__new__(cls)
         items._batch = batch
+        items._roles = roles
         return items
 
     @property
@@ -51,14 +69,13 @@ class Items(Sequence[Item]):
     def __getitem__(self, key: slice | Sequence[int] | NDArray[Any]) -> "Items": ...
     def __getitem__(self, key: Any) -> "Item | Items":
         if not isinstance(key, Integral):
-            return Items._holding(self._batch.select(np.arange(len(self))[key].tolist()))
+            chosen = np.arange(len(self))[key].tolist()
+            return Items._holding(self._batch.select(chosen), self._roles)
         if not -len(self) <= int(key) < len(self):
             raise IndexError(f"there is no item {key} among {len(self)}")
         arrays = self._batch.load(int(key) % len(self))
-        if self._batch.kind == "points":
-            return Constellation._from_arrays(arrays)
-        if self._batch.kind == "graphs":
-            return Graph._from_arrays(arrays)
+        if self._batch.kind in _CLASSES:
+            return _CLASSES[self._batch.kind]._from_arrays(arrays)
         pixels: NDArray[np.uint8] = arrays[:, :, 0] if arrays.shape[2] == 1 else arrays
         return pixels
 
@@ -67,30 +84,43 @@ class Items(Sequence[Item]):
         return f"<Items: {len(self)} {kind}>"
 
 
-def as_batch(items: Iterable[Item]) -> Batch:
-    """Hand at least one item over to the Rust side."""
+def as_batch(items: Iterable[ItemLike], roles: Roles | None = None) -> Batch:
+    """Hand at least one item over to the Rust side. `roles` says how to read networkx graphs."""
+    return with_roles(items, roles)[0]
+
+
+def with_roles(items: Iterable[ItemLike], roles: Roles | None = None) -> tuple[Batch, Roles | None]:
+    """Return `as_batch`, and the roles of any networkx graphs' keys.
+
+    An estimator keeps those of its training graphs, so that a new graph is read the same way
+    whatever others come with it.
+    """
     if isinstance(items, str | PathLike):
         raise TypeError("expected items, not a path; read it with load_dataset(path).items")
-    if not isinstance(items, Iterable):
+    if not isinstance(items, Iterable) or is_networkx(items):
         raise TypeError(f"expected a sequence of items, not one {type(items).__name__}")
     if isinstance(items, Items):
-        batch = items._batch
+        batch, roles = items._batch, items._roles
     else:
         converted = [_convert(index, item) for index, item in enumerate(items)]
         kinds = list(dict.fromkeys(kind for kind, _ in converted)) or ["points"]
         if len(kinds) > 1:
             raise TypeError(f"the items must be of one kind, not {' and '.join(kinds)}")
-        batch = Batch(kinds[0], [arrays for _, arrays in converted])
+        contents = {index: arrays for index, (_, arrays) in enumerate(converted)}
+        if unread := {index: item for index, item in contents.items() if is_networkx(item)}:
+            read, roles = read_by_rule(unread, roles)
+            contents.update(zip(unread, read, strict=True))
+        batch = Batch(kinds[0], list(contents.values()))
     if len(batch) == 0:
         raise ValueError("there are no items")
-    return batch
+    return batch, roles
 
 
 def _convert(index: int, item: Any) -> tuple[str, Any]:
-    if isinstance(item, Constellation):
-        return "points", item._arrays
-    if isinstance(item, Graph):
-        return "graphs", item._arrays
+    if isinstance(item, FromArrays):
+        return item._kind, item._arrays
+    if is_networkx(item):
+        return LabelledGraph._kind, item
     # Pillow's other modes would pass for grey levels or for RGB.
     if getattr(item, "getbands", None) and item.mode not in ("L", "RGB"):
         raise TypeError(f"item {index} is an image in mode {item.mode}; convert it to L or RGB")
@@ -98,7 +128,8 @@ def _convert(index: int, item: Any) -> tuple[str, Any]:
     if pixels is None or pixels.dtype != np.uint8:
         found = type(item).__name__ if pixels is None else f"an array of {pixels.dtype}"
         raise TypeError(
-            f"item {index} must be a Constellation, a Graph or a picture of uint8, not {found}"
+            f"item {index} must be a Constellation, a Graph, a LabelledGraph, a networkx graph, a "
+            f"Molecule or a picture of uint8, not {found}"
         )
     if pixels.ndim < 2 or pixels.shape[2:] not in ((), (1,), (3,)):
         raise ValueError(

@@ -2,23 +2,21 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from sklearn.utils.validation import check_is_fitted
 
 from ._arguments import Singles
-from ._items import Item, as_batch
-from ._options import Options, documented, options_of, parameters_for
+from ._items import ItemLike, as_batch, with_roles
+from ._options import Options, documented, options_of, parameters_for, renamed
 from ._setkern import Fit
 from ._transformers import FromPictures, ItemTransformer, SetKernel, engine
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class _Named(SetKernel, FromPictures):
+class _Named(SetKernel):
     _name: ClassVar[str]
 
-    descriptor_norm: str | None = None
-    whiten: bool | None = None
     gram_norm: str | None = None
     seed: int | None = None
 
@@ -27,7 +25,14 @@ class _Named(SetKernel, FromPictures):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class _Pointwise(_Named):
+class _OnDescriptors(_Named, FromPictures):
+    descriptor_norm: str | None = None
+    whiten: bool | None = None
+    attribute_weight: float | None = None
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class _Pointwise(_OnDescriptors):
     base: str | None = None
     beta: float | None = None
     distance: str | None = None
@@ -46,6 +51,7 @@ class _Contextual(_Pointwise):
     neighbours: int | None = None
     angles: str | None = None
     frame: str | None = None
+    hops: int | None = None
 
 
 @documented
@@ -58,6 +64,8 @@ class Cdk(_Contextual):
 
     _name = "cdk"
 
+    context_norm: str | None = None
+    levels: str | None = None
     rank: int | None = None
 
 
@@ -90,7 +98,7 @@ class Match(_Pointwise):
 
 @documented
 @dataclass(kw_only=True, eq=False, repr=False)
-class Pyramid(_Named):
+class Pyramid(_OnDescriptors):
     """Grauman and Darrell's pyramid match, on a fitted vocabulary tree. See `SetKernel`."""
 
     _name = "pyramid"
@@ -101,7 +109,7 @@ class Pyramid(_Named):
 
 @documented
 @dataclass(kw_only=True, eq=False, repr=False)
-class Nested(_Named):
+class Nested(_OnDescriptors):
     """Cuturi and Fukumizu's kernel on nested histograms of visual words or of colours.
 
     For colours, give it pictures and ``features="colour"``. `lam` is λ. See `SetKernel`.
@@ -115,6 +123,66 @@ class Nested(_Named):
     lam: float | None = None
     psi: str | None = None
     codebook: int | None = None
+
+
+@documented
+@dataclass(kw_only=True, eq=False, repr=False)
+class Wl(_Named):
+    """Shervashidze and others' Weisfeiler-Lehman subtree kernel, for graphs. See `SetKernel`."""
+
+    _name = "wl"
+
+    iterations: int | None = None
+
+
+@documented
+@dataclass(kw_only=True, eq=False, repr=False)
+class WlOa(_Named):
+    """Kriege, Giscard and Wilson's Weisfeiler-Lehman optimal assignment kernel. See `SetKernel`."""
+
+    _name = "wl-oa"
+
+    iterations: int | None = None
+
+
+@documented
+@dataclass(kw_only=True, eq=False, repr=False)
+class Soap(_Named):
+    """The kernel for molecules, on Bartók, Kondor and Csányi's power spectrum. See `SetKernel`."""
+
+    _name = "soap"
+
+    cutoff: float | None = None
+
+
+class Kernel(SetKernel):
+    """Any kernel of the ``setkern`` command, by its name. See `SetKernel`.
+
+    Parameters
+    ----------
+    name
+        As ``--kernel`` takes it. The default is the command's for the kind of item.
+    **options
+        The command's options, with ``_`` for ``-``. Each is a parameter that a search can set.
+    """
+
+    def __init__(self, name: str | None = None, **options: object) -> None:
+        self.name = name
+        self.set_params(**options)
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """Return the name and the options that were given."""
+        return {key: own for key, own in vars(self).items() if key == key.strip("_")}
+
+    def set_params(self, **params: Any) -> "Kernel":
+        """Set the name or any options. They are checked in `fit`."""
+        for key, value in params.items():
+            setattr(self, key, value)
+        return self
+
+    def _options(self) -> Options:
+        given = {renamed(key): own for key, own in self.get_params().items()}
+        return {"kernel": given.pop("name"), **given}
 
 
 @documented
@@ -158,6 +226,7 @@ class Embedding(ItemTransformer):
     ----------
     kernel
         A `Cdk` with the linear base and one iteration, or a Gaussian `Sum`. The default is `Cdk()`.
+        On labelled graphs, `Cdk` has other defaults, which cannot be embedded.
     landmarks
         The length of the vectors, unless the items have fewer distinct points.
 
@@ -171,16 +240,18 @@ class Embedding(ItemTransformer):
     _: KW_ONLY
     landmarks: int = 4096
 
-    def fit(self, X: Iterable[Item], y: object = None) -> "Embedding":
+    def fit(self, X: Iterable[ItemLike], y: object = None) -> "Embedding":
         """Find the landmarks, on a sample of the items. `y` is not used."""
-        self._fit: Fit = engine().fit(self._options(), as_batch(X))
+        batch, roles = with_roles(X)
+        self._fit: Fit = engine().fit(self._options(), batch)
+        self._roles = roles
         self.options_ = self._fit.options()
         return self
 
-    def transform(self, X: Iterable[Item]) -> Singles:
+    def transform(self, X: Iterable[ItemLike]) -> Singles:
         """Return a row for each item."""
         check_is_fitted(self)
-        return engine().embed(self._fit, as_batch(X))
+        return engine().embed(self._fit, as_batch(X, self._roles))
 
     def _options(self) -> Options:
         if isinstance(self.kernel, Combination) or not self.landmarks:
@@ -188,14 +259,11 @@ class Embedding(ItemTransformer):
         return {**kernel_options(self.kernel), **options_of(self)}
 
 
-@dataclass(eq=False, repr=False)
-class _FromOptions(SetKernel):
-    """A kernel of the pipeline that has no class of its own."""
-
-    options: Options
-
-    def _options(self) -> Options:
-        return self.options
+_CLASSES = {
+    kind._name: kind for kind in (Cdk, CdkPaper, Sum, Match, Pyramid, Nested, Wl, WlOa, Soap)
+}
+# A kernel's options that its name, or the estimator around it, stands for.
+_OF_OTHERS = ("kernel", "landmarks", "weight", "cost", "balanced", "repair")
 
 
 def kernel_options(kernel: SetKernel | Embedding | None) -> Options:
@@ -213,9 +281,10 @@ def kernel_from(options: Options) -> SetKernel | Embedding:
             weights=[part["weight"] for part in parts],
             **parameters_for(Combination, options),
         )
-    named = {kind._name: kind for kind in (Cdk, CdkPaper, Sum, Match, Pyramid, Nested)}
-    if options["kernel"] not in named:
-        return _FromOptions(options)
-    kind = named[options["kernel"]]
-    kernel: SetKernel = kind(**parameters_for(kind, options))
+    kernel: SetKernel
+    if kind := _CLASSES.get(options["kernel"]):
+        kernel = kind(**parameters_for(kind, options))
+    else:
+        own = {key: value for key, value in options.items() if key not in _OF_OTHERS}
+        kernel = Kernel(options["kernel"], **own)
     return Embedding(kernel, landmarks=options["landmarks"]) if options.get("landmarks") else kernel

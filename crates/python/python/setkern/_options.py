@@ -16,11 +16,15 @@ _RENAMED = {"lam": "lambda"}
 _HELP = {name: (text, choices) for name, text, choices in option_help()}
 
 
+def renamed(parameter: str) -> str:
+    """Return the name of the option that a parameter sets."""
+    return _RENAMED.get(parameter, parameter)
+
+
 def _own(estimator: type) -> dict[str, str]:
     """Map those of an estimator's parameters that are options to the options' names."""
     names = inspect.signature(estimator).parameters
-    renamed = {name: _RENAMED.get(name, name) for name in names if name != "kernel"}
-    return {name: option for name, option in renamed.items() if option in _HELP}
+    return {name: renamed(name) for name in names if name != "kernel" and renamed(name) in _HELP}
 
 
 def options_of(estimator: BaseEstimator) -> Options:

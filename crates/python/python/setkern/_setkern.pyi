@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from typing_extensions import Self
 
 from ._config import Watch
+from ._networkx import Roles
 from ._targets import Targets
 
 __all__ = [
@@ -16,6 +17,9 @@ __all__ = [
     "Fitting",
     "Machine",
     "Model",
+    "RegressionModel",
+    "RidgeFit",
+    "as_labels",
     "correspondences",
     "definiteness",
     "eer",
@@ -24,6 +28,7 @@ __all__ = [
     "option_help",
     "parse_memory",
     "point_block",
+    "read_keyed",
     "warn_if_degenerate",
     "write_keypoints",
 ]
@@ -89,6 +94,30 @@ class Model:
     def decision_values(self, batch: Batch, watch: Watch) -> _Doubles: ...
     def probabilities(self, scores: _Doubles) -> _Doubles: ...
 
+@final
+class RegressionModel:
+    @staticmethod
+    def train(
+        options: _Options, batch: Batch, targets: _Doubles, watch: Watch
+    ) -> RegressionModel: ...
+    @staticmethod
+    def load(path: _Path) -> RegressionModel: ...
+    def save(self, path: _Path) -> None: ...
+    def options(self) -> _Options: ...
+    def penalty(self) -> float: ...
+    def predict(self, batch: Batch, watch: Watch) -> _Doubles: ...
+
+@final
+class RidgeFit:
+    def __new__(cls, pickled: bytes) -> Self: ...
+    @staticmethod
+    def train(
+        values: _Doubles | _Singles, targets: _Doubles, penalty: float | None, watch: Watch
+    ) -> RidgeFit: ...
+    def penalty(self) -> float: ...
+    def predict(self, rows: _Doubles) -> _Doubles: ...
+
+def as_labels(texts: Sequence[str]) -> list[str]: ...
 def correspondences(block: _Doubles, one_to_one: bool, watch: Watch) -> list[tuple[int, int]]: ...
 def definiteness(
     gram: _Doubles, tolerance: float | None, watch: Watch
@@ -96,16 +125,14 @@ def definiteness(
 def eer(scores: _Doubles, is_positive: NDArray[np.bool_]) -> tuple[float, float]: ...
 def mean_eer(scores: _Doubles, targets: Targets) -> float: ...
 def open_dataset(
-    path: _Path,
-    labels: _Path | None,
-    format: str | None,
-    limit_and_seed: tuple[int, int] | None,
-    skip_bad: bool,
-    watch: Watch,
-) -> tuple[Batch, list[str], tuple[list[str], list[list[int]]] | None]: ...
+    path: _Path, reading: dict[str, Any], limit_and_seed: tuple[int, int] | None, watch: Watch
+) -> tuple[Batch, list[str], tuple[list[str], list[list[int]]] | None, list[float] | None]: ...
 def option_help() -> list[tuple[str, str, list[str]]]: ...
 def parse_memory(text: str) -> int: ...
 def point_block(options: _Options, pair: Batch, watch: Watch) -> _Doubles: ...
+def read_keyed(
+    graphs: Sequence[Any], keys: Roles | None, watch: Watch
+) -> tuple[list[Any], Roles]: ...
 def warn_if_degenerate(gram: _Doubles, watch: Watch) -> None: ...
 def write_keypoints(
     path: _Path,

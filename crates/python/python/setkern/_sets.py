@@ -1,7 +1,7 @@
 """Sets of described points, with places or with edges."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,9 +12,27 @@ from ._setkern import Batch
 
 PointArrays = tuple[Doubles, Singles, tuple[float, float] | None]
 GraphArrays = tuple[Singles, int, NDArray[np.uintp], Doubles]
+_Made = TypeVar("_Made", bound="FromArrays")
 
 
-class Constellation:
+class FromArrays:
+    """An item that is held as the arrays that a `Batch` of its kind takes."""
+
+    _kind: ClassVar[str]
+    _arrays: tuple[Any, ...]
+
+    def _check(self, *arrays: object) -> None:
+        """Keep a copy of the arrays, once the Rust side has accepted them."""
+        self._arrays = Batch(self._kind, [arrays]).load(0)
+
+    @classmethod
+    def _from_arrays(cls: type[_Made], arrays: tuple[Any, ...]) -> _Made:
+        made = cls.__new__(cls)
+        made._arrays = arrays
+        return made
+
+
+class Constellation(FromArrays):
     """One object: points with a descriptor each. It may be empty.
 
     The arrays may have any real type and layout, and are copied. Descriptors are kept in single
@@ -34,6 +52,7 @@ class Constellation:
         The width and height of the source image, over which `Nested` lays its grid.
     """
 
+    _kind = "points"
     _arrays: PointArrays
 
     def __init__(
@@ -58,7 +77,7 @@ class Constellation:
             width, height = reals("image_size", image_size, np.float64, 2)
             image_size = (width, height)
         described = reals("descriptors", descriptors, np.float32, count, "d")
-        self._arrays = Batch("points", [(places, described, image_size)]).load(0)
+        self._check(places, described, image_size)
 
     @classmethod
     def from_opencv(
@@ -83,12 +102,6 @@ class Constellation:
             descriptors = np.empty((0, 0))
         angle = np.radians(np.where(rows[:, 2] == -1, 0, rows[:, 2]))
         return cls(rows[:, :2], descriptors, angle, scale=rows[:, 3] / 2, image_size=image_size)
-
-    @classmethod
-    def _from_arrays(cls, arrays: PointArrays) -> "Constellation":
-        made = cls.__new__(cls)
-        made._arrays = arrays
-        return made
 
     @property
     def xy(self) -> Doubles:
@@ -122,11 +135,12 @@ class Constellation:
         return f"<Constellation of {len(self)} points × {self.descriptors.shape[1]} values>"
 
 
-class Graph:
-    """Described nodes whose context is given by edges: a molecule, a string, a tree.
+class Graph(FromArrays):
+    """Described nodes whose context is given by weighted matrices: a string, a tree.
 
     `Cdk`, `CdkPaper`, `Sum`, `Match` and `Pyramid` compare graphs. Their options of features and
-    of the partition then have no effect.
+    of the partition then have no effect, and their defaults are those for keypoints. For graphs
+    as data, with labels and defaults of their own, see `LabelledGraph`.
 
     Parameters
     ----------
@@ -138,6 +152,7 @@ class Graph:
         Shape (n, d), such as one-hot node labels.
     """
 
+    _kind = "graphs"
     _arrays: GraphArrays
 
     def __init__(self, adjacency: Any, descriptors: ArrayLike) -> None:
@@ -151,14 +166,7 @@ class Graph:
             raise ValueError("adjacency must hold at least one matrix")
         edges = [(np.full(c.nnz, index), c.row, c.col) for index, c in enumerate(cells)]
         weights = reals("adjacency", np.concatenate([c.data for c in cells]), np.float64, "edges")
-        arrays = (described, len(cells), np.hstack(edges).T.astype(np.uintp), weights)
-        self._arrays = Batch("graphs", [arrays]).load(0)
-
-    @classmethod
-    def _from_arrays(cls, arrays: GraphArrays) -> "Graph":
-        graph = cls.__new__(cls)
-        graph._arrays = arrays
-        return graph
+        self._check(described, len(cells), np.hstack(edges).T.astype(np.uintp), weights)
 
     @property
     def descriptors(self) -> Singles:

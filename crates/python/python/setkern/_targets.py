@@ -38,7 +38,8 @@ class Targets:
                 raise ValueError(f"there are {named.size} classes for {matrix.shape[1]} columns")
             return cls(named, [np.flatnonzero(row > 0).tolist() for row in matrix], True)
         if kind not in ("binary", "multiclass"):
-            raise ValueError(f"Unknown label type: y must hold classes, but it is {kind}")
+            advice = "; for numbers, use Regressor or Ridge" * (kind == "continuous")
+            raise ValueError(f"Unknown label type: y must hold classes, but it is {kind}{advice}")
         labels = column_or_1d(y, warn=True)
         named = np.unique(labels) if classes is None else np.asarray(classes)
         index = {name: at for at, name in enumerate(named.tolist())}

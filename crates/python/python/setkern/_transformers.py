@@ -10,10 +10,11 @@ from sklearn.utils.validation import check_is_fitted
 from ._arguments import Doubles
 from ._config import watch
 from ._engine import Engine
-from ._items import Item, as_batch
+from ._items import ItemLike, as_batch, with_roles
+from ._networkx import Roles
 from ._options import Options, documented, options_of
 from ._setkern import Batch, Fit
-from ._sets import Constellation
+from ._sets import Constellation, Graph
 
 _Kernel = TypeVar("_Kernel", bound="SetKernel")
 
@@ -29,7 +30,9 @@ def engine() -> Engine:
 
 
 class ItemTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
-    """A transformer of pictures, constellations or graphs."""
+    """A transformer of pictures, constellations, graphs or molecules."""
+
+    _roles: Roles | None = None
 
     def _options(self) -> Options:
         return options_of(self)
@@ -56,11 +59,11 @@ class Extractor(FromPictures):
     The kernels take pictures too, but extracting first saves doing it again in every fold.
     """
 
-    def fit(self, X: Iterable[Item], y: object = None) -> "Extractor":
+    def fit(self, X: Iterable[ItemLike], y: object = None) -> "Extractor":
         """Do nothing."""
         return self
 
-    def transform(self, X: Iterable[Item]) -> list[Constellation]:
+    def transform(self, X: Iterable[ItemLike]) -> list[Constellation]:
         """Return a constellation for each picture, with raw descriptors."""
         extracted = engine().extract(self._options(), as_batch(X))
         return [Constellation._from_arrays(arrays) for arrays in extracted]
@@ -75,7 +78,7 @@ class SetKernel(ItemTransformer):
     """The base class of the kernels, which turn items into Gram matrices.
 
     ``fit_transform(train)`` gives train × train and ``transform(new)`` gives new × train. A
-    parameter left at `None` takes the default of the ``setkern`` command.
+    parameter left at `None` takes the ``setkern`` command's default for that kind of item.
 
     Attributes
     ----------
@@ -87,25 +90,30 @@ class SetKernel(ItemTransformer):
     _fit: Fit
     _training: Batch
 
-    def fit(self: _Kernel, X: Iterable[Item], y: object = None) -> _Kernel:
+    def fit(self: _Kernel, X: Iterable[ItemLike], y: object = None) -> _Kernel:
         """Fit the kernel, and keep the items as the columns of `transform`. `y` is not used."""
         self._fit_on(engine(), X)
         return self
 
-    def fit_transform(self, X: Iterable[Item], y: object = None) -> Doubles:
+    def fit_transform(self, X: Iterable[ItemLike], y: object = None) -> Doubles:
         """Fit the kernel and return the items' Gram matrix, computing only half of it."""
         runner = engine()
         self._fit_on(runner, X)
         return runner.gram(self._fit, self._training, None)
 
-    def transform(self, X: Iterable[Item]) -> Doubles:
+    def transform(self, X: Iterable[ItemLike]) -> Doubles:
         """Return a row for each item, with a column for each training item."""
         check_is_fitted(self)
-        return engine().gram(self._fit, as_batch(X), self._training)
+        batch = as_batch(X, self._roles)
+        if (batch.kind == Graph._kind) != self._on_matrices:
+            raise ValueError("a Graph can be compared only with graphs of the same class")
+        return engine().gram(self._fit, batch, self._training)
 
-    def _fit_on(self, runner: Engine, items: Iterable[Item]) -> None:
-        batch = as_batch(items)
+    def _fit_on(self, runner: Engine, items: Iterable[ItemLike]) -> None:
+        batch, roles = with_roles(items)
         self._fit = runner.fit(self._options(), batch)
+        self._roles = roles
+        self._on_matrices = batch.kind == Graph._kind
         self._training, self.options_ = batch, self._fit.options()
 
     def __getstate__(self) -> dict[str, Any]:
