@@ -26,7 +26,9 @@ def seconds_of(work: Callable[[], object]) -> float:
 
 def gram_seconds(keypoints: Path, output: Path, threads: int, *options: str) -> float:
     """The best of three times for a fit and its Gram matrix."""
-    runs = (run("stopwatch", "gram", keypoints, output, *options, threads=threads) for _ in range(3))
+    runs = (
+        run("stopwatch", "gram", keypoints, output, *options, threads=threads) for _ in range(3)
+    )
     return float(min(finished.json["seconds"] for finished in runs))
 
 

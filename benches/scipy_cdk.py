@@ -114,7 +114,9 @@ def runs(graphs: Graphs) -> Iterator[Run]:
         own = [cell[a:b, a:b] for cell in matrices]
         ones = np.ones(b - a, np.float32)
         members = sparse.csr_array((ones, np.arange(b - a), offsets[first : last + 1] - a))
-        yield Run(slice(first, last), left[a:b], right[a:b], own, sparse.hstack(own, "csr"), members)
+        yield Run(
+            slice(first, last), left[a:b], right[a:b], own, sparse.hstack(own, "csr"), members
+        )
 
 
 def context(a: Run, b: Run, kernel: Array) -> Array:
