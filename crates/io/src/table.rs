@@ -35,6 +35,12 @@ impl Row {
         self.cell(0).starts_with('#') && !is_spreadsheet_error(self.cell(0))
     }
 
+    /// Whether it could stand above rows of numbers: it has words, and no number.
+    pub(crate) fn is_title(&self) -> bool {
+        !self.cells.iter().any(|cell| is_number(cell))
+            && !self.cells.iter().all(|cell| is_missing(cell))
+    }
+
     /// The column headed by the earliest of `words` that the row has.
     pub(crate) fn column(&self, words: &[&str]) -> Option<usize> {
         let headings: Vec<_> = self.cells.iter().map(|cell| heading(cell)).collect();
@@ -49,6 +55,12 @@ impl Row {
 
 pub(crate) fn is_spreadsheet_error(cell: &str) -> bool {
     ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"].contains(&cell)
+}
+
+/// Whether a cell stands for a value that is not known.
+pub(crate) fn is_missing(cell: &str) -> bool {
+    let words = ["", "na", "n/a", "nan", "null", "none", "?", "-"];
+    words.iter().any(|word| cell.eq_ignore_ascii_case(word)) || is_spreadsheet_error(cell)
 }
 
 /// A heading without case, spaces or punctuation: `File Name` is `filename`.

@@ -45,8 +45,9 @@ impl<T> Assignment<T> {
         let (kept, dropped): (Vec<_>, Vec<_>) =
             (0..names.len()).partition(|&i| self.values[i].is_some());
         let dropped: Vec<_> = dropped.into_iter().map(|item| names[item].clone()).collect();
+        let owners = if dropped.iter().all(|name| name.contains('.')) { "files" } else { "items" };
         let faults = [
-            (format!("files without a {what}"), dropped),
+            (format!("{owners} without a {what}"), dropped),
             (format!("{what}s without a file"), self.orphans),
         ];
         let faults = faults.iter().filter(|(_, entries)| !entries.is_empty());

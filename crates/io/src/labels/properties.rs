@@ -8,7 +8,7 @@ use super::Assignment;
 use super::columns::{INDEX_HEADINGS, LABEL_HEADINGS, split_cells};
 use crate::Error;
 use crate::error::{listed, quoted};
-use crate::table::{Numbers, heading, is_number, is_spreadsheet_error};
+use crate::table::{Numbers, heading, is_missing, is_number};
 
 /// Among several columns of numbers, one of these is meant.
 const TARGET_HEADINGS: [&str; 4] = ["target", "targets", "y", "graphattributes"];
@@ -41,14 +41,6 @@ struct Cell {
     text: String,
 }
 
-impl Cell {
-    fn is_missing(&self) -> bool {
-        let words = ["", "na", "n/a", "nan", "null", "none", "?", "-"];
-        words.iter().any(|word| self.text.eq_ignore_ascii_case(word))
-            || is_spreadsheet_error(&self.text)
-    }
-}
-
 struct Property {
     name: String,
     cells: Vec<Cell>,
@@ -57,7 +49,7 @@ struct Property {
 impl Property {
     /// Whether most of its values are numbers, and it does not merely number the items.
     fn could_be_targets(&self) -> bool {
-        let filled = self.cells.iter().filter(|cell| !cell.is_missing());
+        let filled = self.cells.iter().filter(|cell| !is_missing(&cell.text));
         let name = heading(&self.name);
         2 * filled.clone().filter(|cell| is_number(&cell.text)).count() > filled.count()
             && name != "name"
@@ -141,7 +133,7 @@ impl Properties {
             None => self.only_targets(origin)?,
         };
         let mut cells = self.cells(property, items);
-        cells.retain(|cell| !cell.is_missing());
+        cells.retain(|cell| !is_missing(&cell.text));
         let mut values = Vec::new();
         for in_file in cells.chunk_by(|a, b| a.place.path == b.place.path) {
             let mut numbers = Numbers::new(&in_file[0].place.path);
@@ -177,6 +169,8 @@ impl Properties {
         let usual: Vec<_> = numeric.iter().filter(is_usual).copied().collect();
         let cause = match (&usual[..], &numeric[..]) {
             ([property], _) | (_, [property]) => return Ok(property),
+            // Reading its cells will say which of them is no number.
+            (_, []) if self.all.len() == 1 => return Ok(&self.all[0]),
             (_, []) => format!(
                 "has no column of numbers for --regress; --target can name {}",
                 listed(&self.names().collect::<Vec<_>>())

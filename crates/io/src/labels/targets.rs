@@ -7,6 +7,7 @@ use super::keyed::FILE_HEADINGS;
 use super::lines::check_count;
 use super::{Assignment, Keyed, Labels, Place, Properties, binary_labels};
 use crate::Error;
+use crate::error::quoted;
 use crate::npy::{self, Array};
 use crate::table::{Delimited, Row, heading, is_number};
 use crate::text::{read_bytes, read_magic};
@@ -102,6 +103,17 @@ impl Properties {
             }
             None => {
                 let (header, rows) = rows_in_order(text, target)?;
+                if let Some(header) = &header
+                    && header.cells.len() == 1
+                    && rows.len() + 1 == items
+                {
+                    let cause = format!(
+                        "{} is not a plain number; as a header, it leaves {} targets for {items} items",
+                        quoted(header.cell(0)),
+                        rows.len()
+                    );
+                    return Err(Error::at_line(text.path, header.line, cause));
+                }
                 check_count(text.path, rows.len(), items, "target")?;
                 if header.as_ref().is_some_and(|header| header.column(&FILE_HEADINGS).is_some()) {
                     let cause =
@@ -157,9 +169,7 @@ fn split_header(mut rows: Vec<Row>, target: Option<&str>) -> (Option<Row>, Vec<R
     let named =
         target.and_then(|name| rows.iter().take(20).position(|row| row.column(&[&name]).is_some()));
     // pandas heads its index with an empty cell, and may number its columns.
-    let is_words = |row: &&Row| {
-        row.cell(0).is_empty() || row.is_comment() || !row.cells.iter().any(|cell| is_number(cell))
-    };
+    let is_words = |row: &&Row| row.cell(0).is_empty() || row.is_comment() || row.is_title();
     let above = &rows[..rows.iter().take_while(is_words).count()];
     let above = if above.len() == rows.len() { &above[..above.len().min(1)] } else { above };
     let at =

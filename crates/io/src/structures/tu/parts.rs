@@ -37,7 +37,7 @@ fn for_each_row(path: &Path, mut visit: impl FnMut(Row) -> Result<(), Error>) ->
     let mut width = None;
     for row in text.rows() {
         let row = row?;
-        if row.is_comment() || width.is_none() && !row.cells.iter().any(|cell| is_number(cell)) {
+        if row.is_comment() || width.is_none() && row.is_title() {
             continue;
         }
         let width = *width.get_or_insert(row.cells.len());
@@ -62,8 +62,9 @@ pub(super) fn for_each_ids<const N: usize>(
         }
         let mut ids = [0; N];
         for (id, cell) in ids.iter_mut().zip(&row.cells) {
-            let number = cell.parse::<usize>().or_else(|_| class_name(cell).parse());
-            *id = number.ok().and_then(|number| number.checked_sub(1)).ok_or_else(|| {
+            let whole = || class_name(cell).parse().ok().filter(|x: &f64| x.fract() == 0.0);
+            let number = cell.parse::<usize>().ok().or_else(|| Some(whole()? as usize));
+            *id = number.and_then(|number| number.checked_sub(1)).ok_or_else(|| {
                 fail(format!("{} is not an id; nodes and graphs are numbered from 1", quoted(cell)))
             })?;
         }
