@@ -40,17 +40,35 @@ pub fn graph_scene(name: &str, graph: &LabelledGraph) -> Result<Scene> {
 fn molecule_scene(name: &str, molecule: &Molecule) -> Scene {
     let atoms = molecule.positions();
     let mut offsets = Vec::from_iter(atoms.iter().map(|atom| atom - atoms[0]));
-    // The axes point to the farthest atom, and then to the one farthest from that line.
-    let [x, y] = [(); 2].map(|()| {
+    // Each axis points to the atom that lies farthest from those before it.
+    let [x, y, z] = [(); 3].map(|()| {
         let longest = offsets.iter().max_by(|a, b| a.norm().total_cmp(&b.norm()));
         let axis = longest.and_then(|offset| offset.try_normalize(0.0)).unwrap_or_default();
         let along = Vec::from_iter(offsets.iter().map(|offset| offset.dot(&axis)));
         offsets.iter_mut().zip(&along).for_each(|(offset, &along)| *offset -= axis * along);
         along
     });
-    let points = x.into_iter().zip(y).map(|(x, y)| Point::new(x, y)).collect();
-    let symbols = molecule.elements().unwrap_or_default().iter().map(ToString::to_string);
+    let elements = molecule.elements().unwrap_or_default();
+    let point = |atom: usize| {
+        // A slant keeps mirror images from hiding each other.
+        let mut point = Point::new(x[atom] + 0.35 * z[atom], y[atom] + 0.2 * z[atom]);
+        point.colour = elements.get(atom).and_then(|element| usual_colour(element.symbol()));
+        point
+    };
+    let points = (0..atoms.len()).map(point).collect();
+    let symbols = elements.iter().map(|element| element.symbol());
     Scene::new(name, points, None).with_edges(bonds(molecule)).with_labels(symbols)
+}
+
+fn usual_colour(symbol: &str) -> Option<[u8; 3]> {
+    Some(match symbol {
+        "H" => [218, 222, 228],
+        "C" => [160, 168, 178],
+        "N" => [130, 170, 255],
+        "O" => [255, 130, 120],
+        "S" => [240, 210, 70],
+        _ => return None,
+    })
 }
 
 /// Pairs of close atoms that have no third atom nearer to both. They only guide the eye.

@@ -145,6 +145,6 @@ fn rate(value: f64) -> Option<f64> {
 
 /// A rate in percent, without the sign. One that is small but not zero keeps a digit that shows it.
 fn percent(rate: f64) -> String {
-    let decimals = if rate > 0.0 && rate < 1e-4 { 4 } else { 2 };
+    let decimals = if rate > 1e-12 && rate < 1e-4 { 4 } else { 2 };
     format!("{:.decimals$}", 100.0 * rate)
 }
