@@ -12,6 +12,17 @@ use crate::{Relay, Split};
 
 pub(super) const STAGE: &str = "ridge regression";
 
+/// Refuses a regression with so many `unknowns` that its equations cannot be held beside the Gram
+/// matrix of `items` items, which is still to be computed.
+pub(super) fn check_room(items: usize, unknowns: usize, run: Run<'_>) -> Result<()> {
+    run.check_matrix(items + unknowns, unknowns).map_err(|mut error| {
+        if let setkern_pipeline::Error::Memory { what, .. } = &mut error {
+            *what = format!("a ridge regression with {unknowns} unknowns");
+        }
+        error.into()
+    })
+}
+
 impl Space<'_> {
     /// Checks the values, and that there is room to train on `train` of the items.
     pub(super) fn inputs(&self, train: usize, run: Run<'_>) -> Result<Inputs<'_>> {
@@ -19,7 +30,7 @@ impl Space<'_> {
             Self::Gram(gram, _) => (Inputs::gram(gram.values(), gram.rows())?, train),
             Self::Vectors(values, dim) => (Inputs::vectors(values, *dim)?, train.min(*dim)),
         };
-        run.check_matrix(unknowns, unknowns)?;
+        check_room(0, unknowns, run)?;
         Ok(inputs)
     }
 
@@ -38,6 +49,9 @@ pub(super) fn trials(
     run: Run<'_>,
 ) -> Result<Vec<Trial>> {
     let Experiment { examples, design, .. } = experiment;
+    if design.source.corpus().is_some() && !rows.iter().flatten().all(Options::is_embedded) {
+        check_room(design.items(), design.splits[0].train.len(), run)?;
+    }
     let most_folds = |train: &[usize], seed| {
         let folds = |count| examples.folds(train, count, seed);
         (3..=INNER_FOLDS).rev().find_map(|count| folds(count).ok()).map_or_else(|| folds(2), Ok)

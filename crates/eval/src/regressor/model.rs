@@ -6,7 +6,7 @@ use setkern_io::Archive;
 use setkern_pipeline::{Corpus, Fit, Options, Run, StoredSets};
 
 use super::examples::check_targets;
-use super::learning::STAGE;
+use super::learning::{STAGE, check_room};
 use crate::Relay;
 use crate::regression::{Ridge, RidgeModel};
 use crate::study::error::{Error, Result};
@@ -38,6 +38,10 @@ impl Model {
         run: Run<'_>,
     ) -> Result<Self> {
         check_targets(targets, corpus.len())?;
+        let keeps_sets = !corpus.resolve(options)?.is_embedded();
+        if keeps_sets {
+            check_room(corpus.len(), corpus.len(), run)?;
+        }
         let fit = Fit::new(options, corpus, run)?;
         let spaces = Space::all(std::slice::from_ref(&fit), corpus, None, run)?;
         let inputs = spaces[0].inputs(corpus.len(), run)?;
@@ -46,7 +50,6 @@ impl Model {
         let observer = &Relay::only_cancelling(run.monitor);
         let ridge = Ridge::default().train_observed(inputs, targets, &all, observer)?;
         run.monitor.advance(1);
-        let keeps_sets = !fit.options().is_embedded();
         let support = keeps_sets.then(|| StoredSets::new(&fit, corpus, run)).transpose()?;
         Ok(Self { fit, ridge, support })
     }

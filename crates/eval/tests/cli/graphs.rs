@@ -128,6 +128,12 @@ fn tudataset_files_that_disagree_are_named_with_the_line() {
     sandbox.put("tu/X_A.txt", format!("1, 2\n5, 6\n{edges}"));
     sandbox.refuses(1, "eval tu", &["X_A.txt, line 2", "joins two graphs"]);
     sandbox.put("tu/X_A.txt", edges);
+    let expected = sandbox.gram("tu").values;
+    let indicator = sandbox.text("tu/X_graph_indicator.txt");
+    sandbox.put("tu/X_graph_indicator.txt", indicator.replacen('1', "n/a", 1));
+    sandbox.refuses(1, "eval tu", &["X_graph_indicator.txt, line 1", "n/a"]);
+    sandbox.put("tu/X_graph_indicator.txt", indicator.replace('\n', "E+00\n"));
+    assert_eq!(sandbox.gram("tu").values, expected);
     sandbox.put("tu/X_node_labels.txt", "C\nC\nC\n");
     sandbox.refuses(1, "eval tu", &["X_node_labels.txt, line 3", "190 nodes"]);
 }
@@ -143,7 +149,7 @@ fn the_report_draws_a_mislabelled_graph() {
     let page = sandbox.text("report.html");
     assert_mentions(
         &page,
-        &["Worst mistakes", r#"<p class="item">4</p>"#, r##"<use href="#t0"/>"##],
+        &["Worst mistakes", r#"<p class="item"><bdi>4</bdi>"#, r##"<use href="#t0"/>"##],
     );
     assert!(!page.contains("><b></text>"));
 }
@@ -166,6 +172,7 @@ fn match_links_the_nodes_of_a_graph_to_their_renumbered_selves() {
     }
     assert_mentions(&sandbox.text("links.svg"), &["Context-free", "Context-dependent", "5 links"]);
 
+    sandbox.refuses(2, "match a.graphml b.graphml --features sift", &["no keypoints"]);
     sandbox.refuses(1, "match tu a.graphml", &["20 items", "--item-a 0"]);
     sandbox.refuses(1, "match a.graphml tu --item-b 20", &["no item '20'"]);
     assert_eq!(table(&sandbox.ok("match tu tu --item-a 2 --item-b 9").out).len(), 1 + 6);

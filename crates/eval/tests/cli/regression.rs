@@ -117,8 +117,9 @@ fn graphs_regress_on_their_own_targets() {
     let weight = |label: &&str| if *label == "N" { 14.007 } else { 12.011 };
     let weights = graphs.iter().map(|graph| graph.labels.iter().map(weight).sum::<f64>());
     sandbox.put("tu/X_graph_attributes.txt", lines(weights));
-    let result = &sandbox.results("tu --regress --kernel wl --gram-norm none")[0];
-    assert!(real(&result["r2"]) > 0.99, "{result}");
+    // The weight is linear in the counts of the labels, which is all that this kernel sees.
+    let result = &sandbox.results("tu --regress --kernel wl --iterations 0 --gram-norm none")[0];
+    assert!(real(&result["mae"]) < 1e-4, "{result}");
 }
 
 #[test]
@@ -187,6 +188,15 @@ fn targets_that_cannot_be_used_are_explained() {
     }
     sandbox.refuses(1, &format!("eval {ENERGY} --limit 3"), &["too few for 5 folds"]);
 
+    for (first, phrases) in [
+        ("n/a", ["items without a target", "w0"]),
+        ("about 1", ["line 1", "about 1"]),
+        ("1,234.5", ["line 1", "1,234.5"]),
+    ] {
+        sandbox.put("y.txt", format!("{first}\n{}", "2.5\n".repeat(59)));
+        sandbox.refuses(1, "eval waters.xyz --regress --labels y.txt", &phrases);
+    }
+
     sandbox.put("waters.xyz", waters(0..60).replace("w7 energy=", "w7 other="));
     sandbox.refuses(1, &format!("eval {ENERGY}"), &["without a target: w7", "--skip-bad"]);
     assert_eq!(sandbox.scores(&format!("{ENERGY} --skip-bad")).len(), 1 + 59);
@@ -202,5 +212,16 @@ fn a_damaged_regressor_is_refused() {
     sandbox.put("short", &bytes[..bytes.len() / 2]);
     for model in ["flipped", "short"] {
         sandbox.refuses(1, &format!("predict {model} new.xyz"), &[model, "damaged"]);
+    }
+}
+
+#[test]
+fn a_regression_that_cannot_fit_is_refused_before_its_matrix() {
+    let sandbox = Sandbox::new();
+    // The matrix alone takes 200 MB.
+    sandbox.put("waters.xyz", waters(0..5000));
+    for command in ["eval", "train -o model"] {
+        let line = format!("{command} {ENERGY} --memory 290M");
+        sandbox.refuses(1, &line, &["a ridge regression with", "--limit"]);
     }
 }

@@ -149,12 +149,14 @@ impl Pair {
     fn new([a, b]: [&Corpus; 2], options: &Options, run: Run<'_>) -> Result<Self> {
         let is_graph = |side: &Corpus| side.items().kind() == ItemKind::Graphs;
         // An .npz with edges holds keypoints too, which the features of pictures select.
-        let wants_points = options.get("features").is_some_and(|features| features != "nodes")
-            && [a, b].iter().all(|side| side.items().as_keypoints().is_some());
-        if is_graph(a) && is_graph(b) && !wants_points {
+        let features = options.get("features").filter(|features| features != "nodes");
+        if is_graph(a) && is_graph(b) && features.is_none() {
             return Ok(Self::Graphs([a.items().graph(0)?, b.items().graph(0)?]));
         }
         let points = |side: &Corpus| match side.items().as_keypoints() {
+            None if is_graph(a) && is_graph(b) => Err(Failure::usage(
+                "graphs have no keypoints; leave out --features, or give --features nodes",
+            )),
             None if is_graph(side) => Err(Failure::input(format!(
                 "A holds {} and B holds {}; a graph can be matched only with another",
                 a.items().kind(),
