@@ -76,11 +76,6 @@ impl Model {
         }
     }
 
-    /// Whether [`load`](Self::load) can read the file.
-    pub fn is_in(path: impl AsRef<Path>) -> bool {
-        Self::load(path).is_ok()
-    }
-
     pub(crate) fn of(archive: &Archive) -> Result<Self> {
         let fit = Fit::load(archive)?;
         let ridge: RidgeModel = archive.get("ridge")?;
