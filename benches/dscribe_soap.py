@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from ase import Atoms
 from ase.io import iread
-from dscribe.descriptors import SOAP  # type: ignore[import-untyped]
+from dscribe.descriptors import SOAP
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
