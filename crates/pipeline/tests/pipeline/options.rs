@@ -1,4 +1,4 @@
-use setkern_pipeline::{Options, Spec, ValueKind};
+use setkern_pipeline::{Error, Options, Spec, ValueKind};
 
 pub fn options(text: &str) -> Options {
     let set = |options: Options, pair: &str| {
@@ -49,38 +49,43 @@ fn resolving_fills_in_all_that_the_kernel_reads() {
         "combine",
         "weight",
     ];
-    for kernel in choices("kernel") {
-        for features in choices("features") {
-            let resolved =
-                options(&format!("kernel={kernel} features={features}")).resolved(true).unwrap();
-            assert_eq!(resolved.resolved(true).unwrap(), resolved);
-            for spec in Options::SPECS.iter().filter(|spec| !off_unless_given.contains(&spec.name))
-            {
-                assert_eq!(
-                    resolved.get(spec.name).is_some(),
-                    resolved.reads(spec.name),
-                    "{} of {kernel}",
-                    spec.name
-                );
-            }
+    // Absent, so that earlier fits and checkpoints still match; and a partition, which graphs have only on request.
+    let on_points = ["context_norm", "levels"];
+    let on_graphs = ["sectors", "bands", "radius", "angles", "frame"];
+    for resolved in every_default() {
+        assert_eq!(resolved.resolved(true).unwrap(), resolved);
+        let is_on_graphs = resolved.get("features").unwrap() == "nodes";
+        let unset: &[_] = if is_on_graphs { &on_graphs } else { &on_points };
+        for spec in Options::SPECS.iter().filter(|spec| !off_unless_given.contains(&spec.name)) {
+            let is_due = resolved.reads(spec.name) && !unset.contains(&spec.name);
+            assert_eq!(resolved.get(spec.name).is_some(), is_due, "{} of {resolved:?}", spec.name);
         }
     }
 }
 
-#[test]
-fn the_help_states_the_defaults() {
+/// Each kernel on each kind of feature that it compares.
+fn every_default() -> Vec<Options> {
     let pairs =
         choices("kernel").iter().flat_map(|k| choices("features").iter().map(move |f| (k, f)));
-    for (kernel, features) in pairs {
-        let resolved =
-            options(&format!("kernel={kernel} features={features}")).resolved(true).unwrap();
+    let resolved = pairs.map(|(k, f)| options(&format!("kernel={k} features={f}")).resolved(true));
+    let suits = |resolved: &Result<_, Error>| {
+        !resolved.as_ref().is_err_and(|error| error.to_string().contains("does not compare"))
+    };
+    let all = Vec::from_iter(resolved.filter(suits).map(Result::unwrap));
+    assert!(all.len() >= 38);
+    all
+}
+
+#[test]
+fn the_help_states_the_defaults() {
+    for resolved in every_default() {
         for (name, value) in resolved.entries() {
             let spec = Spec::named(&name).unwrap();
             if spec.kind != ValueKind::Flag && name != "kernel" && name != "features" {
                 let stated = spec.help.split_once("(default: ").unwrap().1;
                 assert!(
                     stated.split([' ', ',', ')']).any(|word| word == value),
-                    "{name} is {value} for {kernel}"
+                    "{name} is {value} in {resolved:?}"
                 );
             }
         }
