@@ -155,7 +155,7 @@ pub(super) fn by_place(graph: &LabelledGraph, partition: &Partition) -> Result<V
         return Ok(Vec::new());
     }
     let positions =
-        graph.positions().ok_or(Error::Unsupported("a partition needs nodes with positions"))?;
+        graph.positions().ok_or(Error::Unsupported("a partition needs nodes with positions; a TUDataset has them only if --positions names their columns"))?;
     let keypoints = positions.iter().map(|at| Keypoint::new(at.x, at.y)).collect();
     let points = Constellation::new(keypoints, vec![0.0; graph.len()], 1)?;
     let cells =

@@ -84,8 +84,16 @@ impl Corpus {
         let is_nested = |part: &Options| part.kernel.or(options.kernel) == Some(KernelKind::Nested);
         let named = self.features().filter(|_| !options.components().iter().any(is_nested));
         let options = self.with_features(options);
-        Options { features: options.features.or(named), ..options }
-            .resolved(self.items.are_pictures())
+        let options = Options { features: options.features.or(named), ..options };
+        let mut resolved = options.resolved(self.items.are_pictures())?;
+        // Graphs that are taken for keypoints must stay so when they are resolved again.
+        if Kind::of(self.items.kind()) != Kind::Points {
+            resolved.features = resolved.features.or(options.features);
+            for (part, given) in resolved.parts.iter_mut().zip(&options.parts) {
+                part.features = given.features.or(options.features);
+            }
+        }
+        Ok(resolved)
     }
 
     /// `options`, with the `features` that graphs or molecules select unless others are given.

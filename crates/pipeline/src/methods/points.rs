@@ -30,13 +30,13 @@ pub(super) const METHOD: Method = Method {
     defaults,
     grid: |part, _| {
         let factors = [1.0, 0.15, 0.25, 0.35, 0.5, 0.7, 1.5, 2.5, 5.0];
-        let distances = &["squared", "euclidean"][..if part.is_approximate() { 1 } else { 2 }];
-        let other = if part.kind() == Kind::Graphs {
-            graphs::norms()
-        } else {
-            among("distance", distances)
-        };
-        vec![around("beta", part.beta, &factors), other]
+        let mut axes = vec![around("beta", part.beta, &factors)];
+        if part.kind() == Kind::Graphs {
+            axes.extend((!part.is_embedded()).then(graphs::norms));
+        } else if !part.is_approximate() {
+            axes.push(among("distance", &["squared", "euclidean"]));
+        }
+        axes
     },
     description: |part| Ok(Description::points(part)),
     learner: |_| Err(Error::options("this kernel has no exact form")),
