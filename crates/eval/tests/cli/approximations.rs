@@ -9,11 +9,11 @@ fn rank_is_nearly_exact_positive_semidefinite_and_blind_to_threads() {
     let sandbox = Sandbox::with_digits();
     for kernel in ["cdk", "sum"] {
         let exact = sandbox.gram(&format!("{DATA} --kernel {kernel}"));
-        let short = sandbox.gram(&format!("{DATA} --kernel {kernel} --rank 128 --threads 3"));
-        assert_close(&short.values, &exact.values, 0.02);
+        let short = sandbox.gram(&format!("{DATA} --kernel {kernel} --rank 256 --threads 3"));
+        assert_close(&short.values, &exact.values, 0.01);
         assert!(short != exact);
         assert_ne!(sandbox.json("check gram.npy")["verdict"], "indefinite");
-        assert!(sandbox.gram(&format!("{DATA} --kernel {kernel} --rank 128 --threads 1")) == short);
+        assert!(sandbox.gram(&format!("{DATA} --kernel {kernel} --rank 256 --threads 1")) == short);
     }
     assert!(sandbox.gram(&format!("{DATA} --rank 0")) == sandbox.gram(DATA));
 }
@@ -38,7 +38,7 @@ fn rank_says_what_it_needs() {
 fn sweeps_tuning_and_combinations_take_rank_and_whitening() {
     let sandbox = Sandbox::with_digits();
     let data = format!("{DATA} --max-points 9 --folds 3");
-    for option in ["--rank 16", "--whiten"] {
+    for option in ["--rank 64", "--whiten"] {
         let rows = sandbox.results(&format!("{data} {option} --alpha 0.3,2"));
         let alone = sandbox.results(&format!("{data} {option} --alpha 2"));
         assert_close(
