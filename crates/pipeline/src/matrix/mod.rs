@@ -4,6 +4,7 @@
 mod combination;
 mod degeneracy;
 mod estimate;
+mod strangers;
 mod sweep;
 
 use setkern_kernels::{Assembly, Gram, TileStore};
@@ -107,6 +108,9 @@ impl<'a> Matrix<'a> {
             if let Some(swept) = &swept { swept } else { &*fits[0].parts[part].kernel };
         let rows = self.rows.sets(&fits[0], part, run)?;
         let columns = self.columns.map(|side| side.sets(&fits[0], part, run)).transpose()?;
+        if let (0, Side::Items(new), Some(Side::Stored(stored))) = (part, self.rows, self.columns) {
+            strangers::warn(&rows, new.items().names(), &stored.parts[0].0, run);
+        }
         let range = shard.rows(rows.len(), columns.is_none());
         let width = columns.as_ref().map(Vec::len);
         run.check_matrix(range.len() * fits.len(), width.unwrap_or(range.end))?;

@@ -1,10 +1,14 @@
 //! Graphs and molecules on the route that all items take.
 
+use std::sync::Mutex;
+
 use setkern_geometry::nalgebra::{Point2, Point3};
 use setkern_geometry::{Element, LabelledGraph, Molecule};
 use setkern_io::{Archive, Items};
-use setkern_kernels::{Cdk, FittedKernel, Nodes, SetKernel};
-use setkern_pipeline::{Corpus, DistributedFit, Fit, Options, Run, StoredSets, batches, grams};
+use setkern_kernels::{Cdk, FittedKernel, Nodes, Observer, SetKernel};
+use setkern_pipeline::{
+    Corpus, DistributedFit, Fit, Monitor, Options, Run, StoredSets, batches, grams,
+};
 
 use crate::options::options;
 
@@ -74,6 +78,39 @@ fn stored_fits_and_sets_give_the_same_matrix() {
             assert_eq!(shared.gram_against(&corpus, &corpus, run).unwrap(), again, "{text}");
         }
     }
+}
+
+#[derive(Default)]
+struct Warnings(Mutex<String>);
+
+impl Observer for Warnings {}
+
+impl Monitor for Warnings {
+    fn warn(&self, message: &str) {
+        self.0.lock().unwrap().push_str(message);
+    }
+}
+
+#[test]
+fn items_of_unknown_elements_or_labels_are_named() {
+    let warned = |text, old: &Corpus, new: Items| {
+        let fit = Fit::new(&options(text), old, Run::default()).unwrap();
+        let stored = StoredSets::new(&fit, old, Run::default()).unwrap();
+        let warnings = Warnings::default();
+        stored.gram(&fit, &Corpus::new(new), Run::new(&warnings)).unwrap();
+        warnings.0.into_inner().unwrap()
+    };
+    let pair = |symbol: &str| {
+        let elements = ["C", symbol].map(|symbol| symbol.parse().unwrap());
+        Molecule::new(vec![Point3::origin(), Point3::new(1.0, 0.0, 0.0)], elements.into()).unwrap()
+    };
+    let message = warned("", &molecules(true), Items::from_molecules(["N", "F"].map(pair)));
+    assert!(message.starts_with("1 of 2 molecules have an element") && message.ends_with(": 1"));
+
+    let plain = LabelledGraph::new(2, vec![[0, 1]]).unwrap();
+    let partly = plain.clone().with_node_labels(["0", "new"]).unwrap();
+    let message = warned("kernel=wl", &graphs(), Items::from_graphs([plain, partly]));
+    assert!(message.starts_with("1 of 2 graphs share no node label") && message.ends_with(": 0"));
 }
 
 #[test]
