@@ -80,11 +80,13 @@ fn needs(part: &Options, set: Shape) -> Needs {
 
 fn grid(part: &Options, traits: Traits) -> Vec<Axis> {
     if part.kind() == Kind::Graphs {
-        let betas = around("beta", part.beta, &[1.0, 0.3, 3.0]);
+        // Measurements are noisy and want a wide Gaussian; labels are exact, and may want a narrow one.
+        let factors = if traits.attributes { [1.0, 2.0, 4.0] } else { [1.0, 0.3, 3.0] };
+        let betas = around("beta", part.beta, &factors);
         let last = if traits.labels && traits.attributes {
             among("attribute_weight", &["1", "0", "0.3"])
         } else {
-            among("hops", &["2", "1", "6"])
+            among("hops", &["2", "1", "4"])
         };
         return vec![betas, last, graphs::norms()];
     }
