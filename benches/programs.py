@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import time
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -67,6 +68,14 @@ def run(program: str, *arguments: object, threads: int = 0) -> Finished:
 def evaluate(data: Path, flags: str, *arguments: object) -> Finished:
     """`setkern eval` with JSON output."""
     return run("setkern", "eval", data, "--json", "--quiet", *flags.split(), *arguments)
+
+
+def print_table(name: str, rows: Iterable[Sequence[str]]) -> None:
+    """Prints a heading and a Markdown table, each row as soon as it is known."""
+    print(f"\n## {name}\n")
+    for index, cells in enumerate(rows):
+        rule = "\n" + "|---" * len(cells) + "|" if index == 0 else ""
+        print(f"| {' | '.join(cells)} |{rule}", flush=True)
 
 
 def measure(command: list[str]) -> int:

@@ -12,7 +12,7 @@ from pathlib import Path
 from statistics import geometric_mean
 from typing import Any
 
-from programs import MNIST_TEST, MNIST_TRAIN, evaluate
+from programs import MNIST_TEST, MNIST_TRAIN, evaluate, print_table
 
 EXPERIMENTS = Path(__file__).resolve().parent / "experiments"
 # A row of cdk-paper takes three passes over all pairs of points, and there are about a hundred.
@@ -151,10 +151,7 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=tables, default=list(tables))
     arguments = parser.parse_args()
     for name in arguments.only:
-        print(f"\n## {name}\n")
-        for index, cells in enumerate(tables[name](arguments.data)):
-            rule = "\n" + "|---" * len(cells) + "|" if index == 0 else ""
-            print(f"| {' | '.join(cells)} |{rule}", flush=True)
+        print_table(name, tables[name](arguments.data))
 
 
 if __name__ == "__main__":

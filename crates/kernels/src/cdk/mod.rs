@@ -203,7 +203,7 @@ impl FittedCdk {
         let kernel = if self.levels() == Levels::All {
             let mut sum = Block::zeros(a.points.len(), b.points.len());
             self.each_level(&a, &b, &mut buffers, |level, _| {
-                sum.padded_mut().iter_mut().zip(level.padded()).for_each(|(s, &k)| *s = *s + k);
+                sum.padded_mut().iter_mut().zip(level.padded()).for_each(|(s, &k)| *s += k);
             })?;
             sum
         } else {

@@ -79,7 +79,7 @@ impl<T: Float> Step<'_, T> {
         if let Some([rows, columns]) = self.halves {
             for (i, &half) in rows[..context.rows()].iter().enumerate() {
                 let entries = context.padded_row_mut(i).iter_mut().zip(columns);
-                entries.for_each(|(entry, &other)| *entry = *entry - (half + other));
+                entries.for_each(|(entry, &other)| *entry -= half + other);
             }
         }
         simd::update(&self.update, distance, context, keep)

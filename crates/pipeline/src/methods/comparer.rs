@@ -77,13 +77,14 @@ impl<K: Part> Comparer for K {
 }
 
 type Fitter = dyn Fn(&[Set], &dyn Observer) -> Result<Arc<dyn Comparer>>;
+type Sizer = dyn Fn(usize, usize, usize) -> Memory;
 
 /// A kernel whose options have been checked. It is fitted to sets, or loaded from a stored fit.
 pub(crate) struct Learner {
     /// How many sets fitting needs, if a random sample will do.
     pub(crate) sample_size: Option<usize>,
     /// An approximation's needs, from the descriptors' length, the cells and the largest set.
-    pub(crate) memory: Option<Box<dyn Fn(usize, usize, usize) -> Memory>>,
+    pub(crate) memory: Option<Box<Sizer>>,
     pub(crate) fit: Box<Fitter>,
     pub(crate) load: fn(Value) -> serde_json::Result<Arc<dyn Comparer>>,
 }
