@@ -56,12 +56,18 @@ def interval(right: Array) -> str:
 
 def accuracy(data: Path, scratch: Path, names: Sequence[str]) -> Table:
     """Our tuned kernels and GraKeL's, on the same folds."""
-    yield ["data", *(f"`{k}`" for k in KERNELS), "`cdk` less the better", "GraKeL WL", "GraphHopper"]
+    yield [
+        "data",
+        *(f"`{k}`" for k in KERNELS),
+        "`cdk` less the better",
+        "GraKeL WL",
+        "GraphHopper",
+    ]
     for name in names:
         folder = folder_of(data, name)
         classes = np.loadtxt(next(folder.glob("*_graph_labels.txt")), str)
         grouped = ["--groups", folder / "groups.txt"] if (folder / "groups.txt").exists() else []
-        groups = np.loadtxt(grouped[1], str) if grouped else np.arange(len(classes))
+        groups = np.loadtxt(folder / "groups.txt", str) if grouped else np.arange(len(classes))
         peers = dict(grakel_peer.candidates(scipy_cdk.read(folder)))
         found: dict[str, list[Array]] = {kernel: [] for kernel in (*KERNELS, *peers)}
         for seed in range(REPEATS[name]):
