@@ -13,6 +13,8 @@ from sklearn.svm import SVC
 from scipy_cdk import Array, Graphs, descriptors
 
 COSTS = (1, 10, 100)
+# For every node, GraphHopper keeps a square table as wide as the longest path: gigabytes past this.
+GRAPH_HOPPER_NODES = 200
 
 
 def converted(graphs: Graphs, values: Array) -> list[list[Any]]:
@@ -39,7 +41,7 @@ def candidates(graphs: Graphs) -> Iterator[tuple[str, list[Array]]]:
     """Some kernels' names, each with the matrices among which its tuning chooses."""
     labelled = converted(graphs, graphs.labels)
     yield "WL", [wl(labelled, iterations) for iterations in (1, 3, 5)]
-    if graphs.attributes.size:
+    if graphs.attributes.size and np.diff(graphs.offsets).max() <= GRAPH_HOPPER_NODES:
         described = converted(graphs, descriptors(graphs))
         yield "GraphHopper", [graph_hopper(described)]
 
