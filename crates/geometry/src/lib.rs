@@ -18,6 +18,7 @@
 //! # Ok::<(), setkern_geometry::Error>(())
 //! ```
 
+mod compass;
 mod constellation;
 mod element;
 mod error;

@@ -47,8 +47,10 @@ impl Partition {
         let radius = self.radius_in(set);
         let limit = radius * (1.0 + DELTA);
 
-        let mut inside = vec![false; set.len()];
+        // Each point's distance from the centre in hand if it is a neighbour, or else 0.
+        let mut distances = vec![0.0; set.len()];
         let mut found = Vec::new();
+        let mut placed = Vec::new();
         for centre in centres {
             let position = [centre.x, centre.y];
             let kth = self.neighbours().and_then(|k| sites.kth_distance(&position, k));
@@ -68,21 +70,20 @@ impl Partition {
                 let kth = found.select_nth_unstable_by(k - 1, |a, b| a.1.total_cmp(&b.1)).1.1;
                 found.retain(|&(_, r)| r <= kth * (1.0 + DELTA));
             }
-            let mut place = |other: u32| {
-                let offset = offset(other);
-                cells[self.locate(centre, offset, offset.norm() / radius)].indices.push(other);
-            };
             // CSR rows are sorted. When most points were found, a scan orders them faster than a sort.
             if found.len() * 16 > set.len() {
-                found.drain(..).for_each(|(other, _)| inside[other as usize] = true);
-                for (other, flag) in inside.iter_mut().enumerate() {
-                    if std::mem::take(flag) {
-                        place(other as u32);
-                    }
-                }
+                found.drain(..).for_each(|(other, r)| distances[other as usize] = r);
+                let scanned = (0..).zip(distances.iter_mut().map(std::mem::take));
+                found.extend(scanned.filter(|&(_, r)| r > 0.0));
             } else {
                 found.sort_unstable_by_key(|&(other, _)| other);
-                found.drain(..).for_each(|(other, _)| place(other));
+            }
+            // A loop of its own lets the processor work on several directions at once.
+            let compass = self.compass(centre);
+            let cell = |other, r| self.cell(compass.sector(offset(other)), self.band(r / radius));
+            placed.extend(found.iter().map(|&(other, r)| cell(other, r)));
+            for (cell, (other, _)) in placed.drain(..).zip(found.drain(..)) {
+                cells[cell].indices.push(other);
             }
             cells.iter_mut().for_each(|cell| cell.offsets.push(cell.indices.len()));
         }

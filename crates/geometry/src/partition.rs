@@ -6,11 +6,9 @@
 //! the chosen [`Frame`], its sector is given under [`Angles`]. The δ keeps the points of a regular
 //! grid, which often lie exactly on a boundary, on the same side of it whatever the rounding.
 
-use std::f64::consts::{PI, TAU};
-
-use nalgebra::Vector2;
 use serde::{Deserialize, Serialize};
 
+use crate::compass::Compass;
 use crate::error::{Error, positive};
 use crate::{Constellation, Keypoint};
 
@@ -198,22 +196,17 @@ impl Partition {
         }
     }
 
-    /// The cell of a neighbour at `offset` from `centre`; `reach` is its distance over ε.
-    pub(crate) fn locate(&self, centre: &Keypoint, offset: Vector2<f64>, reach: f64) -> usize {
-        let band = ((reach * self.bands as f64 + DELTA) as usize).min(self.bands - 1);
+    /// The sectors around `centre`.
+    pub(crate) fn compass(&self, centre: &Keypoint) -> Compass {
         let ahead = match self.frame {
             Frame::Point => centre.angle,
             Frame::Upright => 0.0,
         };
-        let turns = (offset.y.atan2(offset.x) - ahead) / TAU;
-        let a = (turns - turns.floor()) * TAU;
-        let sectors = self.sectors as f64;
-        let sector = match self.angles {
-            Angles::Signed => (a / TAU * sectors + 0.5 + DELTA) as usize % self.sectors,
-            Angles::Unsigned => {
-                ((a.min(TAU - a) / PI * sectors + DELTA) as usize).min(self.sectors - 1)
-            }
-        };
-        self.cell(sector, band)
+        Compass::new(self.sectors, self.angles, ahead)
+    }
+
+    /// The band of a neighbour whose distance over ε is `reach`.
+    pub(crate) fn band(&self, reach: f64) -> usize {
+        ((reach * self.bands as f64 + DELTA) as usize).min(self.bands - 1)
     }
 }
