@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 use setkern_pipeline::{Options, Run};
 
+use super::criterion::Criterion;
 use super::{Experiment, Trial};
 use crate::solvers::observer::announce;
 use crate::study::design::INNER_FOLDS;
@@ -49,6 +50,7 @@ impl Learner for Svms<'_> {
         let Self { experiment, run, .. } = *self;
         let labels = experiment.labels().select(&stage.items)?;
         let trainer = stage.space.trainer()?;
+        let criterion = Criterion::of(experiment.design.source.corpus());
         let heat = (experiment.keeps_heat && stage.splits.start == 0).then(|| heat(stage, &labels));
         let trainings =
             |tuned: bool, split: usize| 1 + if tuned { self.inner[split].len() } else { 0 };
@@ -66,7 +68,7 @@ impl Learner for Svms<'_> {
                     let folds = self.inner[index].iter();
                     let folds = folds.map(|fold| fold.renumbered(&stage.positions)).collect();
                     let outcome = trainer.evaluate(options, &labels, folds, observer)?;
-                    loss = [outcome.eer(), 1.0 - outcome.accuracy()];
+                    loss = criterion.loss(&outcome)?;
                 }
                 let train = split.renumbered(&stage.positions).train;
                 let machine = trainer.train(options, &labels, &train, observer)?;

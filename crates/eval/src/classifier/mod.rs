@@ -25,6 +25,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod criterion;
 mod examples;
 mod experiment;
 mod learning;
