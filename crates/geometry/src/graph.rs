@@ -1,6 +1,7 @@
 //! Graphs as data: nodes and edges, with whatever labels, attributes and positions they have.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use nalgebra::Point2;
 
@@ -98,6 +99,7 @@ pub struct LabelledGraph {
     edge_labels: Option<TextLabels>,
     attributes: Vec<f32>,
     attribute_width: usize,
+    attribute_names: Option<Arc<[String]>>,
     positions: Option<Vec<Point2<f64>>>,
 }
 
@@ -120,6 +122,7 @@ impl LabelledGraph {
             edge_labels: None,
             attributes: Vec::new(),
             attribute_width: 0,
+            attribute_names: None,
             positions: None,
         })
     }
@@ -152,7 +155,13 @@ impl LabelledGraph {
     /// Gives each node `width` numbers, as consecutive rows.
     pub fn with_attributes(self, attributes: Vec<f32>, width: usize) -> Result<Self, Error> {
         check_rows("attribute", self.nodes, &attributes, width)?;
-        Ok(Self { attributes, attribute_width: width, ..self })
+        Ok(Self { attributes, attribute_width: width, attribute_names: None, ..self })
+    }
+
+    /// Names the attributes that the nodes have, so that a kernel fitted to others can refuse them.
+    pub fn with_attribute_names(self, names: Arc<[String]>) -> Result<Self, Error> {
+        check_count("attribute names", self.attribute_width, names.len())?;
+        Ok(Self { attribute_names: Some(names).filter(|names| !names.is_empty()), ..self })
     }
 
     /// Places each node in the plane.
@@ -200,6 +209,11 @@ impl LabelledGraph {
     /// Number of attributes of one node, which is 0 if they have none.
     pub fn attribute_width(&self) -> usize {
         self.attribute_width
+    }
+
+    /// The attributes' names, if they have any.
+    pub fn attribute_names(&self) -> Option<&[String]> {
+        self.attribute_names.as_deref()
     }
 
     /// The attributes of one node.

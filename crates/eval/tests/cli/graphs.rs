@@ -233,3 +233,33 @@ fn a_model_refuses_items_of_another_kind() {
     sandbox.ok("train tu -o model");
     sandbox.refuses(1, "predict model water.xyz", &["molecules", "graphs"]);
 }
+
+#[test]
+fn a_model_refuses_attributes_of_other_names() {
+    let sandbox = Sandbox::new();
+    for (folder, key) in [("old", "area"), ("renamed", "size")] {
+        for index in 0..6 {
+            let text = format!(
+                r#"<graphml><key id="a" for="node" attr.name="{key}" attr.type="double"/>
+<key id="b" for="node" attr.name="perimeter" attr.type="double"/><graph edgedefault="undirected">
+<node id="0"><data key="a">{index}</data><data key="b">1{index}</data></node></graph></graphml>"#
+            );
+            sandbox.put(&format!("{folder}/{}/{index}.graphml", index / 3), text);
+        }
+    }
+    sandbox.ok("train old -o m.model");
+    sandbox.ok("predict m.model old");
+    sandbox.refuses(1, "predict m.model renamed", &["0.graphml", "\"size\"", "\"area\""]);
+}
+
+#[test]
+fn a_model_refuses_other_columns_as_positions() {
+    let sandbox = sandbox();
+    let nodes = sandbox.text("tu/X_graph_indicator.txt").lines().count();
+    let places = (0..nodes).map(|node| format!("{}, {}", node % 7, node % 5));
+    sandbox.put("tu/X_node_attributes.txt", lines(places));
+    sandbox.ok("train tu --positions 0,1 --sectors 4 -o m.model");
+    sandbox.ok("predict m.model tu --positions 0,1");
+    sandbox.refuses(1, "predict m.model tu", &["--positions"]);
+    sandbox.refuses(1, "predict m.model tu --positions 1,0", &[r#"["y", "x"]"#]);
+}

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use setkern_geometry::LabelledGraph;
 
-use crate::error::{Result, expect};
+use crate::error::{Error, Result, expect};
 
 /// Standardised values end here, far beyond where a Gaussian tells them apart, so that no square
 /// overflows.
@@ -54,6 +54,19 @@ impl Standard {
                 ((f64::from(value) - mean) * factor).clamp(-LARGEST, LARGEST) as f32
             })
             .collect())
+    }
+}
+
+/// Attributes without names are taken for the `fitted` ones.
+pub(super) fn expect_names(graph: &LabelledGraph, fitted: &[String]) -> Result<()> {
+    match graph.attribute_names() {
+        Some(own) if !fitted.is_empty() && own != fitted => {
+            let cause = format!(
+                "its nodes have the attributes {own:?}, but the fitted ones had {fitted:?}"
+            );
+            Err(Error::Other(cause.into()))
+        }
+        _ => Ok(()),
     }
 }
 

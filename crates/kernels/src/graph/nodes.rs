@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use setkern_geometry::{LabelledGraph, Partition};
 
-use super::attributes::Standard;
+use super::attributes::{Standard, expect_names};
 use super::node_set::{Encoded, Layout};
 use super::{Cell, NodeSet, cells, keys};
 use crate::error::{Result, within};
@@ -32,8 +32,8 @@ const EDGE_VOCABULARY: usize = 32;
 /// `hops` from each node.
 ///
 /// # Errors
-/// All graphs with nodes must have equally many attributes. A graph may have 16,384 nodes, and 2²⁵
-/// pairs of nodes at distances from 2 to `hops`.
+/// All graphs with nodes must have equally many attributes, of the same names if they have any.
+/// A graph may have 16,384 nodes, and 2²⁵ pairs of nodes at distances from 2 to `hops`.
 ///
 /// ```
 /// use setkern_geometry::LabelledGraph;
@@ -91,7 +91,9 @@ impl Nodes {
             commonest(graphs.iter().flat_map(|graph| keys::of_edges(graph)), EDGE_VOCABULARY);
         let layout =
             Layout { node_labels, edge_labels, hops: self.hops, partition: self.partition };
-        Ok(FittedNodes { layout: Arc::new(layout), standard })
+        let names = graphs.iter().find_map(|graph| graph.attribute_names());
+        let names = names.unwrap_or_default().to_vec();
+        Ok(FittedNodes { layout: Arc::new(layout), standard, names })
     }
 }
 
@@ -115,12 +117,16 @@ fn check_size(graph: &LabelledGraph) -> Result<()> {
 pub struct FittedNodes {
     layout: Arc<Layout>,
     standard: Standard,
+    /// Of the attributes, if they had any.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    names: Vec<String>,
 }
 
 impl FittedNodes {
     /// One graph as a set of nodes.
     pub fn encode(&self, graph: &LabelledGraph) -> Result<NodeSet> {
         check_size(graph)?;
+        expect_names(graph, &self.names)?;
         let attributes = self.standard.apply(graph)?;
         let links = keys::links(graph, true);
         let mut outward = Vec::from_iter(cells::by_label(&links));

@@ -39,7 +39,8 @@ impl KeyedGraph {
         let graphs: Vec<_> = graphs.iter().collect();
         let roles = roles.unwrap_or_else(|| Roles::decide(&graphs, "the graphs'", warnings));
         check_size("the graphs", &graphs, &roles)?;
-        let built: Vec<_> = graphs.par_iter().map(|graph| build(graph, &roles)).collect();
+        let names = roles.attribute_names();
+        let built: Vec<_> = graphs.par_iter().map(|graph| build(graph, &roles, &names)).collect();
         Ok((built.into_iter().collect::<Result<_, _>>()?, roles))
     }
 

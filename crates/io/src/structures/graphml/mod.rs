@@ -6,6 +6,7 @@ mod roles;
 
 use std::collections::HashMap;
 use std::fmt::Display;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 use setkern_geometry::LabelledGraph;
@@ -25,7 +26,8 @@ pub(crate) fn read_graphml(files: &[&Entry]) -> Result<Collection<LabelledGraph>
     let graphs: Vec<_> = contents.iter().flatten().collect();
     let roles = Roles::decide(&graphs, "GraphML", &mut warnings);
     check_size(files[0].display(), &graphs, &roles)?;
-    let contents = contents.into_par_iter().map(|graph| build(&graph?, &roles)).collect();
+    let titles = roles.attribute_names();
+    let contents = contents.into_par_iter().map(|graph| build(&graph?, &roles, &titles)).collect();
     Ok(Collection { contents, names, owners, properties, files, warnings })
 }
 
@@ -97,7 +99,7 @@ fn numbers(graph: &RawGraph, names: &[String]) -> Result<Vec<f64>, Error> {
     Ok(numbers)
 }
 
-fn build(raw: &RawGraph, roles: &Roles) -> Result<LabelledGraph, Error> {
+fn build(raw: &RawGraph, roles: &Roles, names: &Arc<[String]>) -> Result<LabelledGraph, Error> {
     let attributes =
         numbers(raw, &roles.attributes)?.into_iter().map(|value| value as f32).collect();
     let positions = roles.position.as_ref().map(|names| numbers(raw, names)).transpose()?;
@@ -105,7 +107,8 @@ fn build(raw: &RawGraph, roles: &Roles) -> Result<LabelledGraph, Error> {
         let ends = raw.edges.iter().map(|(ends, _)| *ends).collect();
         let mut graph = LabelledGraph::new(raw.nodes.len(), ends)?
             .with_directed(raw.is_directed)
-            .with_attributes(attributes, roles.attributes.len())?;
+            .with_attributes(attributes, roles.attributes.len())?
+            .with_attribute_names(Arc::clone(names))?;
         if let Some(positions) = positions {
             graph = graph.with_positions(
                 positions.as_chunks::<2>().0.iter().map(|&at| at.into()).collect(),

@@ -1,6 +1,7 @@
 //! Which keys are labels, attributes and positions, decided once for all graphs of a data set.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use super::document::{Key, RawGraph, Values, YED_LABEL, YED_POSITION};
 use crate::error::{listed, quoted};
@@ -60,6 +61,13 @@ pub struct Roles {
     pub attributes: Vec<String>,
     /// A node's x and y.
     pub position: Option<[String; 2]>,
+}
+
+impl Roles {
+    /// The attributes' names as a user knows them, for all graphs to share.
+    pub(super) fn attribute_names(&self) -> Arc<[String]> {
+        self.attributes.iter().map(|name| name.trim_start_matches('\0').to_owned()).collect()
+    }
 }
 
 /// A key that some node or edge has a value for. Keys of one name are one key, whatever their ids.

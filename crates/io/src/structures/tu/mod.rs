@@ -139,14 +139,22 @@ impl TuFiles {
                 .map(|path| format!("{}: the attributes of edges are not used", path.display())),
         );
 
+        // Named so that a model can tell if other columns are taken for the positions.
+        let title = |column: usize| match positions {
+            Some([x, _]) if column == x => "x".into(),
+            Some([_, y]) if column == y => "y".into(),
+            _ => column.to_string(),
+        };
+        let titles = Arc::from_iter((0..width).map(title));
         let build = |own: Members| {
             let rows = || own.nodes.iter().map(|&node| &attributes[node * width..][..width]);
             let mut graph = LabelledGraph::new(own.nodes.len(), own.ends)?
                 .with_directed(one_way.is_some())
                 .with_attributes(rows().flatten().map(|&value| value as f32).collect(), width)?;
             if let Some([x, y]) = positions {
-                graph =
-                    graph.with_positions(rows().map(|row| [row[x], row[y]].into()).collect())?;
+                graph = graph
+                    .with_positions(rows().map(|row| [row[x], row[y]].into()).collect())?
+                    .with_attribute_names(Arc::clone(&titles))?;
             }
             if let Some(labels) = &node_labels {
                 graph = graph.with_node_labels(own.nodes.iter().map(|&node| labels.get(node)))?;
