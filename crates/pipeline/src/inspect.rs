@@ -8,7 +8,6 @@ use setkern_kernels::{Block, Diagnostics, FittedCdk, Graph};
 
 use crate::error::{Error, Result};
 use crate::items::{Points, Set, typed};
-use crate::memory::Work;
 use crate::part::FittedPart;
 use crate::{Corpus, Fit, Options, Run};
 
@@ -50,14 +49,7 @@ fn block(options: &Options, pair: Vec<Set>, run: Run<'_>) -> Result<Block<f64>> 
             "only cdk, cdk-paper, sum and match compare single points; the other kernels, rank, landmarks and combinations compare whole sets",
         ));
     }
-    let options = options.resolved(false)?;
-    let names = ["the first set", "the second set"].map(String::from);
-    run.check_sets(&options, Work::Block, &pair, &names)?;
-    let fitted = FittedPart::of_sets(&options, pair.clone(), &names, run)?;
-    fitted
-        .kernel
-        .block(&fitted.convert(&options, pair, &names, run)?)
-        .map_err(Error::within(&names))
+    FittedPart::block(&options.resolved(false)?, pair, run)
 }
 
 impl Fit {

@@ -4,6 +4,7 @@ use std::any::Any;
 use std::sync::Arc;
 
 use serde_json::{Value, json};
+use setkern_kernels::Block;
 
 use crate::error::{Error, Result};
 use crate::items::{Encoding, Set, encode};
@@ -46,6 +47,18 @@ impl FittedPart {
         Ok(Self { encoding: encoding.map(Arc::new), kernel })
     }
 
+    /// The block of a `pair` of sets, fitted to them. Unlike a matrix, it may need neither set's
+    /// block with itself.
+    pub(crate) fn block(part: &Options, pair: Vec<Set>, run: Run<'_>) -> Result<Block<f64>> {
+        let names = ["the first set", "the second set"].map(String::from);
+        let named = || Error::within(&names);
+        let encoding = Encoding::fit(part, &pair).map_err(named())?;
+        let pair = encode(encoding.as_ref(), pair).map_err(named())?;
+        run.check_sets(part, Work::Block, &pair, &names)?;
+        let kernel = (part.learner()?.fit)(&pair, run.monitor).map_err(named())?;
+        kernel.block(&kernel.reduce(pair).map_err(named())?).map_err(named())
+    }
+
     /// The kernel, if it is a `K`.
     pub(crate) fn kernel<K: Any>(&self) -> Option<&K> {
         (&*self.kernel as &dyn Any).downcast_ref()
@@ -61,6 +74,7 @@ impl FittedPart {
     ) -> Result<Vec<Set>> {
         let sets = encode(self.encoding.as_deref(), sets).map_err(Error::within(names))?;
         run.check_sets(part, Work::Compare, &sets, names)?;
+        (part.method().doubt)(part, &sets).inspect(|doubt| run.warn_of_options(doubt));
         self.kernel.reduce(sets).map_err(Error::within(names))
     }
 

@@ -58,3 +58,11 @@ fn the_limit_is_a_size_with_a_unit_and_may_stand_in_a_configuration() {
     sandbox.put("small.toml", "memory = '0.05 GiB'\nkernel = 'sum'");
     sandbox.refuses(1, "gram sets.npz -o k.npy --config small.toml", &["of memory is available"]);
 }
+
+#[test]
+fn the_spectra_of_molecules_count() {
+    let sandbox = Sandbox::new();
+    let molecule = "5\n\nH 0 0 0\nC 1 0 0\nN 0 1 0\nO 0 0 1\nS 1 1 1\n";
+    sandbox.put("many.xyz", molecule.repeat(600));
+    sandbox.refuses(1, "gram many.xyz -o k.npy --memory 80M", &["600 molecules", "--limit"]);
+}

@@ -225,3 +225,22 @@ fn a_regression_that_cannot_fit_is_refused_before_its_matrix() {
         sandbox.refuses(1, &line, &["a ridge regression with", "--limit"]);
     }
 }
+
+#[test]
+fn test_targets_under_another_key_get_a_warning() {
+    let sandbox = Sandbox::new();
+    let only = |key: &str| lines((1..9).map(|k| format!("2\n{key}={k}.5\nH 0 0 0\nH 0 0 0.{k}")));
+    sandbox.put("train.xyz", only("energy"));
+    sandbox.put("test.xyz", only("gap"));
+    let printed = sandbox.ok("eval train.xyz --regress --test test.xyz");
+    assert_mentions(&printed.err, &["'energy'", "'gap'", "--target"]);
+    assert!(!sandbox.ok("eval train.xyz --regress --test train.xyz").err.contains("--target"));
+}
+
+#[test]
+fn atoms_without_neighbours_get_a_warning() {
+    let sandbox = sandbox();
+    let printed = sandbox.ok(&format!("eval {ENERGY} --cutoff 0.05"));
+    assert_mentions(&printed.err, &["units", "--cutoff"]);
+    assert!(!sandbox.ok(&format!("eval {ENERGY}")).err.contains("--cutoff"));
+}

@@ -38,6 +38,8 @@ pub struct Dataset {
     pub labels: Option<Labels>,
     /// A finite number for each item, if [`OpenOptions::regress`] asked for them.
     pub targets: Option<Vec<f64>>,
+    /// The column or key that the targets came from, if they have one.
+    pub target_name: Option<String>,
     /// What was skipped or looked doubtful, for the user to read.
     pub warnings: Vec<String>,
     path: PathBuf,
@@ -127,6 +129,7 @@ impl Dataset {
             items: self.items.select(indices)?,
             labels: self.labels.as_ref().map(|labels| labels.select(indices)).transpose()?,
             targets: self.targets.as_ref().map(select).transpose()?,
+            target_name: self.target_name.clone(),
             warnings: self.warnings.clone(),
             path: self.path.clone(),
             files: Arc::clone(&self.files),
@@ -139,6 +142,7 @@ impl Dataset {
             items,
             labels: None,
             targets: None,
+            target_name: None,
             warnings: Vec::new(),
             path: path.to_owned(),
             files: Arc::default(),
@@ -161,6 +165,7 @@ impl Dataset {
                 self.labels = Some(Labels::with_classes(&tags, &declared));
             }
             Found::Targets(assignment) => {
+                self.target_name.clone_from(&assignment.key);
                 self.targets = Some(self.keep(assignment, "target", options)?);
             }
         }

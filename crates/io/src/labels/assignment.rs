@@ -13,6 +13,8 @@ pub(crate) struct Assignment<T> {
     pub(crate) origin: PathBuf,
     /// The class names or the target of each item.
     pub(crate) values: Vec<Option<T>>,
+    /// The column or key that targets came from.
+    pub(crate) key: Option<String>,
     /// Classes that count even if no item has them.
     pub(crate) declared: Vec<String>,
     /// Entries that name no item.
@@ -23,7 +25,7 @@ pub(crate) struct Assignment<T> {
 impl<T> Assignment<T> {
     pub(crate) fn new(origin: &Path, values: Vec<Option<T>>) -> Self {
         let [declared, orphans, warnings] = Default::default();
-        Self { origin: origin.to_owned(), values, declared, orphans, warnings }
+        Self { origin: origin.to_owned(), values, key: None, declared, orphans, warnings }
     }
 
     pub(crate) fn select(self, items: &[usize]) -> Self

@@ -142,7 +142,7 @@ impl Properties {
             }
             numbers.finish()?;
         }
-        self.assign(origin, items, values)
+        Ok(Assignment { key: Some(property.name.clone()), ..self.assign(origin, items, values)? })
     }
 
     fn named(&self, name: &str) -> Option<&Property> {

@@ -30,6 +30,7 @@ pub(crate) fn assign_labels(table: &Keyed, items: usize) -> Result<Assignment<Ve
         }
     }
     Ok(Assignment {
+        key: None,
         origin: path.to_path_buf(),
         values: found.into_iter().map(|found| found.map(|(_, tags)| tags)).collect(),
         declared: labels.declared,

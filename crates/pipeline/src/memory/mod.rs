@@ -6,7 +6,7 @@ mod working;
 pub(crate) use working::{Needs, Shape, Work, working_bytes};
 
 use crate::error::{Error, Result, bytes};
-use crate::items::Set;
+use crate::items::{Kind, Set};
 use crate::{Options, Run};
 
 /// Below this, asking the system is not worth its time.
@@ -55,8 +55,7 @@ impl Run<'_> {
     #[doc(hidden)]
     pub fn check_matrix(&self, rows: usize, columns: usize) -> Result<()> {
         let what = format!("a Gram matrix of {rows} × {columns}");
-        let advice =
-            "use --landmarks 4096, which needs no Gram matrix in eval and train, or --limit";
+        let advice = "use --limit; on pictures and keypoints, eval and train need no such matrix with --landmarks 4096";
         self.reserve::<f64>(rows.saturating_mul(columns), what, advice).map(drop)
     }
 
@@ -71,9 +70,23 @@ impl Run<'_> {
         let Some((at, set)) = sets.iter().enumerate().max_by_key(|entry| entry.1.len()) else {
             return Ok(());
         };
-        let name = names.get(at).map_or("a stored set".into(), |name| format!("item {name}"));
+        let name = match names.get(at) {
+            Some(name) if work == Work::Block => name.clone(),
+            Some(name) => format!("item {name}"),
+            None => "a stored set".into(),
+        };
         let (points, dim) = set.shape();
-        let what = format!("comparing {name}, which has {points} points of {dim} values,");
-        self.require(working_bytes(part, work, sets)?, what, "use --max-points, or fewer --threads")
+        let (what, advice) = match part.kind() {
+            Kind::Points => (
+                format!("comparing {name}, which has {points} points of {dim} values,"),
+                "use --max-points, or fewer --threads",
+            ),
+            Kind::Graphs => (
+                format!("comparing {name}, which has {points} nodes,"),
+                "use fewer --threads, or compare whole graphs with --kernel wl",
+            ),
+            Kind::Molecules => (format!("comparing {} molecules", sets.len()), "use --limit"),
+        };
+        self.require(working_bytes(part, work, sets)?, what, advice)
     }
 }

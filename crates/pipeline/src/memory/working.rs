@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use setkern_geometry::{Constellation, Partition};
-use setkern_kernels::{Base, PointSet};
+use setkern_kernels::{Base, PointSet, Soap};
 
 use crate::Options;
 use crate::error::Result;
@@ -53,7 +53,7 @@ fn edges(set: &Constellation, partition: &Partition) -> usize {
     cells.map(|cell| cell.into_csr().1.len()).sum::<usize>() * set.len() / centres.len()
 }
 
-/// `None` for what is not a set of points, which takes next to nothing to compare.
+/// `None` for a histogram or a vector, which takes next to nothing to compare.
 fn shape(set: &Set, partition: Option<&Partition>) -> Option<Shape> {
     let (cells, edges) = match (set, partition) {
         (Set::Constellation(set), Some(partition)) => (partition.cells(), edges(set, partition)),
@@ -62,6 +62,11 @@ fn shape(set: &Set, partition: Option<&Partition>) -> Option<Shape> {
         }
         (Set::Constellation(_) | Set::Graph(_), None) | (Set::Nodes(..) | Set::Labelled(_), _) => {
             (0, 0)
+        }
+        // A molecule becomes one vector of `i32`, whatever its number of atoms.
+        (Set::Molecule(molecule), _) => {
+            let dim = (Soap::footprint(molecule) / 4) as u64;
+            return Some(Shape { points: 1, dim, cells: 0, edges: 0 });
         }
         _ => return None,
     };
@@ -81,7 +86,10 @@ pub(crate) fn working_bytes(part: &Options, work: Work, sets: &[Set]) -> Result<
     let threads = if work == Work::Block { 1 } else { rayon::current_num_threads() };
     let partition = part.reads("sectors").then(|| part.partition()).transpose()?;
     let mut largest = Vec::from_iter(sets);
-    largest.sort_by_key(|set| Reverse(set.len()));
+    largest.sort_by_cached_key(|set| match set {
+        Set::Molecule(molecule) => Reverse(Soap::footprint(molecule)),
+        set => Reverse(set.len()),
+    });
     let shapes = largest.iter().take(2 * threads).filter_map(|set| shape(set, partition.as_ref()));
     let shapes = Vec::from_iter(shapes);
     let Some(&first) = shapes.first() else { return Ok(0) };

@@ -16,7 +16,7 @@ pub(crate) use graphs::Traits;
 
 use crate::Options;
 use crate::error::{Error, Result};
-use crate::items::{Description, Kind};
+use crate::items::{Description, Kind, Set};
 use crate::memory::{Needs, Shape};
 
 macro_rules! methods {
@@ -73,6 +73,8 @@ pub(crate) struct Method {
     pub(crate) learns: fn(&Options) -> bool,
     /// The kernel, if fitting it is a series of passes over all pairs, which workers can share.
     pub(crate) in_passes: Option<fn(&Options) -> Result<CdkPaper>>,
+    /// A warning, if its options plainly do not suit these sets.
+    pub(crate) doubt: fn(&Options, &[Set]) -> Option<String>,
     /// Its memory model.
     pub(crate) needs: fn(&Options, Shape) -> Needs,
     pub(crate) cost: fn(&Options) -> Cost,

@@ -44,6 +44,7 @@ pub(super) const METHOD: Method = Method {
     rank: |_, _| Err(no_gaussian("rank approximates")),
     learns: |_| false,
     in_passes: None,
+    doubt: |_, _| None,
     needs: |_, set| Needs { per_pair: 0, prepared: 8 * set.points * set.dim },
     cost: |_| Cost { passes: 0.0, steps: 1.0 },
 };

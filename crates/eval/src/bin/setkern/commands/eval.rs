@@ -148,6 +148,7 @@ impl<E> Given<E> {
         args.results.check(args.rows::<T>(&combinations, None)?.len())?;
         let seed = combinations[0].seed;
 
+        let mut target = None;
         let (examples, mut digests) = if is_matrix(&args.data) {
             args.flags.warn_of_idle(terminal, "on a precomputed Gram matrix", |name| {
                 matches!(name, "cost" | "balanced" | "repair" | "seed" | "gram_norm")
@@ -158,6 +159,7 @@ impl<E> Given<E> {
             let loaded =
                 args.source.load_examples(&args.data, T::REGRESS, groups, seed, context)?;
             args.flags.warn_of_unread(terminal, &combinations, &loaded.corpus());
+            target.clone_from(&loaded.data.target_name);
             (T::examples(&loaded)?, loaded.digests)
         };
         let mut test = None;
@@ -165,6 +167,14 @@ impl<E> Given<E> {
             let mut options = args.source.plain().with_regress(T::REGRESS);
             options.labels = args.test_labels.as_deref().map(Path::to_owned);
             let loaded = args.source.load_other(path, &options, context);
+            let tested = loaded.as_ref().ok().and_then(|loaded| loaded.data.target_name.as_ref());
+            if let Some((trained, tested)) = target.as_ref().zip(tested)
+                && !trained.eq_ignore_ascii_case(tested)
+            {
+                terminal.warn(&format!(
+                    "the training targets are '{trained}', but the test targets are '{tested}'; --target names the one to use"
+                ));
+            }
             let loaded = loaded.and_then(|loaded| Ok((T::examples(&loaded)?, loaded.digests)));
             let (examples, own) =
                 loaded.map_err(|cause| cause.renaming("--labels", "--test-labels"))?;
