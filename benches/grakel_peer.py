@@ -34,7 +34,12 @@ def wl(labelled: list[list[Any]], iterations: int) -> Array:
 
 def graph_hopper(described: list[list[Any]]) -> Array:
     """GraphHopper with GraKeL's default, the linear kernel between nodes."""
-    return np.asarray(grakel.GraphHopper().fit_transform(described))
+    # GraKeL fails on a graph of one node. A second, whose values are 0, adds nothing to the kernel.
+    padded = [
+        [np.zeros((2, 2)), {0: nodes[0], 1: 0 * nodes[0]}] if len(nodes) == 1 else [edges, nodes]
+        for edges, nodes in described
+    ]
+    return np.asarray(grakel.GraphHopper().fit_transform(padded))
 
 
 def candidates(graphs: Graphs) -> Iterator[tuple[str, list[Array]]]:
