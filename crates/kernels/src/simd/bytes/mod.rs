@@ -60,6 +60,8 @@ enum Isa {
     #[cfg(target_arch = "x86_64")]
     Vnni(x86::Vnni),
     #[cfg(target_arch = "x86_64")]
+    Avx512(pulp::x86::V4),
+    #[cfg(target_arch = "x86_64")]
     Avx2(pulp::x86::V3),
     #[cfg(target_arch = "aarch64")]
     Neon(neon::DotProd),
@@ -72,6 +74,8 @@ impl Isa {
         let all = [
             #[cfg(target_arch = "x86_64")]
             x86::Vnni::try_new().map(Self::Vnni),
+            #[cfg(target_arch = "x86_64")]
+            pulp::x86::V4::try_new().map(Self::Avx512),
             #[cfg(target_arch = "x86_64")]
             pulp::x86::V3::try_new().map(Self::Avx2),
             #[cfg(target_arch = "aarch64")]
@@ -89,6 +93,8 @@ impl Isa {
         match self {
             #[cfg(target_arch = "x86_64")]
             Self::Vnni(isa) => isa.vectorize(Call(isa, sweep)),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(isa) => isa.vectorize(Call(isa, sweep)),
             #[cfg(target_arch = "x86_64")]
             Self::Avx2(isa) => isa.vectorize(Call(isa, sweep)),
             #[cfg(target_arch = "aarch64")]
