@@ -29,6 +29,8 @@ pub use block::Block;
 pub use cell_sums::CellSums;
 pub use error::Error;
 pub use lanes::Real;
+#[doc(hidden)]
+pub use lanes::strips::transpose_strip;
 pub use sandwich::{Plan, Scratch};
 pub use sprs;
 pub use stack::{AdjacencyStack, Direction};

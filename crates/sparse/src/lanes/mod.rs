@@ -1,5 +1,6 @@
 //! Lines of 16 values in registers, on whichever instruction set the processor has.
 
+pub(crate) mod strips;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 

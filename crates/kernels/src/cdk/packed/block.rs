@@ -122,7 +122,7 @@ impl<'a, S: Simd> Evolution<'a, S> {
             for x in (0..down.len()).step_by(TILE) {
                 let target = panel_mut::<S>(odd, height(across), x / STRIP);
                 let target = &mut target[strip * STRIP * registers::<S>()..];
-                transpose(self.simd, &source[x * registers::<S>()..], target, x % STRIP);
+                transpose::<S>(&source[x * registers::<S>()..], target, x % STRIP);
             }
         }
     }
@@ -155,7 +155,7 @@ impl<'a, S: Simd> Evolution<'a, S> {
                             rows.next_if(|row| row.0 == first + i).map_or(&[][..], |row| row.1);
                         add_lines(simd, kernel, neighbours, line_mut::<S>(tile, i), true);
                     }
-                    transpose(simd, tile, turned, first % STRIP);
+                    transpose::<S>(tile, turned, first % STRIP);
                 }
             }
             for (y, neighbours) in q.rows(0..across.len()) {

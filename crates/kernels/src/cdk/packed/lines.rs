@@ -4,14 +4,14 @@
 //! so there are no closures around vector operations.
 
 use std::f32::consts::LN_2;
-use std::slice;
 
 use bytemuck::{cast_slice, cast_slice_mut};
 use pulp::Simd;
+use setkern_sparse::transpose_strip;
 
 /// The values in a line.
 pub(super) const STRIP: usize = 64;
-/// The lines that are transposed together: the most values in a register.
+/// The lines that are transposed together.
 pub(super) const TILE: usize = 16;
 
 /// Room for one line on any instruction set. The first [`registers`] are used, and stay in registers.
@@ -63,57 +63,10 @@ pub(super) fn add_lines<S: Simd>(
     }
 }
 
-/// The values of `a` and `b` in turn. The compiler makes two shuffles of it.
-#[inline(always)]
-fn riffle<S: Simd>(a: S::f32s, b: S::f32s) -> [S::f32s; 2] {
-    let mut out = [a; 2];
-    let values: &mut [f32] = cast_slice_mut(&mut out);
-    let a: &[f32] = cast_slice(slice::from_ref(&a));
-    let b: &[f32] = cast_slice(slice::from_ref(&b));
-    for lane in 0..S::F32_LANES {
-        values[2 * lane] = a[lane];
-        values[2 * lane + 1] = b[lane];
-    }
-    out
-}
-
-/// Riffles each register of the first half of a square with its fellow in the second.
-#[inline(always)]
-fn riffled<S: Simd>(square: [S::f32s; TILE]) -> [S::f32s; TILE] {
-    let mut out = square;
-    for i in 0..S::F32_LANES / 2 {
-        [out[2 * i], out[2 * i + 1]] = riffle::<S>(square[i], square[i + S::F32_LANES / 2]);
-    }
-    out
-}
-
 /// Writes the [`TILE`] lines of `tile` to the columns from `column` on of the [`STRIP`] lines of `out`.
 #[inline(always)]
-pub(super) fn transpose<S: Simd>(simd: S, tile: &[S::f32s], out: &mut [S::f32s], column: usize) {
-    let lanes = S::F32_LANES;
-    let registers = registers::<S>();
-    let tile = &tile[..TILE * registers];
-    let out = &mut out[..STRIP * registers];
-    for down in 0..TILE / lanes {
-        let place = (column / lanes + down) % registers;
-        for across in 0..registers {
-            let mut square = [simd.splat_f32s(0.0); TILE];
-            for i in 0..lanes {
-                square[i] = tile[(down * lanes + i) * registers + across];
-            }
-            // log₂(lanes) riffles transpose a square. A loop would not be unrolled.
-            square = riffled::<S>(riffled::<S>(square));
-            if lanes >= 8 {
-                square = riffled::<S>(square);
-            }
-            if lanes >= 16 {
-                square = riffled::<S>(square);
-            }
-            for j in 0..lanes {
-                out[(across * lanes + j) * registers + place] = square[j];
-            }
-        }
-    }
+pub(super) fn transpose<S: Simd>(tile: &[S::f32s], out: &mut [S::f32s], column: usize) {
+    transpose_strip(cast_slice(tile).as_chunks().0, cast_slice_mut(out).as_chunks_mut().0, column);
 }
 
 /// 2ˣ for x ≤ 0, as 2ⁿ 2ʳ with |r| ≤ ½ and Taylor's series for 2ʳ. It is exactly 1 at 0, and 0
@@ -144,24 +97,7 @@ pub(super) fn exp2<S: Simd>(simd: S, x: S::f32s) -> S::f32s {
 
 #[cfg(test)]
 mod tests {
-    use setkern_sparse::Block;
-
     use super::*;
-
-    #[test]
-    fn registers_of_every_width_transpose() {
-        fn check<S: Simd>(simd: S) {
-            let tile = Block::from_fn(TILE, STRIP, |i, j| (100 * i + j + 1) as f32);
-            let mut out = Block::<f32>::zeros(STRIP, STRIP);
-            transpose(simd, cast_slice(tile.padded()), cast_slice_mut(out.padded_mut()), 32);
-            let entry = |j, i| if (32..48).contains(&i) { tile[(i - 32, j)] } else { 0.0 };
-            assert!(out == Block::from_fn(STRIP, STRIP, entry), "{} lanes", S::F32_LANES);
-        }
-        check(pulp::Scalar);
-        check(pulp::Scalar128b);
-        check(pulp::Scalar256b);
-        check(pulp::Scalar512b);
-    }
 
     #[test]
     fn exp2_is_accurate_down_to_zero() {
