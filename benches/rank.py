@@ -23,7 +23,11 @@ def errors(data: Path, scratch: Path) -> Rows:
 
     def seconds(flags: str) -> float:
         arguments = [keypoints, "-o", output, "--quiet", *flags.split()]
-        return run("setkern", "gram", *arguments, threads=1).seconds
+        times = [run("setkern", "gram", *arguments, threads=1).seconds]
+        # One run of a few seconds is noisy.
+        while len(times) < 5 and sum(times) < 15:
+            times.append(run("setkern", "gram", *arguments, threads=1).seconds)
+        return float(np.median(times))
 
     exact_seconds = seconds("")
     exact = np.load(output)
