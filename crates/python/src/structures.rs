@@ -12,7 +12,7 @@ use crate::failure::Fallible;
 use crate::watch::Watch;
 
 /// Rows of an edge's ends; whether they are directed; the nodes' labels; the edges' labels; a row
-/// of attributes for each node, which may be empty; the positions.
+/// of attributes for each node, which may be empty; the positions; the attributes' names.
 #[derive(FromPyObject)]
 pub struct LabelledArrays<'py>(
     PyReadonlyArray2<'py, u32>,
@@ -21,6 +21,7 @@ pub struct LabelledArrays<'py>(
     Option<Vec<String>>,
     PyReadonlyArray2<'py, f32>,
     Option<PyReadonlyArray2<'py, f64>>,
+    Option<Vec<String>>,
 );
 
 /// The positions; the elements' symbols or numbers, if they are atoms; the descriptors.
@@ -28,11 +29,15 @@ pub type MoleculeArrays<'py> =
     (PyReadonlyArray2<'py, f64>, Option<Vec<String>>, PyReadonlyArray2<'py, f32>);
 
 pub fn graph(arrays: &LabelledArrays<'_>) -> Fallible<LabelledGraph> {
-    let LabelledArrays(edges, directed, node_labels, edge_labels, attributes, positions) = arrays;
+    let LabelledArrays(edges, directed, node_labels, edge_labels, attributes, positions, names) =
+        arrays;
     let ends = entries(edges)?.as_chunks().0.to_vec();
     let mut graph = LabelledGraph::new(attributes.shape()[0], ends)?
         .with_directed(*directed)
         .with_attributes(entries(attributes)?, attributes.shape()[1])?;
+    if let Some(names) = names {
+        graph = graph.with_attribute_names(names[..].into())?;
+    }
     if let Some(labels) = node_labels {
         graph = graph.with_node_labels(labels)?;
     }
@@ -61,6 +66,7 @@ pub fn from_graph<'py>(py: Python<'py>, graph: &LabelledGraph) -> PyResult<Bound
         graph.edge_labels().map(texts),
         matrix(py, graph.attributes().to_vec(), [graph.len(), graph.attribute_width()])?,
         places.map(|places| matrix(py, places, [graph.len(), 2])).transpose()?,
+        graph.attribute_names(),
     )
         .into_bound_py_any(py)
 }

@@ -40,7 +40,7 @@ class LabelledGraph(FromArrays):
     """
 
     _kind = "labelled graphs"
-    _arrays: tuple[NDArray[np.uint32], bool, _Texts, _Texts, Singles, Doubles | None]
+    _arrays: tuple[NDArray[np.uint32], bool, _Texts, _Texts, Singles, Doubles | None, _Texts]
 
     def __init__(
         self,
@@ -61,6 +61,7 @@ class LabelledGraph(FromArrays):
             _texts("edge_labels", edge_labels),
             _rows("attributes", attributes, count),
             None if positions is None else reals("positions", positions, np.float64, count, 2),
+            None,
         )
 
     @classmethod
@@ -120,6 +121,11 @@ class LabelledGraph(FromArrays):
     def attributes(self) -> Singles:
         """The raw attributes, shape (n, d), where d may be 0."""
         return self._arrays[4]
+
+    @property
+    def attribute_names(self) -> list[str] | None:
+        """The keys that the attributes were read from, if any. A fitted kernel refuses others."""
+        return self._arrays[6]
 
     @property
     def positions(self) -> Doubles | None:
