@@ -134,6 +134,24 @@ def context(data: Path) -> Table:
     yield ["geometric mean", "", "", "", "", f"{geometric_mean(ratios):.2f}", ""]
 
 
+def whitening(data: Path) -> Table:
+    """Accuracy on SIFT without `--whiten` and with it, from a few images a class and from many."""
+    yield ["data", "training images a class", "`sum`", "whitened", "`cdk`", "whitened"]
+    for name, items, classes, few in [
+        ("corel-1000", 400, 10, 4),
+        ("swedish-leaf", 450, 15, 4),
+        ("leaves-99", 990, 99, 4),
+        ("olivetti", 400, 40, 2),
+    ]:
+        for images, protocol in [
+            (few, f"--train-per-class {few} --repeats 5"),
+            (items // classes * 4 // 5, "--folds 5"),
+        ]:
+            flags = f"--limit {items} --kernel sum,cdk --whiten=false,true {protocol}"
+            rows = evaluate(source(data, name), flags).rows
+            yield [name, str(images), *(f"{100 * row['accuracy']:.1f}" for row in rows)]
+
+
 def best(data: Path) -> Table:
     """The best configuration that we know for each data set, on all of it."""
     yield ["data", "EER %", "accuracy %"]
@@ -145,7 +163,8 @@ def best(data: Path) -> Table:
 
 def main() -> None:
     """Prints the tables that the command line names, or all."""
-    tables = {table.__name__: table for table in (table1, table2, table3, nested, context, best)}
+    every = (table1, table2, table3, nested, context, whitening, best)
+    tables = {table.__name__: table for table in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="holds a folder for each data set")
     parser.add_argument("--only", nargs="+", choices=tables, default=list(tables))
