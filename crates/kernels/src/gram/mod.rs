@@ -88,9 +88,8 @@ impl Gram {
     }
 
     fn mirrored(n: usize, mut values: Vec<f64>) -> Self {
-        for (row, column) in below_diagonal(n) {
-            values[column * n + row] = values[row * n + column];
-        }
+        below_diagonal(n)
+            .for_each(|(row, column)| values[column * n + row] = values[row * n + column]);
         let own: Vec<f64> = (0..n).map(|i| values[i * n + i]).collect();
         Self { values, own_rows: own.clone(), own_columns: own }
     }

@@ -95,11 +95,27 @@ fn overlaps(
         holders[bounds[list + 1]] = (j, nodes);
         bounds[list + 1] += 1;
     }
+    // A colour that many graphs have is quicker as a whole row of counts. Both terms are 0 with 0.
+    let spread = |list: usize| {
+        let holders = &holders[bounds[list]..bounds[list + 1]];
+        let mut counts =
+            vec![0.0; if 4 * holders.len() > columns.len() { columns.len() } else { 0 }];
+        if !counts.is_empty() {
+            holders.iter().for_each(|&(j, nodes)| counts[j] = nodes);
+        }
+        counts
+    };
+    let common = Vec::from_iter((0..numbers.len()).map(spread));
 
     for (row, out) in rows.iter().zip(out) {
         out.fill(0.0);
         for (colour, nodes) in &row.0 {
             let Some(&list) = numbers.get(colour) else { continue };
+            if !common[list].is_empty() {
+                let totals = out.iter_mut().zip(&common[list]);
+                totals.for_each(|(total, &others)| *total += term(*nodes, others));
+                continue;
+            }
             for &(j, others) in &holders[bounds[list]..bounds[list + 1]] {
                 let Some(total) = out.get_mut(j) else { break };
                 *total += term(*nodes, others);
