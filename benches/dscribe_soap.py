@@ -66,14 +66,14 @@ def predict(train: Floats, targets: Floats, test: Floats) -> Floats:
     return predictions
 
 
-def cross_validate(xyz: Path, folds: Sequence[Sequence[int]], target: str = "energy") -> Result:
+def cross_validate(xyz: Path, folds: Sequence[Sequence[str]], target: str = "energy") -> Result:
     """Tests on each fold after training on the others.
 
-    A fold lists molecules by their place in the file, from 0. Those in no fold are left out.
+    A fold lists molecules by their numeric `name` keys. Those in no fold are left out.
     """
     start = time.perf_counter()
-    everything = list(iread(xyz, format="extxyz"))
-    molecules = [everything[index] for fold in folds for index in fold]
+    named = {int(molecule.info["name"]): molecule for molecule in iread(xyz, format="extxyz")}
+    molecules = [named[int(name)] for fold in folds for name in fold]
     # ASE moves the keys that it knows, such as the energy, from `info` to a calculator.
     keys = [m.info | (m.calc.results if m.calc else {}) for m in molecules]
     targets = np.array([float(values[target]) for values in keys])

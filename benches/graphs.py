@@ -1,13 +1,14 @@
 """Prints the tables on graphs and molecules of docs/results.md, beside GraKeL, SciPy and DScribe.
 
-Install benches/requirements-graphs.txt first. For `speed` and `molecules`, leave the machine idle.
+Install benches/requirements-graphs.txt first. For all but `accuracy`, leave the machine idle.
 """
 
 import argparse
 import csv
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -90,46 +91,56 @@ def accuracy(data: Path, scratch: Path, names: Sequence[str]) -> Table:
         ]
 
 
-def gram(folder: Path, output: Path, flags: str, threads: int) -> tuple[float, Array]:
-    """The best of three times for the whole command, reading and writing included; its matrix."""
-    arguments = ["gram", folder, "-o", output, "--gram-norm", "none", "--quiet", *flags.split()]
-    seconds = min(run("setkern", *arguments, threads=threads).seconds for _ in range(3))
-    return seconds, np.load(output)
+def command_seconds(folder: Path, output: Path, settings: Sequence[str], threads: int) -> float:
+    """The best of three times for the whole `gram` command, reading and writing included."""
+    flags = [f"--{setting}" for setting in ("gram-norm=none", *settings)]
+    arguments = ["gram", folder, "-o", output, "--quiet", *flags]
+    return min(run("setkern", *arguments, threads=threads).seconds for _ in range(3))
 
 
 def speed(data: Path, scratch: Path, _: Sequence[str]) -> Table:
-    """Gram matrices. The peers' times leave out reading the files."""
-    yield ["work", "threads", "setkern, s", "peer, s", "ratio", "largest relative difference"]
+    """Gram matrices from graphs in memory, as the best of three, and the whole command."""
+    yield ["work", "threads", "setkern, s", "peer, s", "ratio", "command, s", "relative difference"]
+    output = scratch / "gram.npy"
 
-    def row(work: str, threads: int, ours: float, peer: float, gap: str) -> list[str]:
-        return [work, str(threads), f"{ours:.2f}", f"{peer:.2f}", f"{peer / ours:.1f}", gap]
+    def row(name: str, threads: int, peer: Callable[[], Array], *settings: str) -> list[str]:
+        arguments = ["gram", folder_of(data, name), output, "gram_norm=none", *settings]
+        ours = min(run("stopwatch", *arguments, threads=threads).json["seconds"] for _ in range(3))
+        whole = command_seconds(folder_of(data, name), output, settings, threads)
+        times = []
+        for _ in range(3):
+            start = time.perf_counter()
+            expected = peer()
+            times.append(time.perf_counter() - start)
+        counted = expected > 1e-6
+        gap = np.abs(np.load(output)[counted] / expected[counted] - 1).max()
+        figures = (ours, min(times), min(times) / ours, whole)
+        return [str(threads), *(f"{figure:.2f}" for figure in figures), f"{gap:.0e}"]
 
-    folder = folder_of(data, "ENZYMES")
-    graphs = scipy_cdk.read(folder)
+    graphs = scipy_cdk.read(folder_of(data, "ENZYMES"))
     for threads in (2, 1):
-        ours, matrix = gram(folder, scratch / "gram.npy", "", threads)
-        start = time.perf_counter()
-        expected = scipy_cdk.gram(graphs, threads)
-        peer = time.perf_counter() - start
-        gap = np.abs(matrix / expected - 1)[expected > 1e-6].max()
-        yield row("`cdk` on ENZYMES, against SciPy", threads, ours, peer, f"{gap:.0e}")
+        peer = partial(scipy_cdk.gram, graphs, threads)
+        yield ["`cdk` on ENZYMES, against SciPy", *row("ENZYMES", threads, peer)]
+
+    graphs = scipy_cdk.read(folder_of(data, "NCI1"))
+    peer = partial(grakel_peer.wl, grakel_peer.converted(graphs, graphs.labels), 5)
+    with threadpool_limits(1):
+        cells = row("NCI1", 1, peer, "kernel=wl", "iterations=5")
+    yield ["`wl` on NCI1, 5 iterations, against GraKeL", *cells]
+
+
+def hopper(data: Path, scratch: Path, _: Sequence[str]) -> Table:
+    """The Gram matrix of all of ENZYMES on one thread."""
+    yield ["the command with `cdk`, s", "GraKeL's GraphHopper, s", "ratio"]
+    folder = folder_of(data, "ENZYMES")
+    ours = command_seconds(folder, scratch / "gram.npy", (), 1)
+    graphs = scipy_cdk.read(folder)
     described = grakel_peer.converted(graphs, scipy_cdk.descriptors(graphs))
     with threadpool_limits(1):
         start = time.perf_counter()
         grakel_peer.graph_hopper(described)
         peer = time.perf_counter() - start
-    yield row("the same, against GraKeL's GraphHopper", 1, ours, peer, "")
-
-    folder = folder_of(data, "NCI1")
-    graphs = scipy_cdk.read(folder)
-    labelled = grakel_peer.converted(graphs, graphs.labels)
-    ours, matrix = gram(folder, scratch / "gram.npy", "--kernel wl --iterations 5", 1)
-    with threadpool_limits(1):
-        start = time.perf_counter()
-        expected = grakel_peer.wl(labelled, 5)
-        peer = time.perf_counter() - start
-    gap = np.abs(matrix - expected).max() / expected.max()
-    yield row("`wl` on NCI1, 5 iterations, against GraKeL", 1, ours, peer, f"{gap:g}")
+    yield [f"{ours:.2f}", f"{peer:.0f}", f"{peer / ours:.0f}"]
 
 
 def molecules(data: Path, scratch: Path, _: Sequence[str]) -> Table:
@@ -140,7 +151,7 @@ def molecules(data: Path, scratch: Path, _: Sequence[str]) -> Table:
         flags = ["--config", CONFIGURATIONS / "qm7.toml", "--scores", scratch / "s.csv"]
         ours = evaluate(xyz, f"--threads 2 {limit}", *flags)
         rows = rows_of(scratch / "s.csv")[1:]
-        folds = [[int(row[0]) for row in rows if row[1] == str(fold)] for fold in range(5)]
+        folds = [[row[0] for row in rows if row[1] == str(fold)] for fold in range(5)]
         with threadpool_limits(2):
             peer = dscribe_soap.cross_validate(xyz, folds)
         figures = [f"{ours.rows[0]['mae']:.3f}", f"{ours.seconds:.1f}"]
@@ -149,7 +160,7 @@ def molecules(data: Path, scratch: Path, _: Sequence[str]) -> Table:
 
 def main() -> None:
     """Prints the tables that the command line names, or all."""
-    tables = {table.__name__: table for table in (accuracy, speed, molecules)}
+    tables = {table.__name__: table for table in (accuracy, speed, hopper, molecules)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="holds mutag, graphs and qm7")
     parser.add_argument("--only", nargs="+", choices=tables, default=list(tables))
