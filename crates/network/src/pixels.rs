@@ -32,11 +32,18 @@ pub(crate) fn pixels(image: &Image, side: usize) -> Result<Vec<f32>, Error> {
     Ok((0..3).flat_map(plane).collect())
 }
 
-/// Pillow's bicubic resizing: across, then down, with a rounding to bytes after each.
+/// Bicubic resizing as in Pillow 13: one axis at a time, with a rounding to bytes after each.
+///
+/// The order shows in the token of a silhouette, because the rounding clips the filter's overshoot.
+/// The width goes first, unless the height shrinks by more than twice as many pixels.
 fn squeeze<P: Pixel<Subpixel = u8> + 'static>(image: &Image, side: u32) -> Vec<u8> {
-    let height = image.height() as u32;
-    let whole = ImageBuffer::<P, _>::from_raw(image.width() as u32, height, image.bytes())
+    let (width, height) = (image.width() as u32, image.height() as u32);
+    let whole = ImageBuffer::<P, _>::from_raw(width, height, image.bytes())
         .expect("an image has the bytes of all its pixels");
-    let narrow = resize(&whole, side, height, FilterType::CatmullRom);
-    resize(&narrow, side, side, FilterType::CatmullRom).into_raw()
+    let halfway = if height.saturating_sub(side) > 2 * width.saturating_sub(side) {
+        resize(&whole, width, side, FilterType::CatmullRom)
+    } else {
+        resize(&whole, side, height, FilterType::CatmullRom)
+    };
+    resize(&halfway, side, side, FilterType::CatmullRom).into_raw()
 }
