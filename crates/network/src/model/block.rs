@@ -4,6 +4,7 @@ use candle_core::Tensor;
 
 use super::attention::Attention;
 use super::feed_forward::FeedForward;
+use super::in_place::add;
 use super::norm::Norm;
 use crate::config::Config;
 use crate::weights::{Damage, Weights};
@@ -30,7 +31,7 @@ impl Block {
     /// The new values of the first `wanted` tokens.
     pub(super) fn apply(&self, tokens: &Tensor, wanted: usize) -> candle_core::Result<Tensor> {
         let attended = self.attention.apply(&self.norm1.apply(tokens)?, wanted)?;
-        let tokens = (tokens.narrow(1, 0, wanted)? + attended)?;
-        self.feed_forward.apply(&self.norm2.apply(&tokens)?)? + tokens
+        let tokens = add(attended, &tokens.narrow(1, 0, wanted)?)?;
+        add(self.feed_forward.apply(&self.norm2.apply(&tokens)?)?, &tokens)
     }
 }

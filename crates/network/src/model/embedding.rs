@@ -2,6 +2,7 @@
 
 use candle_core::{Device, IndexOp, Tensor};
 
+use super::in_place::add;
 use super::linear::Linear;
 use super::positions::interpolate;
 use crate::config::Config;
@@ -47,7 +48,7 @@ impl Embedding {
         let patches = Tensor::from_vec(pixels, (3, grid, patch, grid, patch), &Device::Cpu)?
             .permute((1, 3, 0, 2, 4))?
             .reshape((grid * grid, 3 * patch * patch))?;
-        let tokens = (self.projection.apply(&patches.t()?)? + &self.positions)?;
+        let tokens = add(self.projection.apply(&patches.t()?)?, &self.positions)?;
         Tensor::cat(&[&self.leading, &tokens], 1)
     }
 }

@@ -1,4 +1,7 @@
-//! Vectorised loops over a matrix. candle's own softmax, GELU and broadcasts are scalar.
+//! Vectorised loops over a matrix.
+//!
+//! candle's own softmax, GELU and broadcasts are scalar. With these loops, all that a picture needs
+//! of it are copies and calls to `gemm`, so the workspace builds it without optimisation.
 
 use candle_core::{CpuStorage, InplaceOp1, Layout, Result, Tensor, bail};
 
@@ -9,6 +12,21 @@ use candle_core::{CpuStorage, InplaceOp1, Layout, Result, Tensor, bail};
 /// it and all that it calls need `#[inline(always)]`.
 pub(super) fn update(matrix: &Tensor, work: impl Fn(&mut [f32], usize)) -> Result<()> {
     matrix.inplace_op1(&Update(work))
+}
+
+/// Adds a matrix of the same shape, in place.
+pub(super) fn add(matrix: Tensor, other: &Tensor) -> Result<Tensor> {
+    let other = other.flatten_all()?.to_vec1::<f32>()?;
+    update(
+        &matrix,
+        #[inline(always)]
+        |entries, _| {
+            for (entry, other) in entries.iter_mut().zip(&other) {
+                *entry += other;
+            }
+        },
+    )?;
+    Ok(matrix)
 }
 
 struct Update<F>(F);
