@@ -35,10 +35,14 @@ pub enum Features {
     Nodes,
     /// The atoms of a molecule, or other points in space. A picture has none.
     Atoms,
+    /// One vector for the whole picture, from a pretrained network. An [`Extractor`] runs none.
+    Network,
+    /// One vector for the whole item, which comes with it. An [`Extractor`] has none.
+    Vectors,
 }
 
 impl Features {
-    /// Every kind that pictures have.
+    /// Every kind that an [`Extractor`] finds in pictures.
     pub const ALL: &[Self] =
         &[Self::Sift, Self::DenseSift, Self::ShapeContext, Self::SelfSimilarity, Self::Colour];
 
@@ -52,6 +56,8 @@ impl Features {
             Self::Colour => "colour",
             Self::Nodes => "nodes",
             Self::Atoms => "atoms",
+            Self::Network => "network",
+            Self::Vectors => "vectors",
         }
     }
 
@@ -62,7 +68,7 @@ impl Features {
             Self::ShapeContext => shape::DIM,
             Self::SelfSimilarity => self_similarity::DIM,
             Self::Colour => 3,
-            Self::Nodes | Self::Atoms => 0,
+            Self::Nodes | Self::Atoms | Self::Network | Self::Vectors => 0,
         }
     }
 
@@ -71,12 +77,17 @@ impl Features {
         matches!(self, Self::Sift | Self::ShapeContext)
     }
 
+    /// Whether it describes a whole item by one vector.
+    pub fn is_whole(self) -> bool {
+        matches!(self, Self::Network | Self::Vectors)
+    }
+
     /// The most points that [`Extractor::new`] takes from a picture.
     pub fn default_max_points(self) -> usize {
         match self {
             Self::ShapeContext => 80,
             Self::Sift | Self::DenseSift | Self::SelfSimilarity | Self::Colour => 200,
-            Self::Nodes | Self::Atoms => 0,
+            Self::Nodes | Self::Atoms | Self::Network | Self::Vectors => 0,
         }
     }
 
@@ -87,7 +98,7 @@ impl Features {
             Self::Sift | Self::ShapeContext => longer.clamp(112, 512),
             Self::DenseSift => longer.clamp(56, 512),
             Self::SelfSimilarity => longer.clamp(56, 160),
-            Self::Colour | Self::Nodes | Self::Atoms => longer,
+            _ => longer,
         };
         size.map(|len| ((len as f64 * target as f64 / longer as f64).round() as usize).max(1))
     }
@@ -174,7 +185,9 @@ impl Extractor {
                 self_similarity::self_similarity(image.plane(size).view(), max_points)
             }
             Features::Colour => colour::colour_points(image, max_points),
-            Features::Nodes | Features::Atoms => Default::default(),
+            Features::Nodes | Features::Atoms | Features::Network | Features::Vectors => {
+                Default::default()
+            }
         }
     }
 }

@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use setkern_geometry::{Constellation, LabelledGraph, Molecule};
 
+use crate::decoded::Decoded;
 use crate::idx::IdxImages;
 use crate::keypoints::{EdgeArrays, KeypointArrays};
 use crate::{Error, KeypointFormat, Picture, read_keypoint_text, read_picture};
@@ -63,11 +64,13 @@ pub struct Items {
     /// Where each item lies in the source.
     rows: Arc<[usize]>,
     names: Arc<[String]>,
+    decoded: Option<Arc<Decoded>>,
 }
 
 impl Items {
     pub(crate) fn new(source: Source, names: Vec<String>) -> Self {
-        Self { source: Arc::new(source), rows: (0..names.len()).collect(), names: names.into() }
+        let rows = (0..names.len()).collect();
+        Self { source: Arc::new(source), rows, names: names.into(), decoded: None }
     }
 
     pub(crate) fn numbered(source: Source, len: usize) -> Self {
@@ -98,6 +101,14 @@ impl Items {
         let molecules: Vec<_> = molecules.into_iter().map(Into::into).collect();
         let len = molecules.len();
         Self::numbered(Source::Molecules(molecules), len)
+    }
+
+    /// The same items, which keep up to `bytes` of the pictures that they decode from files.
+    /// Their clones and selections share those.
+    #[must_use]
+    pub fn remembering(self, bytes: usize) -> Self {
+        let Source::PictureFiles(paths) = &*self.source else { return self };
+        Self { decoded: Some(Arc::new(Decoded::new(paths.len(), bytes))), ..self }
     }
 
     /// Number of items.
@@ -165,7 +176,11 @@ impl Items {
     pub fn load(&self, index: usize) -> Result<Item, Error> {
         let row = self.row(index)?;
         match &*self.source {
-            Source::PictureFiles(paths) => read_picture(&paths[row]).map(Item::Picture),
+            Source::PictureFiles(paths) => match &self.decoded {
+                Some(decoded) => decoded.get_or(row, || read_picture(&paths[row])),
+                None => read_picture(&paths[row]),
+            }
+            .map(Item::Picture),
             Source::KeypointFiles { paths, format, dim } => {
                 let set = read_keypoint_text(&paths[row], *format)?;
                 if !set.is_empty() {
@@ -216,7 +231,7 @@ impl Items {
     pub fn select(&self, indices: &[usize]) -> Result<Self, Error> {
         let rows = indices.iter().map(|&index| self.row(index)).collect::<Result<_, _>>()?;
         let names = indices.iter().map(|&index| self.names[index].clone()).collect();
-        Ok(Self { source: Arc::clone(&self.source), rows, names })
+        Ok(Self { rows, names, ..self.clone() })
     }
 
     fn other_kind(&self, index: usize, needed: impl fmt::Display) -> Error {

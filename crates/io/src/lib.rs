@@ -25,6 +25,7 @@
 mod archive;
 mod atomic;
 mod dataset;
+mod decoded;
 mod digest;
 mod error;
 mod folder;

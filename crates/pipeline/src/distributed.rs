@@ -39,7 +39,7 @@ impl DistributedFit {
     /// Does what cannot be shared. Features are extracted only for a kernel that learns from
     /// them in another way.
     pub fn new(options: &Options, corpus: &Corpus, run: Run<'_>) -> Result<Self> {
-        let options = corpus.resolve(options)?;
+        let options = corpus.pin(options, run)?;
         let nothing = corpus.select(&[])?;
         let names = corpus.items().names();
         let start = |part: &Options| {

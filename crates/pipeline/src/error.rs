@@ -34,6 +34,9 @@ pub enum Error {
     /// From a file.
     #[error(transparent)]
     Io(#[from] setkern_io::Error),
+    /// A network cannot be had, or has other weights than those asked for.
+    #[error("{0}")]
+    Network(String),
 }
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;

@@ -1,7 +1,7 @@
 //! A kernel fitted to items.
 
 use serde::{Deserialize, Serialize};
-use setkern_features::EXTRACTOR_VERSION;
+use setkern_features::{EXTRACTOR_VERSION, Features};
 
 use crate::error::{Error, Result};
 use crate::items::{Kind, Set};
@@ -25,10 +25,10 @@ pub struct Fit {
 impl Fit {
     /// Resolves `options` and fits their kernel to `corpus`, or takes that fit from the checkpoint.
     pub fn new(options: &Options, corpus: &Corpus, run: Run<'_>) -> Result<Self> {
-        let options = corpus.resolve(options)?;
+        let options = corpus.pin(options, run)?;
         let compute = || {
             // The matrix that follows needs all features, so a sample should share them.
-            corpus.extract(&options, run)?;
+            corpus.extract_resolved(&options, run)?;
             let has_passes = |part: &Options| part.method().in_passes.is_some();
             if let Some(checkpoint) = run.checkpoint
                 && options.components().iter().any(has_passes)
@@ -54,12 +54,52 @@ impl Fit {
         &self.options
     }
 
+    /// The same fit, which looks for its network under another name or in another folder. The
+    /// weights must still be those that it was made with.
+    pub fn with_network(mut self, name: &str) -> Result<Self> {
+        let parts = self.options.components_mut().iter_mut();
+        let mut parts = Vec::from_iter(parts.filter(|part| part.reads("network")));
+        if parts.is_empty() {
+            return Err(Error::options("this kernel uses no network"));
+        }
+        parts.iter_mut().for_each(|part| part.network = Some(name.to_owned()));
+        Ok(self)
+    }
+
+    /// The plain sum of this fit's parts, each times its weight. Those with weight 0 are left out.
+    #[doc(hidden)]
+    pub fn with_weights(&self, weights: &[f64]) -> Result<Self> {
+        let mut options = Options { auto: None, ..self.options.clone() };
+        let (mut own, mut parts) = (Vec::new(), Vec::new());
+        for ((part, fitted), &weight) in self.options.parts.iter().zip(&self.parts).zip(weights) {
+            if weight > 0.0 {
+                own.push(Options { weight: Some(weight), ..part.clone() });
+                parts.push(fitted.clone());
+            }
+        }
+        if parts.is_empty() {
+            return Err(Error::options("no part has a weight above 0"));
+        }
+        options.parts = own;
+        Ok(Self { options, parts, ..self.clone() })
+    }
+
     pub(crate) fn part(&self, part: usize) -> &Options {
         &self.options.components()[part]
     }
 
-    /// Refuses keypoints whose file names another descriptor than the kernel was set up for.
-    pub(crate) fn check_descriptor(&self, part: &Options, corpus: &Corpus) -> Result<()> {
+    /// Refuses keypoints whose file names another descriptor than the kernel was set up for, and
+    /// a network with other weights.
+    pub(crate) fn check_descriptor(
+        &self,
+        part: &Options,
+        corpus: &Corpus,
+        run: Run<'_>,
+    ) -> Result<()> {
+        if part.features == Some(Features::Vectors) {
+            return Ok(());
+        }
+        corpus.network(part, run)?;
         let own = part.features.map(|features| features.name()).or(self.descriptor.as_deref());
         match own.zip(corpus.items().features()) {
             Some((own, theirs)) if own != theirs && part.kind() == Kind::Points => {
@@ -73,7 +113,15 @@ impl Fit {
 
     /// The items as one part compares them.
     pub(crate) fn sets(&self, part: usize, corpus: &Corpus, run: Run<'_>) -> Result<Vec<Set>> {
-        self.check_descriptor(self.part(part), corpus)?;
+        self.check_descriptor(self.part(part), corpus, run)?;
+        if part == 0 && self.parts.len() > 1 {
+            self.options
+                .parts
+                .iter()
+                .try_for_each(|part| self.check_descriptor(part, corpus, run))?;
+            // One pass over the items serves all parts.
+            corpus.extract_resolved(&self.options, run)?;
+        }
         self.parts[part].sets(self.part(part), corpus, run)
     }
 }

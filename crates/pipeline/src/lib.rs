@@ -20,6 +20,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod auto;
 mod distributed;
 mod error;
 mod fit;
@@ -41,7 +42,7 @@ pub use inspect::{graph_block, node_block, point_block};
 pub use items::Corpus;
 pub use matrix::{Estimate, grams};
 pub use methods::KernelKind;
-pub use options::{Combine, Options, Spec, ValueKind};
+pub use options::{Combine, Options, Spec, SvmLoss, ValueKind};
 pub use released::{Fitting, Reference};
 pub use run::{Monitor, Run};
 pub use stored::{Checkpoint, Merged, Shard, StoredSets, merge};
@@ -50,7 +51,7 @@ pub use stored::{Checkpoint, Merged, Shard, StoredSets, merge};
 #[doc(hidden)]
 pub use {
     inspect::{point_block_within, residuals},
-    matrix::{Side, batches, degeneracy, warn_if_degenerate},
+    matrix::{Joined, Separate, Side, batches, degeneracy, warn_if_degenerate},
     memory::parse_memory,
     options::{Stage, suggestion},
     stored::merge_within,

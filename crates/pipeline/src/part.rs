@@ -30,7 +30,8 @@ impl FittedPart {
         };
         let sample = corpus.sample(size, part.seed.unwrap_or_default())?;
         run.monitor.start("features of a sample", sample.len() as u64);
-        let sets = sample.describe(part.description()?, &Vec::from_iter(0..sample.len()), run)?;
+        let all = Vec::from_iter(0..sample.len());
+        let sets = sample.describe(&[&part.description()?], &all, run)?.swap_remove(0);
         Self::of_sets(part, sets, sample.items().names(), run)
     }
 
@@ -89,7 +90,7 @@ impl FittedPart {
             return self.convert(part, corpus.sets(part, run)?, corpus.items().names(), run);
         }
         let mut all = Vec::new();
-        self.stream(part, corpus, run, |item, set| {
+        Self::stream(&[(self, part)], corpus, run, |_, item, set| {
             // What the first set takes foretells the rest.
             if item == 0 {
                 let what = format!("holding {} items as vectors", corpus.len());
@@ -102,40 +103,45 @@ impl FittedPart {
         Ok(all)
     }
 
-    /// Hands each item's index and set to `take`, in order. Features that the corpus does not
-    /// have already are never all in memory.
+    /// Hands each part's index, item's index and set to `take`, a part's items in order. Features
+    /// that the corpus does not have already are never all in memory.
     pub(crate) fn stream(
-        &self,
-        part: &Options,
+        parts: &[(&Self, &Options)],
         corpus: &Corpus,
         run: Run<'_>,
-        mut take: impl FnMut(usize, Set) -> Result<()>,
+        mut take: impl FnMut(usize, usize, Set) -> Result<()>,
     ) -> Result<()> {
-        let description = part.description()?;
-        let mut sizes = Vec::new();
-        let mut lost = 0;
-        let stage = if part.is_embedded() { "embedding" } else { "short vectors" };
+        let descriptions = parts.iter().map(|(_, part)| part.description());
+        let descriptions = descriptions.collect::<Result<Vec<_>>>()?;
+        let mut sizes = vec![Vec::new(); parts.len()];
+        let mut lost = vec![0; parts.len()];
+        let stage = if parts[0].1.is_embedded() { "embedding" } else { "short vectors" };
         run.monitor.start(stage, corpus.len() as u64);
         for chunk in Vec::from_iter(0..corpus.len()).chunks(STREAM * rayon::current_num_threads()) {
-            let sets = corpus.describe(description, chunk, Run::default())?;
-            sizes.extend(sets.iter().map(Set::len));
+            let described =
+                corpus.describe(&Vec::from_iter(&descriptions), chunk, Run::default())?;
             let names = &corpus.items().names()[chunk[0]..];
-            for (&item, set) in chunk.iter().zip(self.convert(part, sets, names, run)?) {
-                let is_zero =
-                    matches!(&set, Set::Vector(vector) if vector.iter().all(|v| v * v == 0.0));
-                lost += usize::from(is_zero && sizes[item] > 0);
-                take(item, set)?;
+            for (index, (sets, (fitted, part))) in described.into_iter().zip(parts).enumerate() {
+                sizes[index].extend(sets.iter().map(Set::len));
+                for (&item, set) in chunk.iter().zip(fitted.convert(part, sets, names, run)?) {
+                    let is_zero =
+                        matches!(&set, Set::Vector(vector) if vector.iter().all(|v| v * v == 0.0));
+                    lost[index] += usize::from(is_zero && sizes[index][item] > 0);
+                    take(index, item, set)?;
+                }
             }
             run.advance(chunk.len())?;
         }
-        if !corpus.has(description) {
-            corpus.warn_of_empty(&sizes, run);
-        }
-        if lost > 0 {
-            run.warn_of_options(&format!(
-                "{lost} of {} sets have no point near any landmark, and look like empty ones; raise --beta or lower --alpha",
-                corpus.len()
-            ));
+        for ((description, sizes), lost) in descriptions.iter().zip(sizes).zip(lost) {
+            if !corpus.has(description) {
+                corpus.warn_of_empty(&sizes, run);
+            }
+            if lost > 0 {
+                run.warn_of_options(&format!(
+                    "{lost} of {} sets have no point near any landmark, and look like empty ones; raise --beta or lower --alpha",
+                    corpus.len()
+                ));
+            }
         }
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use numpy::PyReadonlyArray3;
+use numpy::{PyReadonlyArray2, PyReadonlyArray3, PyUntypedArrayMethods};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -49,6 +49,8 @@ fn each<A, T>(arrays: Vec<A>, convert: impl Fn(&A) -> Fallible<T>) -> PyResult<V
     arrays.iter().map(convert).collect::<Fallible<_>>().map_err(refusal)
 }
 
+type Arguments<'py> = (&'static str, Bound<'py, PyAny>, Option<arrays::Matrix<'py, f32>>);
+
 /// Items of one kind, which remember their features.
 #[pyclass(frozen, module = "setkern._setkern")]
 pub struct Batch(pub Held);
@@ -62,8 +64,13 @@ impl From<Items> for Batch {
 #[pymethods]
 impl Batch {
     #[new]
-    fn new(kind: &str, contents: &Bound<'_, PyAny>) -> PyResult<Self> {
-        Ok(match kind {
+    #[pyo3(signature = (kind, contents, vectors = None))]
+    fn new(
+        kind: &str,
+        contents: &Bound<'_, PyAny>,
+        vectors: Option<PyReadonlyArray2<'_, f32>>,
+    ) -> PyResult<Self> {
+        let batch = match kind {
             "pictures" => {
                 let pictures: Vec<PyReadonlyArray3<'_, u8>> = contents.extract()?;
                 Items::from_pictures(each(pictures, arrays::picture)?).into()
@@ -90,7 +97,20 @@ impl Batch {
                 Self(Held::Stored(Arc::new(sets)))
             }
             _ => return Err(refusal(format!("there is no batch of {kind}"))),
-        })
+        };
+        match vectors {
+            Some(vectors) => batch.with_vectors(vectors),
+            None => Ok(batch),
+        }
+    }
+
+    /// The same items, each with its row of `vectors`.
+    fn with_vectors(&self, vectors: PyReadonlyArray2<'_, f32>) -> PyResult<Self> {
+        let corpus = self.0.corpus().map_err(refusal)?;
+        let copy = corpus.select(&Vec::from_iter(0..corpus.len())).map_err(refusal)?;
+        let corpus =
+            copy.with_vectors(&arrays::entries(&vectors)?, vectors.shape()[1]).map_err(refusal)?;
+        Ok(Self(Held::Items(Arc::new(corpus))))
     }
 
     #[getter]
@@ -146,16 +166,15 @@ impl Batch {
     }
 
     /// Files are decoded, so that the pickle needs none of them.
-    fn __reduce__<'py>(
-        &self,
-        py: Python<'py>,
-    ) -> PyResult<pickle::Reduced<'py, (&'static str, Bound<'py, PyAny>)>> {
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<pickle::Reduced<'py, Arguments<'py>>> {
         let contents = if let Held::Stored(sets) = &self.0 {
             pickle::write(py, |archive| Ok(sets.store(archive)?))?.into_any()
         } else {
             let items = (0..self.__len__()).map(|i| py.check_signals().and(self.load(py, i)));
             items.collect::<PyResult<Vec<_>>>()?.into_bound_py_any(py)?
         };
-        Ok((py.get_type::<Self>(), (self.kind(), contents)))
+        let matrix = |(values, dim)| arrays::matrix(py, values, [self.__len__(), dim]);
+        let vectors = self.0.corpus().ok().and_then(Corpus::vectors).map(matrix).transpose()?;
+        Ok((py.get_type::<Self>(), (self.kind(), contents, vectors)))
     }
 }

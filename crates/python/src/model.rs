@@ -31,6 +31,7 @@ impl Model {
         let (py, options, held) = (options.py(), options::from_dict(options)?, batch.0.clone());
         watch.run(py, move |run| {
             let corpus = held.corpus()?;
+            let options = corpus.planned(&options)?;
             if !options.is_embedded() {
                 run.check_matrix(corpus.len(), corpus.len())?;
             }
@@ -51,6 +52,15 @@ impl Model {
 
     fn options<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
         options::to_dict(py, self.0.options())
+    }
+
+    fn with_network(&self, name: &str) -> PyResult<Self> {
+        let model = classifier::Model::clone(&self.0);
+        Ok(Self(Arc::new(model.with_network(name).map_err(refusal)?)))
+    }
+
+    fn weights(&self) -> Vec<(String, f64)> {
+        self.0.weights().iter().map(|weight| (weight.name.clone(), weight.share)).collect()
     }
 
     fn classes(&self) -> Vec<String> {

@@ -57,6 +57,15 @@ impl RegressionModel {
         self.0.lambda()
     }
 
+    fn with_network(&self, name: &str) -> PyResult<Self> {
+        let model = regressor::Model::clone(&self.0);
+        Ok(Self(Arc::new(model.with_network(name).map_err(refusal)?)))
+    }
+
+    fn weights(&self) -> Vec<(String, f64)> {
+        self.0.weights().iter().map(|weight| (weight.name.clone(), weight.share)).collect()
+    }
+
     fn predict<'py>(
         &self,
         py: Python<'py>,

@@ -48,7 +48,7 @@ pub use error::Error;
 pub use evaluation::{GramMatrix, Report, Row};
 pub use keypoints::KeypointFigure;
 pub use matches::{Link, MatchFigure, MatchPanel, PointKernel};
-pub use page::Mistake;
+pub use page::{Mistake, Part};
 pub use partition::Partition;
 pub use picture::Picture;
 pub use regression::{RegressionReport, RegressionRow};

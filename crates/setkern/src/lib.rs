@@ -12,6 +12,7 @@
 //! | [`io`] | data sets and file formats |
 //! | [`pipeline`] | the command line's options, from items to Gram matrices |
 //! | [`report`] | SVG figures and the HTML report |
+//! | `network` | pictures to vectors by a pretrained network; only with the cargo feature of that name |
 //!
 //! Two classes of sets hold the same descriptors and differ only in their arrangement, so the
 //! context-free kernel is at chance and the context-dependent one is not:
@@ -42,6 +43,8 @@ pub use setkern_features as features;
 pub use setkern_geometry as geometry;
 pub use setkern_io as io;
 pub use setkern_kernels as kernels;
+#[cfg(feature = "network")]
+pub use setkern_network as network;
 pub use setkern_pipeline as pipeline;
 pub use setkern_report as report;
 pub use setkern_sparse as sparse;

@@ -3,8 +3,8 @@
 use setkern_pipeline::Corpus;
 
 use crate::Outcome;
+use crate::study::candidate::Loss;
 use crate::study::error::Result;
-use crate::study::execution::Loss;
 
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Criterion {

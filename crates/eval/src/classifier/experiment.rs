@@ -18,6 +18,7 @@ pub struct Experiment<'a> {
     labels: Labels,
     pub(super) keeps_heat: bool,
     pub(super) compares: bool,
+    pub(super) tests_parts: bool,
 }
 
 impl<'a> Experiment<'a> {
@@ -80,7 +81,7 @@ impl<'a> Experiment<'a> {
     }
 
     fn new(examples: &'a Examples, design: Design<'a>, labels: Labels) -> Self {
-        Self { examples, design, labels, keeps_heat: false, compares: true }
+        Self { examples, design, labels, keeps_heat: false, compares: true, tests_parts: false }
     }
 
     #[doc(hidden)]
@@ -92,6 +93,12 @@ impl<'a> Experiment<'a> {
     #[must_use]
     pub fn with_heat_maps(self, keeps_heat: bool) -> Self {
         Self { keeps_heat, ..self }
+    }
+
+    /// Makes trials with `auto` also test each part by itself, for the [`report`](Self::report).
+    #[must_use]
+    pub fn with_parts_alone(self, tests_parts: bool) -> Self {
+        Self { tests_parts, ..self }
     }
 
     /// Whether trials get their [`difference`](Trial::difference) from the first, as they do by

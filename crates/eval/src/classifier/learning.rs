@@ -6,9 +6,11 @@ use setkern_pipeline::{Options, Run};
 use super::criterion::Criterion;
 use super::{Experiment, Trial};
 use crate::solvers::observer::announce;
+use crate::study::candidate::{Candidate, Conclusion, Heat, Loss};
 use crate::study::design::INNER_FOLDS;
 use crate::study::error::Result;
-use crate::study::execution::{Candidate, Conclusion, Heat, Learner, Loss, Stage, execute};
+use crate::study::execution::{Learner, Stage, execute};
+use crate::study::weighing::Truth;
 use crate::{Labels, Outcome, Relay, ScoredSplit, Split, stratified_sample};
 
 const HEAT_ITEMS: usize = 400;
@@ -23,11 +25,24 @@ pub(super) fn trials(
         design.inner_folds(rows, |train, seed| examples.inner_folds(train, INNER_FOLDS, seed))?;
     let mut trials: Vec<Trial> = Vec::new();
     for row in execute(design, &Svms { experiment, inner, run }, rows, run)? {
-        let Conclusion { options, chosen, splits, seconds, diagnostics, heat } = row;
+        let Conclusion { options, chosen, splits, weights, alone, seconds, diagnostics, heat } =
+            row;
+        let alone = alone.into_iter().map(|splits| Outcome::new(experiment.labels(), splits));
+        let alone = alone.collect::<std::result::Result<_, _>>()?;
         let outcome = Outcome::new(experiment.labels(), splits)?;
         let first = trials.first().filter(|_| experiment.compares);
         let difference = first.map(|first| outcome.difference_from(&first.outcome)).transpose()?;
-        trials.push(Trial { options, chosen, outcome, difference, seconds, diagnostics, heat });
+        trials.push(Trial {
+            options,
+            chosen,
+            outcome,
+            difference,
+            weights,
+            alone,
+            seconds,
+            diagnostics,
+            heat,
+        });
     }
     Ok(trials)
 }
@@ -41,6 +56,14 @@ struct Svms<'a> {
 
 impl Learner for Svms<'_> {
     type Tested = ScoredSplit;
+
+    fn truth(&self) -> Truth<'_> {
+        Truth::Classes(self.experiment.labels())
+    }
+
+    fn tests_parts(&self) -> bool {
+        self.experiment.tests_parts
+    }
 
     fn learn(
         &self,

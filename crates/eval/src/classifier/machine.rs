@@ -2,13 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 use setkern_kernels::Gram;
-use setkern_pipeline::Options;
+use setkern_pipeline::{Options, SvmLoss};
 
-use crate::study::error::Result;
+use crate::solvers::least_squares;
+use crate::solvers::observer::complete;
+use crate::study::error::{Error, Result};
 use crate::study::space::{Scaling, Space};
 use crate::{
-    ClassWeights, Labels, LinearModel, LinearSvm, Observer, Outcome, ScoredSplit, Split, Status,
-    Svm, SvmModel, Vectors,
+    ClassWeights, Labels, LinearModel, LinearSvm, Outcome, Relay, ScoredSplit, Split, Status, Svm,
+    SvmModel, Vectors,
 };
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -48,7 +50,7 @@ impl Trainer<'_> {
         options: &Options,
         labels: &Labels,
         train: &[usize],
-        observer: &dyn Observer,
+        observer: &Relay<'_>,
     ) -> Result<Machine> {
         let weights = if options.balanced == Some(true) {
             ClassWeights::Balanced
@@ -65,6 +67,13 @@ impl Trainer<'_> {
                 return Ok(Machine::Linear(svm.solve(*vectors, labels, train, observer)?));
             }
         };
+        if options.loss == Some(SvmLoss::Squared) {
+            let model = least_squares::solve(gram, cost, labels, train, observer)?;
+            complete(observer, labels.classes().len());
+            return model.map(Machine::Kernel).ok_or_else(|| {
+                Error::Invalid("the Gram matrix is indefinite, so the squared loss has no minimum; use --loss hinge".into())
+            });
+        }
         let svm = Svm::new(cost)?.with_weights(weights)?;
         let Some(repair) = options.repair else {
             return Ok(Machine::Kernel(svm.solve(kernel, labels, train, observer)?));
@@ -114,7 +123,7 @@ impl Trainer<'_> {
         options: &Options,
         labels: &Labels,
         splits: Vec<Split>,
-        observer: &dyn Observer,
+        observer: &Relay<'_>,
     ) -> Result<Outcome> {
         let scored = |split: Split| {
             let machine = self.train(options, labels, &split.train, observer)?;

@@ -41,6 +41,7 @@ pub use model::Model;
 pub use trial::Trial;
 pub use tuning::tuning_rows;
 
+pub use crate::study::candidate::Seconds;
 use crate::study::error;
 pub use crate::study::error::Error;
-pub use crate::study::execution::Seconds;
+pub use crate::study::weighing::Weight;

@@ -11,7 +11,8 @@ use super::machine::Machine;
 use crate::solvers::observer::announce;
 use crate::study::error::{Error, Result};
 use crate::study::space::Space;
-use crate::study::stored::{AnyModel, CLASSIFIER};
+use crate::study::stored::{AnyModel, CLASSIFIER, get_weights, put_weights};
+use crate::study::weighing::{Truth, Weight};
 use crate::{Calibration, Relay, Status, Stop, SvmModel, best_class};
 
 const CALIBRATION_FOLDS: usize = 5;
@@ -34,6 +35,7 @@ pub struct Model {
     head: Head,
     /// Present exactly when the machine is a kernel SVM.
     support: Option<StoredSets>,
+    weights: Vec<Weight>,
 }
 
 impl Model {
@@ -45,10 +47,10 @@ impl Model {
     pub fn train(options: &Options, examples: &Examples, run: Run<'_>) -> Result<Self> {
         let (corpus, labels) = (examples.source.items("a model")?, &examples.labels);
         labels.check_contrast()?;
-        let fit = Fit::new(options, corpus, run)?;
+        let (fit, space, weights) =
+            Space::of_training(options, corpus, Truth::Classes(labels), run)?;
         let (options, all) = (fit.options(), Vec::from_iter(0..corpus.len()));
-        let spaces = Space::all(std::slice::from_ref(&fit), corpus, None, run)?;
-        let trainer = spaces[0].trainer()?;
+        let trainer = space.trainer()?;
 
         let folds = examples.inner_folds(&all, CALIBRATION_FOLDS, options.seed.unwrap_or_default());
         let observer = &Relay::as_stage("SVM and calibration", run.monitor);
@@ -88,7 +90,7 @@ impl Model {
             machine,
             calibration,
         };
-        Ok(Self { fit, head, support })
+        Ok(Self { fit, head, support, weights })
     }
 
     /// Writes the model atomically, as one safetensors file with a checksum.
@@ -96,6 +98,7 @@ impl Model {
         let mut archive = Archive::default();
         self.fit.store(&mut archive)?;
         archive.put("classifier", &self.head)?;
+        put_weights(&mut archive, &self.weights)?;
         if let Some(support) = &self.support {
             support.store(&mut archive)?;
         }
@@ -131,12 +134,24 @@ impl Model {
         if !fits || counts != [head.classes.len(); 2] {
             return Err(archive.damaged("its parts do not fit together").into());
         }
-        Ok(Self { fit, head, support })
+        Ok(Self { fit, head, support, weights: get_weights(archive)? })
     }
 
     /// The options it was trained with, all resolved.
     pub fn options(&self) -> &Options {
         self.fit.options()
+    }
+
+    /// The same model, which looks for its network under another name or in another folder. The
+    /// weights must still be those that it was trained with.
+    pub fn with_network(self, name: &str) -> Result<Self> {
+        Ok(Self { fit: self.fit.with_network(name)?, ..self })
+    }
+
+    /// If it was trained with `auto`, each part's weight; else none. Its [`options`](Self::options)
+    /// are the plain sum of the parts whose weight is above 0.
+    pub fn weights(&self) -> &[Weight] {
+        &self.weights
     }
 
     /// The class names, in the order of the scores.

@@ -5,7 +5,7 @@ use setkern_report::{GramMatrix, Mistake, Report, Row};
 use super::{Experiment, Trial};
 use crate::study::drawing::MISTAKES;
 use crate::study::error::Result;
-use crate::study::rows::{TUNED, as_flags, row_phrases};
+use crate::study::rows::{TUNED, as_flags, report_parts, row_phrases};
 use crate::{Outcome, Roc, ScoredSplit, best_class};
 
 /// Points of a mean curve on each side of its EER. They crowd toward it.
@@ -49,6 +49,10 @@ impl Experiment<'_> {
         (row.auc, row.average_precision) = (Some(outcome.auc()), Some(outcome.average_precision()));
         row.seconds = Some(trial.seconds.total);
         row.options = as_flags(&trial.options);
+        row.parts = report_parts(
+            &trial.weights,
+            trial.alone.iter().map(|alone| [alone.eer(), alone.accuracy()]),
+        );
         row.class_eer = vec![f64::NAN; labels.classes().len()];
         outcome.classes().iter().for_each(|class| row.class_eer[class.class] = class.eer);
 

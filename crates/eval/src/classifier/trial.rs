@@ -3,7 +3,8 @@
 use setkern_kernels::Diagnostics;
 use setkern_pipeline::Options;
 
-use crate::study::execution::{Heat, Seconds};
+use crate::study::candidate::{Heat, Seconds};
+use crate::study::weighing::Weight;
 use crate::{Difference, Outcome};
 
 /// The result of one row of an [`Experiment`](super::Experiment).
@@ -18,6 +19,11 @@ pub struct Trial {
     pub outcome: Outcome,
     /// Its figures less those of the first row, with paired intervals; `None` in the first row.
     pub difference: Option<Difference>,
+    /// With `auto`, each part's weight, as a mean over the splits; else empty.
+    pub weights: Vec<Weight>,
+    /// With `auto` and [`with_parts_alone`](super::Experiment::with_parts_alone), how each part
+    /// does by itself; else empty.
+    pub alone: Vec<Outcome>,
     /// The time it took.
     pub seconds: Seconds,
     /// For `cdk-paper`, and for `cdk` with a tolerance: on the sets of the first fit.

@@ -15,6 +15,7 @@ fn grid(options: &Options, corpus: Option<&Corpus>) -> Result<Vec<(&'static str,
 /// Groups unresolved options into one row for each feature and kernel, and widens each by a
 /// built-in grid over the options it leaves unset, around their defaults for `corpus`.
 pub fn tuning_rows(combinations: &[Options], corpus: Option<&Corpus>) -> Result<Vec<Vec<Options>>> {
+    let key = |options: &Options| (options.features, options.kernel, options.is_auto());
     let mut rows: Vec<Vec<Options>> = Vec::new();
     for options in combinations {
         let mut candidates = vec![options.clone()];
@@ -24,10 +25,7 @@ pub fn tuning_rows(combinations: &[Options], corpus: Option<&Corpus>) -> Result<
             });
             candidates = widened.collect::<std::result::Result<_, _>>()?;
         }
-        match rows
-            .iter_mut()
-            .find(|row| (row[0].features, row[0].kernel) == (options.features, options.kernel))
-        {
+        match rows.iter_mut().find(|row| key(&row[0]) == key(options)) {
             Some(row) => row.extend(candidates),
             None => rows.push(candidates),
         }

@@ -16,7 +16,7 @@ use super::observer::{Observer, proceed};
 pub(super) const PANEL: usize = 256;
 
 /// A symmetric matrix. Each panel holds [`PANEL`] columns, from the first one's diagonal down.
-pub(super) struct Symmetric(Vec<Mat<f64>>);
+pub(crate) struct Symmetric(Vec<Mat<f64>>);
 
 impl Symmetric {
     pub fn zeros(size: usize) -> Self {
@@ -91,7 +91,7 @@ fn add_square(panels: &mut [Mat<f64>], a: MatRef<'_, f64>, sign: f64) {
 }
 
 /// The lower triangular L of a matrix L L′.
-pub(super) struct Cholesky(Vec<Mat<f64>>);
+pub(crate) struct Cholesky(Vec<Mat<f64>>);
 
 impl Cholesky {
     /// Sets X to L⁻¹X. X may lack its first rows, if they are zero and fill whole panels.
@@ -109,15 +109,20 @@ impl Cholesky {
     /// (L L′)⁻¹ b.
     pub fn solve(&self, b: &Col<f64>) -> Col<f64> {
         let mut x = b.clone();
-        self.forward(x.as_mat_mut());
+        self.solve_in_place(x.as_mat_mut());
+        x
+    }
+
+    /// Sets X to (L L′)⁻¹ X.
+    pub fn solve_in_place(&self, mut x: MatMut<'_, f64>) {
+        self.forward(x.rb_mut());
         for (p, panel) in self.0.iter().enumerate().rev() {
             let (corner, below) = panel.split_at_row(panel.ncols());
-            let rows = x.as_mat_mut().subrows_mut(p * PANEL, panel.nrows());
+            let rows = x.rb_mut().subrows_mut(p * PANEL, panel.nrows());
             let (mut head, tail) = rows.split_at_row_mut(panel.ncols());
             matmul(head.rb_mut(), Accum::Add, below.transpose(), tail.rb(), -1.0, Par::Seq);
             corner.transpose().solve_upper_triangular_in_place(head);
         }
-        x
     }
 
     /// x′ (L L′)⁻¹ x for each column x, which may lack first rows as in [`Self::forward`].

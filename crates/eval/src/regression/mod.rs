@@ -22,7 +22,7 @@
 //! # Ok::<(), setkern_eval::regression::Error>(())
 //! ```
 
-mod cholesky;
+pub(crate) mod cholesky;
 mod dual;
 mod error;
 mod folds;

@@ -2,7 +2,7 @@
 
 use setkern_pipeline::{Corpus, Estimate, Options, Run};
 
-use super::{Examples, Seconds, learning};
+use super::{Examples, Seconds, Weight, learning};
 use crate::regression::Outcome;
 use crate::study::design::{Design, Protocol};
 use crate::study::error::Result;
@@ -16,6 +16,7 @@ pub struct Experiment<'a> {
     pub(super) examples: &'a Examples,
     pub(super) design: Design<'a>,
     targets: Vec<f64>,
+    pub(super) tests_parts: bool,
 }
 
 /// The result of one row of an [`Experiment`].
@@ -30,15 +31,21 @@ pub struct Trial {
     pub outcome: Outcome,
     /// Its mean absolute error less that of the first row; `None` in the first row.
     pub mae_difference: Option<Interval>,
+    /// With `auto`, each part's weight, as a mean over the splits; else empty.
+    pub weights: Vec<Weight>,
+    /// With `auto` and [`with_parts_alone`](Experiment::with_parts_alone), how each part does by
+    /// itself; else empty.
+    pub alone: Vec<Outcome>,
     /// The time it took.
     pub seconds: Seconds,
 }
 
 /// The options that have no effect on a regression.
-pub const IGNORED: [&str; 3] = ["cost", "balanced", "repair"];
+pub const IGNORED: [&str; 4] = ["cost", "loss", "balanced", "repair"];
 
 fn without_svm(mut options: Options) -> Options {
     options.cost = None;
+    options.loss = None;
     options.balanced = None;
     options.repair = None;
     options
@@ -66,18 +73,29 @@ impl<'a> Experiment<'a> {
             protocol: Protocol::Folds,
             splits: examples.folds(&Vec::from_iter(0..targets.len()), folds, seed)?,
         };
-        Ok(Self { examples, design, targets })
+        Ok(Self { examples, design, targets, tests_parts: false })
     }
 
     /// Trains and fits on `train` and tests on `test`.
     pub fn train_and_test(train: &'a Examples, test: &'a Examples) -> Result<Self> {
         let design = Design::train_and_test(&train.source, train.groups.as_deref(), &test.source)?;
-        Ok(Self { examples: train, design, targets: [train.targets(), test.targets()].concat() })
+        Ok(Self {
+            examples: train,
+            design,
+            targets: [train.targets(), test.targets()].concat(),
+            tests_parts: false,
+        })
     }
 
     #[doc(hidden)]
     pub fn design(&self) -> &Design<'a> {
         &self.design
+    }
+
+    /// Makes trials with `auto` also test each part by itself, for the [`report`](Self::report).
+    #[must_use]
+    pub fn with_parts_alone(self, tests_parts: bool) -> Self {
+        Self { tests_parts, ..self }
     }
 
     /// The targets of all items.

@@ -4,10 +4,12 @@ use setkern_pipeline::{Options, Run};
 
 use super::{Experiment, Trial};
 use crate::regression::{Inputs, Outcome, PredictedSplit, Ridge, RidgeModel};
+use crate::study::candidate::{Candidate, Conclusion, Loss};
 use crate::study::design::INNER_FOLDS;
 use crate::study::error::Result;
-use crate::study::execution::{Candidate, Conclusion, Learner, Loss, Stage, execute};
+use crate::study::execution::{Learner, Stage, execute};
 use crate::study::space::Space;
+use crate::study::weighing::Truth;
 use crate::{Relay, Split};
 
 pub(super) const STAGE: &str = "ridge regression";
@@ -59,11 +61,12 @@ pub(super) fn trials(
     let inner = design.groups.map(|_| design.inner_folds(rows, most_folds)).transpose()?;
     let mut trials: Vec<Trial> = Vec::new();
     for row in execute(design, &Ridges { experiment, inner, run }, rows, run)? {
-        let Conclusion { options, chosen, splits, seconds, .. } = row;
+        let Conclusion { options, chosen, splits, weights, alone, seconds, .. } = row;
+        let alone = alone.into_iter().map(Outcome::new).collect::<std::result::Result<_, _>>()?;
         let outcome = Outcome::new(splits)?;
         let mae_difference =
             trials.first().and_then(|first| outcome.mae_difference_from(&first.outcome));
-        trials.push(Trial { options, chosen, outcome, mae_difference, seconds });
+        trials.push(Trial { options, chosen, outcome, mae_difference, weights, alone, seconds });
     }
     Ok(trials)
 }
@@ -78,6 +81,14 @@ struct Ridges<'a> {
 
 impl Learner for Ridges<'_> {
     type Tested = PredictedSplit;
+
+    fn truth(&self) -> Truth<'_> {
+        Truth::Values(self.experiment.targets())
+    }
+
+    fn tests_parts(&self) -> bool {
+        self.experiment.tests_parts
+    }
 
     fn learn(
         &self,

@@ -2,7 +2,7 @@
 //! [regression](crate::regression).
 //!
 //! It mirrors [`classifier`](crate::classifier) and shares its error type. The SVM's options
-//! (`cost`, `balanced` and `repair`) have no effect, and λ is chosen on the training items.
+//! (`cost`, `loss`, `balanced` and `repair`) have no effect, and λ is chosen on the training items.
 //!
 //! ```
 //! use setkern_eval::regressor::{Examples, Experiment, Model};
@@ -42,5 +42,6 @@ pub use examples::Examples;
 pub use experiment::{Experiment, IGNORED, Trial, tuning_rows};
 pub use model::Model;
 
+pub use crate::study::candidate::Seconds;
 pub use crate::study::error::Error;
-pub use crate::study::execution::Seconds;
+pub use crate::study::weighing::Weight;

@@ -11,7 +11,8 @@ use crate::Relay;
 use crate::regression::{Ridge, RidgeModel};
 use crate::study::error::{Error, Result};
 use crate::study::space::Space;
-use crate::study::stored::{AnyModel, REGRESSOR};
+use crate::study::stored::{AnyModel, REGRESSOR, get_weights, put_weights};
+use crate::study::weighing::{Truth, Weight};
 
 /// Everything that prediction needs: the resolved options, the fitted kernel, and either all
 /// training sets with their coefficients or, with landmarks, one vector of weights.
@@ -23,6 +24,7 @@ pub struct Model {
     ridge: RidgeModel,
     /// Absent exactly when the kernel makes each set a vector.
     support: Option<StoredSets>,
+    weights: Vec<Weight>,
 }
 
 impl Model {
@@ -42,16 +44,16 @@ impl Model {
         if keeps_sets {
             check_room(corpus.len(), corpus.len(), run)?;
         }
-        let fit = Fit::new(options, corpus, run)?;
-        let spaces = Space::all(std::slice::from_ref(&fit), corpus, None, run)?;
-        let inputs = spaces[0].inputs(corpus.len(), run)?;
+        let (fit, space, weights) =
+            Space::of_training(options, corpus, Truth::Values(targets), run)?;
+        let inputs = space.inputs(corpus.len(), run)?;
         let all = Vec::from_iter(0..corpus.len());
         run.monitor.start(STAGE, 1);
         let observer = &Relay::only_cancelling(run.monitor);
         let ridge = Ridge::default().train_observed(inputs, targets, &all, observer)?;
         run.monitor.advance(1);
         let support = keeps_sets.then(|| StoredSets::new(&fit, corpus, run)).transpose()?;
-        Ok(Self { fit, ridge, support })
+        Ok(Self { fit, ridge, support, weights })
     }
 
     /// Writes the model atomically, as one safetensors file with a checksum.
@@ -59,6 +61,7 @@ impl Model {
         let mut archive = Archive::default();
         self.fit.store(&mut archive)?;
         archive.put("ridge", &self.ridge)?;
+        put_weights(&mut archive, &self.weights)?;
         if let Some(support) = &self.support {
             support.store(&mut archive)?;
         }
@@ -84,12 +87,24 @@ impl Model {
         if support.as_ref().is_some_and(|support| support.len() != ridge.coefficients().len()) {
             return Err(archive.damaged("its parts do not fit together").into());
         }
-        Ok(Self { fit, ridge, support })
+        Ok(Self { fit, ridge, support, weights: get_weights(archive)? })
     }
 
     /// The options it was trained with, all resolved.
     pub fn options(&self) -> &Options {
         self.fit.options()
+    }
+
+    /// The same model, which looks for its network under another name or in another folder. The
+    /// weights must still be those that it was trained with.
+    pub fn with_network(self, name: &str) -> Result<Self> {
+        Ok(Self { fit: self.fit.with_network(name)?, ..self })
+    }
+
+    /// If it was trained with `auto`, each part's weight; else none. Its [`options`](Self::options)
+    /// are the plain sum of the parts whose weight is above 0.
+    pub fn weights(&self) -> &[Weight] {
+        &self.weights
     }
 
     /// The weight of the ridge penalty, in the kernel's own units.

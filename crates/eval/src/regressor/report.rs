@@ -6,7 +6,7 @@ use super::{Experiment, Trial};
 use crate::regression::Prediction;
 use crate::study::drawing::MISTAKES;
 use crate::study::error::Result;
-use crate::study::rows::{TUNED, as_flags, row_phrases};
+use crate::study::rows::{TUNED, as_flags, report_parts, row_phrases};
 
 impl Experiment<'_> {
     /// The report on `trials`, whose rows are told apart by the options named in `varied`. Add
@@ -44,6 +44,10 @@ impl Experiment<'_> {
         row.lambda = Some(outcome.lambda());
         row.seconds = Some(trial.seconds.total);
         row.options = as_flags(&trial.options);
+        row.parts = report_parts(
+            &trial.weights,
+            trial.alone.iter().map(|alone| [alone.metrics.mae, alone.metrics.rmse]),
+        );
         (row.truth, row.predicted) =
             outcome.predictions().map(|one| (one.truth, one.value)).unzip();
 

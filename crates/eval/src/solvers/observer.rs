@@ -100,6 +100,12 @@ pub(crate) fn announce(observer: &dyn Observer, problems: usize) {
     observer.start(UNITS_PER_CLASS * problems as u64);
 }
 
+/// Tells `observer` that so many problems were solved in one step.
+#[cfg(feature = "classifier")]
+pub(crate) fn complete(observer: &dyn Observer, problems: usize) {
+    observer.advance(UNITS_PER_CLASS * problems as u64);
+}
+
 /// The observer asked to stop.
 pub(crate) struct Cancelled;
 

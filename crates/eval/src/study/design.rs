@@ -195,13 +195,25 @@ impl<'a> Design<'a> {
         Ok(total)
     }
 
+    /// `options`, with the parts that `auto` picks for these items and the size of a training part.
+    pub fn planned(&self, options: &Options) -> Result<Options> {
+        if !options.is_auto() {
+            return Ok(options.clone());
+        }
+        Ok(self.source.items("auto")?.planned_for(
+            options,
+            self.splits[0].train.len(),
+            self.items(),
+        )?)
+    }
+
     pub(crate) fn resolve(&self, rows: &[Vec<Options>]) -> Result<Vec<Vec<Options>>> {
         let row = |row: &Vec<Options>| {
             let mut resolved = Vec::new();
             for options in row {
                 let options = match self.source.corpus() {
-                    Some(corpus) => corpus.resolve(options)?,
-                    None => options.resolved_for_matrix()?,
+                    Some(corpus) => corpus.resolve(&self.planned(options)?)?,
+                    None => self.planned(options)?.resolved_for_matrix()?,
                 };
                 resolved.extend((!resolved.contains(&options)).then_some(options));
             }

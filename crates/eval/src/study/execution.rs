@@ -2,65 +2,14 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
-use std::time::Instant;
 
-use serde::Serialize;
-use setkern_kernels::Diagnostics;
-use setkern_pipeline::{Corpus, Fit, KernelKind, Options, Run};
+use setkern_pipeline::{Corpus, Fit, KernelKind, Options, Run, Separate};
 
+use super::candidate::{Candidate, Conclusion, conclude, timed};
 use super::design::{Design, Source};
 use super::error::Result;
 use super::space::{Scaling, Space};
-
-/// Where a row's time went. Work that rows share is divided among them, except the extraction of
-/// features, which each row that uses them shows in full.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Seconds {
-    /// Extracting features. With landmarks they are streamed, and count under `gram`.
-    pub features: f64,
-    /// Fitting the kernel.
-    pub fit: f64,
-    /// The Gram matrix or the embedding.
-    pub gram: f64,
-    /// Training and scoring: the SVMs, or the ridge regression that takes their place.
-    pub svm: f64,
-    /// The sum of these.
-    pub total: f64,
-}
-
-/// Kernel values among a sample of items, sorted by class.
-#[derive(Debug, Clone)]
-pub(crate) struct Heat {
-    pub(crate) items: Vec<usize>,
-    pub(crate) values: Vec<f64>,
-}
-
-/// What tuning minimises on a training part. The second number breaks ties.
-pub(crate) type Loss = [f64; 2];
-
-/// One set of options, and what is known of it so far.
-pub(crate) struct Candidate<'a, T> {
-    pub(crate) options: &'a Options,
-    /// Whether it has rivals in its row, and so needs a [`Loss`].
-    pub(crate) tuned: bool,
-    pub(crate) heat: Option<Heat>,
-    splits: Vec<(T, Loss)>,
-    seconds: Seconds,
-    diagnostics: Option<Diagnostics>,
-    /// When tuning: what is wrong with its matrix, which matters only if it wins.
-    degeneracy: Option<&'static str>,
-}
-
-impl<T> Candidate<'_, T> {
-    /// Records what `work` finds on the next splits, and how long it takes.
-    pub(crate) fn test(&mut self, work: impl FnOnce() -> Result<Vec<(T, Loss)>>) -> Result<()> {
-        let (tested, seconds) = timed(work)?;
-        self.splits.extend(tested);
-        self.seconds.svm += seconds;
-        Ok(())
-    }
-}
+use super::weighing::{Truth, Weighing};
 
 /// One kernel's values, and the splits that they serve.
 pub(crate) struct Stage<'a> {
@@ -79,23 +28,18 @@ pub(crate) trait Learner {
     /// The result on one split's test part.
     type Tested: Clone;
 
+    /// The labels or targets of all items.
+    fn truth(&self) -> Truth<'_>;
+
+    /// Whether each part of an `auto` kernel is also tested by itself.
+    fn tests_parts(&self) -> bool;
+
     /// Has each candidate [test](Candidate::test) the splits of `stage`, in order.
     fn learn(
         &self,
         stage: &Stage<'_>,
         candidates: &mut [&mut Candidate<'_, Self::Tested>],
     ) -> Result<()>;
-}
-
-/// The result of a row. After tuning, the options and what describes the kernel are those of the
-/// candidate chosen most often.
-pub(crate) struct Conclusion<T> {
-    pub(crate) options: Options,
-    pub(crate) chosen: Vec<Options>,
-    pub(crate) splits: Vec<T>,
-    pub(crate) seconds: Seconds,
-    pub(crate) diagnostics: Option<Diagnostics>,
-    pub(crate) heat: Option<Heat>,
 }
 
 pub(super) fn distinct_kernels(candidates: &[Options]) -> Vec<Options> {
@@ -106,11 +50,6 @@ pub(super) fn distinct_kernels(candidates: &[Options]) -> Vec<Options> {
     kernels
 }
 
-fn timed<T>(work: impl FnOnce() -> Result<T>) -> Result<(T, f64)> {
-    let start = Instant::now();
-    Ok((work()?, start.elapsed().as_secs_f64()))
-}
-
 /// Runs `rows` of resolved options.
 pub(crate) fn execute<L: Learner>(
     design: &Design<'_>,
@@ -118,23 +57,16 @@ pub(crate) fn execute<L: Learner>(
     rows: &[Vec<Options>],
     run: Run<'_>,
 ) -> Result<Vec<Conclusion<L::Tested>>> {
-    let flat = rows.iter().flat_map(|row| {
-        row.iter().map(|options| Candidate {
-            options,
-            tuned: row.len() > 1,
-            heat: None,
-            splits: Vec::new(),
-            seconds: Seconds::default(),
-            diagnostics: None,
-            degeneracy: None,
-        })
-    });
+    let flat = rows
+        .iter()
+        .flat_map(|row| row.iter().map(|options| Candidate::new(options, row.len() > 1)));
     let mut candidates = Vec::from_iter(flat);
     let execution = Execution { design, learner, run };
     match design.source {
         Source::Matrix(gram) => execution.learn(
             &Space::Gram(Cow::Borrowed(gram), Scaling::IfExtreme),
             None,
+            0..design.splits.len(),
             &mut candidates.iter_mut().collect::<Vec<_>>(),
         )?,
         Source::Items(corpus) => {
@@ -209,19 +141,37 @@ impl<L: Learner> Execution<'_, L> {
                 .map(|kernel| Ok(Fit::new(kernel, fitted, run)?))
                 .collect::<Result<Vec<_>>>()
         })?;
+        let splits = test.map_or(0..self.design.splits.len(), |(split, _)| split..split + 1);
+        let test = test.map(|(_, test)| test);
+        // A sum of parts is never in a batch with another kernel.
+        if kernels[0].is_auto() {
+            let members =
+                candidates.iter_mut().filter(|one| one.options.essential() == *kernels[0]);
+            let mut members = Vec::from_iter(members);
+            let (parts, gram) = timed(|| {
+                let tested = test.map(|test| Separate::new(&fits[0], test, Some(fitted), run));
+                Ok((Separate::new(&fits[0], fitted, None, run)?, tested.transpose()?))
+            })?;
+            let sharers = members.len() as f64;
+            for member in &mut members {
+                member.seconds.fit += fit / sharers;
+                member.seconds.gram += gram / sharers;
+            }
+            let (parts, tested) = (&parts.0, parts.1.as_ref());
+            return splits
+                .into_iter()
+                .try_for_each(|split| self.weigh(parts, tested, split, &mut members));
+        }
         let ((spaces, tests), gram) = timed(|| {
             let spaces = Space::all(&fits, fitted, None, run)?;
-            Ok((
-                spaces,
-                test.map(|(_, test)| Space::all(&fits, test, Some(fitted), run)).transpose()?,
-            ))
+            Ok((spaces, test.map(|test| Space::all(&fits, test, Some(fitted), run)).transpose()?))
         })?;
         for (k, kernel) in kernels.iter().enumerate() {
             let mut members: Vec<_> = candidates
                 .iter_mut()
                 .filter(|candidate| candidate.options.essential() == **kernel)
                 .collect();
-            let diagnosed = test.is_none_or(|(split, _)| split == 0)
+            let diagnosed = splits.start == 0
                 && (kernel.kernel == Some(KernelKind::CdkPaper) || kernel.tolerance.is_some());
             let diagnostics = if diagnosed { fits[k].diagnostics(fitted, run)? } else { None };
             let degeneracy = match &spaces[k] {
@@ -237,61 +187,71 @@ impl<L: Learner> Execution<'_, L> {
             }
             self.learn(
                 &spaces[k],
-                test.zip(tests.as_ref()).map(|((split, _), tests)| (split, &tests[k])),
+                tests.as_ref().map(|tests| &tests[k]),
+                splits.clone(),
                 &mut members,
             )?;
         }
         Ok(())
     }
 
-    /// Trains and scores the candidates that share `space`. With `test`, the space holds only the
-    /// training part of that split.
-    fn learn(
+    /// Learns the weights of `parts` on one split's training part, and then trains on their sum.
+    fn weigh(
         &self,
-        space: &Space<'_>,
-        test: Option<(usize, &Space<'_>)>,
+        parts: &Separate<'_>,
+        test: Option<&Separate<'_>>,
+        split: usize,
         candidates: &mut [&mut Candidate<'_, L::Tested>],
     ) -> Result<()> {
+        let Self { design, learner, run } = *self;
+        let learn = |factors: &[f64], candidates: &mut [&mut Candidate<'_, L::Tested>]| {
+            let space = Space::joined(parts, factors, run)?;
+            let test = test.map(|test| Space::joined(test, factors, run)).transpose()?;
+            self.learn(&space, test.as_ref(), split..split + 1, candidates).map(|()| space)
+        };
+        let options = candidates[0].options;
+        let positions = self.places(test.is_some(), split).1;
+        let train = (&design.splits[split].train[..], &(|item| positions[item]) as _);
+        let (weighing, seconds) =
+            timed(|| Weighing::learn(options, parts, learner.truth(), train, run))?;
+        learn(&weighing.factors, candidates)?.warn_if_degenerate(run);
+
+        let sharers = candidates.len() as f64;
+        for candidate in candidates {
+            candidate.seconds.fit += seconds / sharers;
+            candidate.shares.push(weighing.shares.clone());
+            let count = if learner.tests_parts() { options.parts.len() } else { 0 };
+            candidate.alone.resize_with(count, || Candidate::new(candidate.options, false));
+            for (part, alone) in candidate.alone.iter_mut().enumerate() {
+                let only = Vec::from_iter((0..count).map(|other| f64::from(other == part)));
+                learn(&only, &mut [alone])?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The items of a space, and where each lies in it: all items, or a split's training part.
+    fn places(&self, is_training_part: bool, split: usize) -> (Vec<usize>, Vec<usize>) {
         let design = self.design;
-        let (splits, items) = match test {
-            Some((split, _)) => (split..split + 1, design.splits[split].train.clone()),
-            None => (0..design.splits.len(), Vec::from_iter(0..design.items())),
+        let items = match is_training_part {
+            true => design.splits[split].train.clone(),
+            false => Vec::from_iter(0..design.items()),
         };
         let mut positions = vec![0; design.items()];
         items.iter().enumerate().for_each(|(at, &item)| positions[item] = at);
-        let test = test.map(|(_, test)| test);
+        (items, positions)
+    }
+
+    /// Trains and scores the candidates that share `space`. With `test`, the space holds only the
+    /// training part of the one split.
+    fn learn(
+        &self,
+        space: &Space<'_>,
+        test: Option<&Space<'_>>,
+        splits: Range<usize>,
+        candidates: &mut [&mut Candidate<'_, L::Tested>],
+    ) -> Result<()> {
+        let (items, positions) = self.places(test.is_some(), splits.start);
         self.learner.learn(&Stage { space, test, splits, items, positions }, candidates)
     }
-}
-
-/// Takes each split's result from the candidate that its training part chose.
-fn conclude<T: Clone>(mut row: Vec<Candidate<'_, T>>, run: Run<'_>) -> Conclusion<T> {
-    let best = |split: usize| {
-        let loss = |candidate: usize| row[candidate].splits[split].1;
-        (0..row.len()).fold(0, |best, other| if loss(other) < loss(best) { other } else { best })
-    };
-    let winners: Vec<usize> = (0..row[0].splits.len()).map(best).collect();
-    let splits = winners.iter().enumerate();
-    let splits = splits.map(|(split, &winner)| row[winner].splits[split].0.clone()).collect();
-    let chosen = winners
-        .iter()
-        .filter(|_| row.len() > 1)
-        .map(|&winner| row[winner].options.clone())
-        .collect();
-
-    let mut seconds = Seconds::default();
-    for spent in row.iter().map(|candidate| candidate.seconds) {
-        seconds.features = seconds.features.max(spent.features);
-        seconds.fit += spent.fit;
-        seconds.gram += spent.gram;
-        seconds.svm += spent.svm;
-    }
-    seconds.total = seconds.features + seconds.fit + seconds.gram + seconds.svm;
-    let wins = |candidate: &usize| winners.iter().filter(|&winner| winner == candidate).count();
-    let Candidate { options, heat, diagnostics, degeneracy, .. } =
-        row.swap_remove((0..row.len()).rev().max_by_key(wins).unwrap_or_default());
-    if let Some(message) = degeneracy {
-        run.monitor.warn(message);
-    }
-    Conclusion { options: options.clone(), chosen, splits, seconds, diagnostics, heat }
 }

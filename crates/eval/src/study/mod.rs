@@ -1,5 +1,6 @@
 //! What classifiers and regressors have in common: all that needs neither labels nor targets.
 
+pub(crate) mod candidate;
 pub(crate) mod design;
 pub(crate) mod drawing;
 pub(crate) mod error;
@@ -7,6 +8,7 @@ pub(crate) mod execution;
 pub(crate) mod rows;
 pub(crate) mod space;
 pub(crate) mod stored;
+pub(crate) mod weighing;
 
 pub use design::Design;
 pub use drawing::{graph_scene, thumbnail};

@@ -1,8 +1,14 @@
 //! Naming the rows of a comparison.
 
 use setkern_pipeline::{Combine, Options};
+use setkern_report::Part;
+
+use super::weighing::Weight;
 
 fn kernel_name(options: &Options) -> String {
+    if options.is_auto() {
+        return "auto".into();
+    }
     let Some(combine) = options.combine else {
         return options.get("kernel").unwrap_or_else(|| "precomputed".into());
     };
@@ -23,6 +29,7 @@ pub fn row_labels(rows: &[&Options], varied: &[String]) -> (Vec<String>, Vec<Vec
     let cell = |options: &Options, name: &str| match name {
         "kernel" => Some(kernel_name(options)),
         "features" => options.get(name),
+        "auto" => None,
         _ => options.get(name).or_else(|| options.parts.iter().find_map(|part| part.get(name))),
     };
     let mut names: Vec<&str> = Vec::new();
@@ -53,6 +60,20 @@ pub(crate) fn row_phrases(rows: &[&Options], varied: &[String]) -> Vec<String> {
 /// The options that are set, as their flags name them.
 pub(crate) fn as_flags(options: &Options) -> Vec<(String, String)> {
     options.entries().into_iter().map(|(name, value)| (name.replace('_', "-"), value)).collect()
+}
+
+/// The parts of an `auto` row for a report, with the two `figures` of each that was tested alone.
+pub(crate) fn report_parts(
+    weights: &[Weight],
+    figures: impl Iterator<Item = [f64; 2]>,
+) -> Vec<Part> {
+    let figures = figures.map(Some).chain(std::iter::repeat(None));
+    let part = |(weight, alone): (&Weight, _)| {
+        let mut part = Part::new(&weight.name, weight.share);
+        part.alone = alone;
+        part
+    };
+    weights.iter().zip(figures).map(part).collect()
 }
 
 /// A report's note on rows that were tuned.

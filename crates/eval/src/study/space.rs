@@ -3,12 +3,15 @@
 use std::borrow::Cow;
 
 use setkern_kernels::Gram;
-use setkern_pipeline::{Corpus, Fit, Run, StoredSets};
+use setkern_pipeline::{Corpus, Fit, Joined, Options, Run, Separate, StoredSets};
 
 use super::error::Result;
+use super::weighing::{Truth, Weighing, Weight};
 
 /// Items whose features and kernel values are in memory at once while predicting.
 const BATCH: usize = 4096;
+/// The same for a sum of kernels, whose parts each have their features.
+const BATCH_OF_PARTS: usize = 1024;
 
 pub(crate) enum Space<'a> {
     Gram(Cow<'a, Gram>, Scaling),
@@ -48,6 +51,42 @@ impl Space<'_> {
             .collect())
     }
 
+    /// The sum of `parts` with these factors.
+    pub(crate) fn joined(parts: &Separate<'_>, factors: &[f64], run: Run<'_>) -> Result<Self> {
+        Ok(match parts.joined(factors, run)? {
+            Joined::Gram(gram) => Self::computed(gram),
+            Joined::Vectors(values, dim) => Self::Vectors(values, dim),
+        })
+    }
+
+    /// The kernel of a model and its training items. With `auto`, the fit is the plain sum that
+    /// their `truth` chose, and the weights say how.
+    pub(crate) fn of_training(
+        options: &Options,
+        corpus: &Corpus,
+        truth: Truth<'_>,
+        run: Run<'_>,
+    ) -> Result<(Fit, Self, Vec<Weight>)> {
+        let fit = Fit::new(options, corpus, run)?;
+        if !fit.options().is_auto() {
+            let space = Self::all(std::slice::from_ref(&fit), corpus, None, run)?.swap_remove(0);
+            return Ok((fit, space, Vec::new()));
+        }
+        let parts = Separate::new(&fit, corpus, None, run)?;
+        let all = Vec::from_iter(0..corpus.len());
+        let Weighing { shares, factors } =
+            Weighing::learn(fit.options(), &parts, truth, (&all, &|item| item), run)?;
+        let space = Self::joined(&parts, &factors, run)?;
+        space.warn_if_degenerate(run);
+        Ok((fit.with_weights(&factors)?, space, Weight::means(fit.options(), &[&shares])))
+    }
+
+    pub(crate) fn warn_if_degenerate(&self, run: Run<'_>) {
+        if let Self::Gram(gram, _) = self {
+            setkern_pipeline::warn_if_degenerate(gram, run);
+        }
+    }
+
     pub(crate) fn value(&self, i: usize, j: usize) -> f64 {
         match self {
             Self::Gram(gram, _) => gram[(i, j)],
@@ -70,7 +109,8 @@ impl Space<'_> {
         predict: impl Fn(&Self) -> Result<Vec<f64>>,
     ) -> Result<Vec<f64>> {
         let mut values = Vec::new();
-        for batch in Vec::from_iter(0..corpus.len()).chunks(BATCH) {
+        let size = if fit.options().parts.len() > 1 { BATCH_OF_PARTS } else { BATCH };
+        for batch in Vec::from_iter(0..corpus.len()).chunks(size) {
             let batch = corpus.select(batch)?;
             let space = match support {
                 Some(support) => Self::computed(support.gram(fit, &batch, run)?),

@@ -3,12 +3,25 @@
 use std::path::Path;
 
 use setkern_io::Archive;
+use setkern_pipeline::Options;
 
 use super::error::Result;
+use super::weighing::Weight;
 use crate::{classifier, regressor};
 
 pub(crate) const CLASSIFIER: &str = "model";
 pub(crate) const REGRESSOR: &str = "regressor";
+
+const WEIGHTS: &str = "weights";
+
+/// Only a model that has weights gets the entry.
+pub(crate) fn put_weights(archive: &mut Archive, weights: &[Weight]) -> Result<()> {
+    if weights.is_empty() { Ok(()) } else { Ok(archive.put(WEIGHTS, &weights)?) }
+}
+
+pub(crate) fn get_weights(archive: &Archive) -> Result<Vec<Weight>> {
+    Ok(archive.get::<Option<_>>(WEIGHTS)?.unwrap_or_default())
+}
 
 /// What a model file holds.
 #[derive(Debug)]
@@ -20,6 +33,22 @@ pub enum AnyModel {
 }
 
 impl AnyModel {
+    /// The options it was trained with, all resolved.
+    pub fn options(&self) -> &Options {
+        match self {
+            Self::Classifier(model) => model.options(),
+            Self::Regressor(model) => model.options(),
+        }
+    }
+
+    /// The same model, which looks for its network under `name`.
+    pub fn with_network(self, name: &str) -> Result<Self> {
+        match self {
+            Self::Classifier(model) => model.with_network(name).map(Self::Classifier),
+            Self::Regressor(model) => model.with_network(name).map(Self::Regressor),
+        }
+    }
+
     /// Reads the file once, so it may be a pipe.
     pub fn load(path: &Path) -> Result<Self> {
         let bytes = std::fs::read(path)

@@ -28,6 +28,13 @@ pub fn contour_points(image: &Image, max_points: Option<usize>) -> Vec<Keypoint>
     Silhouette::of(plane.view()).map(sample).unwrap_or_default()
 }
 
+/// Whether the picture shows a distinct figure on an even ground, so that its shape context follows
+/// contours and not edges.
+pub fn is_figure(image: &Image) -> bool {
+    let plane = image.plane(image.size());
+    Silhouette::of(plane.view()).is_some_and(|silhouette| silhouette.is_plain)
+}
+
 /// Up to `max_points` points spread over the picture's strongest edges.
 ///
 /// Each angle is the tangent that has the points' centroid on its right as seen on screen, so it

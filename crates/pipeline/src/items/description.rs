@@ -2,16 +2,17 @@
 
 use std::sync::Arc;
 
-use setkern_features::{Extractor, Image, colour_histograms};
-use setkern_io::{Item, Items, Picture};
+use setkern_features::{Extractor, Features, Image, colour_histograms};
+use setkern_geometry::{Constellation, Keypoint};
+use setkern_io::{Item, Picture};
 use setkern_kernels::Histograms;
 
-use super::{Kind, Set};
-use crate::Options;
+use super::{DEFAULT_NETWORK, Kind, Set};
 use crate::error::{Error, Result};
+use crate::{Corpus, Options, Run};
 
 /// Equal descriptions give equal sets, so a corpus makes them once.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Description {
     /// Without an extractor, only keypoint sets can be taken.
     Points {
@@ -23,9 +24,31 @@ pub(crate) enum Description {
     },
     Graphs,
     Molecules,
+    /// The token of the network with this name.
+    Network(String),
+    /// The vector that comes with the item.
+    Vectors,
 }
 
-fn image(picture: Picture) -> Result<Image, setkern_features::Error> {
+type Cause = Box<dyn std::error::Error>;
+
+/// A picture or a keypoint set, read once for all its descriptions.
+enum Loaded {
+    Image(Image),
+    Points(Arc<Constellation>),
+}
+
+/// A vector as a set of one point, which any kernel on descriptors can compare.
+pub(super) fn lone(vector: Vec<f32>) -> Result<Set, Cause> {
+    let dim = vector.len();
+    Ok(Set::Constellation(Arc::new(Constellation::new(
+        vec![Keypoint::new(0.0, 0.0)],
+        vector,
+        dim,
+    )?)))
+}
+
+pub(crate) fn image(picture: Picture) -> Result<Image, setkern_features::Error> {
     let (width, height) = (picture.width(), picture.height());
     match picture.channels() {
         1 => Image::from_gray8(width, height, picture.into_pixels()),
@@ -35,6 +58,13 @@ fn image(picture: Picture) -> Result<Image, setkern_features::Error> {
 
 impl Description {
     pub(crate) fn points(part: &Options) -> Self {
+        match part.features {
+            Some(Features::Network) => {
+                return Self::Network(part.network.as_deref().unwrap_or(DEFAULT_NETWORK).into());
+            }
+            Some(Features::Vectors) => return Self::Vectors,
+            _ => {}
+        }
         let limit = part.max_points.filter(|&limit| limit > 0);
         let upright = part.upright.unwrap_or_default();
         let extractor =
@@ -42,35 +72,63 @@ impl Description {
         Self::Points { extractor: part.features.map(extractor), limit }
     }
 
-    pub(super) fn apply(self, items: &Items, index: usize) -> Result<Set> {
-        let blame = |cause| Error::item(&items.names()[index], cause);
-        match self {
-            Self::Graphs => Ok(Set::Labelled(items.graph(index)?)),
-            Self::Molecules => Ok(Set::Molecule(items.molecule(index)?)),
-            _ => self.set_of(items.load(index)?).map_err(blame),
-        }
-    }
-
-    fn set_of(self, item: Item) -> Result<Set, Box<dyn std::error::Error>> {
+    fn of(&self, item: &Loaded, corpus: &Corpus) -> Result<Set, Cause> {
         let points = match (item, self) {
-            (Item::Picture(picture), Self::Colours { side }) => {
-                let counts = colour_histograms(&image(picture)?, side)?;
+            (Loaded::Image(image), &Self::Colours { side }) => {
+                let counts = colour_histograms(image, side)?;
                 let entries = counts.iter().map(|e| (e.cell as usize, e.colour.into(), e.count.into()));
                 return Ok(Set::Histograms(Arc::new(Histograms::new(entries)?)));
             }
-            (Item::Picture(picture), Self::Points { extractor, .. }) => extractor
+            (Loaded::Image(image), Self::Network(name)) => {
+                return lone(corpus.networks.get(name, Run::default())?.token(image)?);
+            }
+            (Loaded::Image(image), Self::Points { extractor, .. }) => extractor
                 .ok_or("it is a picture, but the kernel was set up on keypoint sets; extract its keypoints in the same way")?
-                .extract(&image(picture)?),
-            (Item::Points(_), Self::Colours { .. }) => {
+                .extract(image),
+            (Loaded::Points(_), Self::Colours { .. }) => {
                 Err("it is a keypoint set, but nested on colour counts the pixels of a picture")?
             }
-            (Item::Points(set), Self::Points { limit: Some(limit), .. }) if set.len() > limit => {
+            (Loaded::Points(set), &Self::Points { limit: Some(limit), .. }) if set.len() > limit => {
                 set.select(&Vec::from_iter(0..limit))?
             }
-            (Item::Points(set), _) => set,
-            (Item::Picture(_), _) => Err("it is a picture")?,
+            (Loaded::Points(set), _) => return Ok(Set::Constellation(Arc::clone(set))),
+            (Loaded::Image(_), _) => Err("it is a picture")?,
         };
         Ok(Set::Constellation(Arc::new(points)))
+    }
+}
+
+impl Corpus {
+    /// One item's set under each description. A picture is decoded once for all of them.
+    pub(super) fn describe_item(&self, index: usize, wanted: &[&Description]) -> Result<Vec<Set>> {
+        let items = self.items();
+        let blame = |cause: Cause| Error::item(&items.names()[index], cause);
+        let load = || -> Result<Loaded> {
+            Ok(match items.load(index)? {
+                Item::Picture(picture) => {
+                    Loaded::Image(image(picture).map_err(|cause| blame(cause.into()))?)
+                }
+                Item::Points(set) => Loaded::Points(Arc::new(set)),
+            })
+        };
+        let mut loaded = None;
+        let set = |description: &&Description| {
+            match description {
+            Description::Graphs => Ok(Set::Labelled(items.graph(index)?)),
+            Description::Molecules => Ok(Set::Molecule(items.molecule(index)?)),
+            Description::Vectors => Err(Error::Mismatch(
+                "the kernel compares a vector of each item, but these items have none; give them in Python as Items(items, vectors=...), or in Rust with Corpus::with_vectors".into(),
+            )),
+            _ => {
+                let item = match &mut loaded {
+                    Some(item) => item,
+                    unread => unread.insert(load()?),
+                };
+                description.of(item, self).map_err(blame)
+            }
+        }
+        };
+        wanted.iter().map(set).collect()
     }
 }
 

@@ -3,11 +3,14 @@
 mod corpus;
 mod description;
 mod encoding;
+mod extraction;
 mod kind;
+mod network;
 mod sets;
 
 pub use corpus::Corpus;
-pub(crate) use description::Description;
+pub(crate) use description::{Description, image};
 pub(crate) use encoding::{Encoding, each, encode};
 pub(crate) use kind::Kind;
+pub(crate) use network::DEFAULT_NETWORK;
 pub(crate) use sets::{Operands, Points, Set, Typed, typed};

@@ -21,9 +21,14 @@ impl<'a> Combination<'a> {
     /// Takes the next part's unnormalised matrix.
     pub(crate) fn add(&mut self, raw: Gram) -> Result<()> {
         let part = &self.options.components()[self.vanished.len()];
-        self.vanished.push(raw.own_values().iter().all(|&own| own == 0.0));
-        let gram = raw.with_norm(part.gram_norm.unwrap_or_default());
-        let weight = part.weight.unwrap_or(1.0);
+        let vanishes = raw.own_values().iter().all(|&own| own == 0.0);
+        self.join(raw.with_norm(part.gram_norm.unwrap_or_default()), vanishes)
+    }
+
+    /// Takes the next part's normalised matrix.
+    pub(super) fn join(&mut self, gram: Gram, vanishes: bool) -> Result<()> {
+        let weight = self.options.components()[self.vanished.len()].weight.unwrap_or(1.0);
+        self.vanished.push(vanishes);
         self.total = Some(match (self.options.combine, self.total.take()) {
             (None, _) => gram,
             (Some(Combine::Sum), None) => gram.scaled(weight)?,

@@ -47,7 +47,8 @@ impl Estimate {
     /// For `pairs` pairs of sets like those of `corpus`. It extracts the features, which the job
     /// then reuses.
     pub fn new(options: &Options, corpus: &Corpus, pairs: u64, run: Run<'_>) -> Result<Self> {
-        let options = corpus.resolve(options)?;
+        let options = corpus.pin(options, run)?;
+        corpus.extract_resolved(&options, run)?;
         let mut estimate = Self {
             pairs,
             seconds: 0.0,

@@ -4,6 +4,7 @@
 mod combination;
 mod degeneracy;
 mod estimate;
+mod separate;
 mod strangers;
 mod sweep;
 
@@ -12,6 +13,7 @@ use setkern_kernels::{Assembly, Gram, TileStore};
 pub(crate) use combination::{Combination, weigh_vector};
 pub use degeneracy::{degeneracy, warn_if_degenerate};
 pub use estimate::Estimate;
+pub use separate::{Joined, Separate};
 pub use sweep::{batches, grams};
 
 use crate::error::{Error, Result};

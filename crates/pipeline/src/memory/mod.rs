@@ -20,7 +20,9 @@ pub fn parse_memory(text: &str) -> Result<u64> {
 }
 
 impl Run<'_> {
-    pub(crate) fn available_memory(&self) -> u64 {
+    /// The bytes that this run may still take.
+    #[doc(hidden)]
+    pub fn available_memory(&self) -> u64 {
         system::available(self.memory)
     }
 

@@ -31,7 +31,7 @@ pub(super) fn norms() -> Axis {
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Traits {
     pub(super) labels: bool,
-    pub(super) attributes: bool,
+    pub(crate) attributes: bool,
 }
 
 impl Traits {

@@ -1,5 +1,6 @@
 //! `landmarks`: each item as one vector.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use setkern_kernels::{self as kernels, Embedding};
@@ -8,6 +9,7 @@ use super::{Learner, Part};
 use crate::error::{Error, Result};
 use crate::items::{Points, Set, typed};
 use crate::matrix::weigh_vector;
+use crate::part::FittedPart;
 use crate::{Corpus, Fit, Options, Run};
 
 pub(super) fn learner(part: &Options, count: usize) -> Result<Learner> {
@@ -53,16 +55,24 @@ impl Fit {
         let mut vectors =
             run.reserve(corpus.len() * dim, what, "use fewer --landmarks, or --limit")?;
         vectors.resize(corpus.len() * dim, 0.0);
-        let mut first = 0;
-        for (fitted, part) in self.parts.iter().zip(self.options().components()) {
-            self.check_descriptor(part, corpus)?;
-            fitted.stream(part, corpus, run, |item, set| {
-                let vector = typed::<Arc<[f32]>>(&[set])?.remove(0);
-                weigh_vector(part, &vector, &mut vectors[item * dim + first..]);
-                Ok(())
-            })?;
-            first += fitted.kernel().map_or(0, Embedding::dim);
-        }
+        let parts = Vec::from_iter(self.parts.iter().zip(self.options().components()));
+        parts.iter().try_for_each(|(_, part)| self.check_descriptor(part, corpus, run))?;
+        let blocks = self.blocks();
+        FittedPart::stream(&parts, corpus, run, |part, item, set| {
+            let vector = typed::<Arc<[f32]>>(&[set])?.remove(0);
+            weigh_vector(parts[part].1, &vector, &mut vectors[item * dim + blocks[part].start..]);
+            Ok(())
+        })?;
         Ok((vectors, dim))
+    }
+
+    /// Where each part lies in the vectors of [`embed`](Self::embed).
+    pub(crate) fn blocks(&self) -> Vec<Range<usize>> {
+        let block = |end: &mut usize, part: &FittedPart| {
+            let start = *end;
+            *end += part.kernel().map_or(0, Embedding::dim);
+            Some(start..*end)
+        };
+        self.parts.iter().scan(0, block).collect()
     }
 }

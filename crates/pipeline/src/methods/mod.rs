@@ -7,6 +7,7 @@ mod points;
 pub(crate) mod rank;
 
 use serde::{Deserialize, Serialize};
+use setkern_features::Features;
 use setkern_kernels::{Base, CdkPaper, DescriptorNorm, Landmarks, Rank};
 
 pub(crate) use cdk::PARTITION;
@@ -112,7 +113,14 @@ impl Options {
     }
 
     pub(crate) fn kernel_kind(&self) -> KernelKind {
-        self.kernel.or_else(|| self.suitable().next()).unwrap_or_default()
+        // One point has no context.
+        let of_whole = self.is_whole().then_some(KernelKind::Sum);
+        self.kernel.or(of_whole).or_else(|| self.suitable().next()).unwrap_or_default()
+    }
+
+    /// Whether one part describes each item by one vector.
+    pub(crate) fn is_whole(&self) -> bool {
+        self.features.is_some_and(Features::is_whole)
     }
 
     pub(crate) fn check_kind(&self) -> Result<()> {

@@ -14,7 +14,11 @@ use crate::memory::{Needs, Shape};
 pub(super) fn reads(part: &Options, name: &str) -> bool {
     match part.kind() {
         Kind::Graphs => graphs::OPTIONS.contains(&name),
-        _ => matches!(name, "max_points" | "upright" | "descriptor_norm" | "whiten"),
+        _ => match name {
+            "max_points" | "upright" => !part.is_whole(),
+            "network" | "network_digest" => part.features == Some(Features::Network),
+            _ => matches!(name, "descriptor_norm" | "whiten"),
+        },
     }
 }
 
@@ -69,19 +73,25 @@ pub(super) fn defaults(part: &Options) -> Options {
         return graphs::defaults();
     }
     let is_sharp = matches!(part.features, Some(Features::ShapeContext | Features::SelfSimilarity));
-    // Normalising three channels would discard their brightness.
-    let is_colour = part.features == Some(Features::Colour);
+    let norm = match part.features {
+        // Normalising three channels would discard their brightness.
+        Some(Features::Colour) => DescriptorNorm::None,
+        _ if part.is_whole() => DescriptorNorm::L2,
+        _ => DescriptorNorm::Root,
+    };
     Options {
         base: Some(Base::Gaussian),
         beta: Some(if part.whitens() {
             0.5
+        } else if part.is_whole() {
+            4.0
         } else if is_sharp {
             0.1
         } else {
             0.2
         }),
         distance: Some(Distance::Squared),
-        descriptor_norm: Some(if is_colour { DescriptorNorm::None } else { DescriptorNorm::Root }),
+        descriptor_norm: Some(norm),
         ..Options::default()
     }
 }

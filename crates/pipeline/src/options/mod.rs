@@ -1,5 +1,6 @@
 //! The one set of options behind the command line, configuration files and Rust callers.
 
+mod naming;
 mod resolve;
 
 use serde::{Deserialize, Serialize};
@@ -7,6 +8,8 @@ use serde_json::Value;
 use setkern_features::Features;
 use setkern_geometry::{Angles, Frame};
 use setkern_kernels::{Base, ContextNorm, DescriptorNorm, Distance, GramNorm, Levels, Psi, Repair};
+
+pub(crate) use resolve::is_learning;
 
 use crate::error::{Error, Result};
 use crate::methods::{self, KernelKind};
@@ -22,6 +25,17 @@ pub enum Combine {
     Product,
 }
 
+/// What the SVMs pay for a decision value f on an item whose target is y = ±1.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum SvmLoss {
+    /// max(0, 1 − y f): the usual SVM.
+    Hinge,
+    /// (y − f)² / 2: the least-squares SVM, in which every training item has a say.
+    Squared,
+}
+
 /// What an option's value looks like.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
@@ -34,6 +48,8 @@ pub enum ValueKind {
     Flag,
     /// One of these words.
     Choice(&'static [&'static str]),
+    /// A name, taken as it is.
+    Text,
 }
 
 /// The first step of the pipeline that reads an option.
@@ -97,12 +113,12 @@ macro_rules! options {
             }
 
             /// These options, with those of `other` where these have none.
-            fn or(mut self, other: &Self) -> Self {
+            pub(crate) fn or(mut self, other: &Self) -> Self {
                 $($(self.$name = self.$name.or_else(|| other.$name.clone());)*)*
                 self
             }
 
-            fn retaining(mut self, keep: impl Fn(&str) -> bool) -> Self {
+            pub(crate) fn retaining(mut self, keep: impl Fn(&str) -> bool) -> Self {
                 $($(self.$name = self.$name.filter(|_| keep(stringify!($name)));)*)*
                 self
             }
@@ -110,22 +126,28 @@ macro_rules! options {
     };
 }
 
-use ValueKind::{Choice, Count, Flag, Real};
+use ValueKind::{Choice, Count, Flag, Real, Text};
 
 options! {
+    "Automatic" SetKernel {
+        auto: bool = Flag, "Combine the kernels that suit the data, or the given parts, with weights learned from the training labels";
+    }
     "Features" Points {
-        features: Features = Choice(&["sift", "dense-sift", "shape-context", "self-similarity", "colour", "nodes", "atoms"]),
+        features: Features = Choice(&["sift", "dense-sift", "shape-context", "self-similarity", "colour", "nodes", "atoms", "network", "vectors"]),
             "What to extract from pictures; with keypoints, whose defaults to take (default: sift, graphs nodes, molecules atoms)";
         max_points: usize = Count,
             "Most points in a set, 0 for no limit; keypoint files keep their first (default: 200, shape-context 80, keypoint files all)";
         upright: bool = Flag, "Descriptors ignore the points' orientations";
+        network: String = Text,
+            "A DINOv2 network, by its name on the Hugging Face hub or as a folder; it joins auto, or works alone with features network (default there: facebook/dinov2-small)";
+        network_digest: String = Text, "Refuse a network whose weights have another SHA-256";
     }
     "Kernel" PointKernel {
-        kernel: KernelKind = Choice(methods::NAMES), "The set kernel (default: cdk, molecules soap)";
+        kernel: KernelKind = Choice(methods::NAMES), "The set kernel (default: cdk, molecules soap, network sum)";
         base: Base = Choice(&["linear", "poly", "gaussian", "ncc", "hi", "chi2"]),
             "The kernel between descriptors (default: cdk linear but on graphs, cdk-paper hi or whitened linear, else gaussian)";
         alpha: f64 = Real, "Weight of the context (default: 0.6, shape-context and colour 0.3, cdk-paper 0.1, whitened cdk 2, graphs 1.5)";
-        beta: f64 = Real, "Width in exp(-D/beta) (default: 0.2, self-similarity 0.1, sum and match on shape-context 0.1, cdk on colour 0.03, cdk-paper 0.1, whitened 0.5, whitened cdk 0.67, graphs 0.5)";
+        beta: f64 = Real, "Width in exp(-D/beta) (default: 0.2, self-similarity 0.1, sum and match on shape-context 0.1, cdk on colour 0.03, cdk-paper 0.1, whitened 0.5, whitened cdk 0.67, graphs 0.5, network 4)";
         iterations: usize = Count, "Context updates, or wl's refinements; with a tolerance, the most (default: 1, graphs 3, with a tolerance 50)";
         tolerance: f64 = Real, "Iterate until the residual is at most this";
         context_norm: ContextNorm = Choice(&["point", "mean"]),
@@ -134,7 +156,7 @@ options! {
         distance: Distance = Choice(&["squared", "euclidean"]), "The distance D between descriptors (default: squared)";
         whiten: bool = Flag, "Even out the descriptors' 32 principal directions, fitted without labels";
         descriptor_norm: DescriptorNorm = Choice(&["root", "l2", "l1", "none"]),
-            "How descriptors are normalised (default: root, colour and graphs none, cdk-paper l2)";
+            "How descriptors are normalised (default: root, colour and graphs none, network l2, cdk-paper l2)";
     }
     "Kernel" SetKernel {
         gram_norm: GramNorm = Choice(&["cosine", "none", "brownian"]),
@@ -175,6 +197,8 @@ options! {
     }
     "SVM" Learning {
         cost: f64 = Real, "The SVM's C (default: 10, nested 100)";
+        loss: SvmLoss = Choice(&["hinge", "squared"]),
+            "The usual SVM, or the least-squares one, which needs a matrix (default: hinge; squared for auto, where it applies)";
         balanced: bool = Flag, "Weigh each class's errors inversely to its size";
         repair: Repair = Choice(&["clip", "shift"]), "Make an indefinite training matrix positive semidefinite (default: leave it)";
     }
@@ -209,6 +233,7 @@ impl Spec {
             Count => (text.parse::<u64>().ok().map(Value::from), "a whole number, 0 or more"),
             Flag => (word.parse::<bool>().ok().map(Value::from), "true or false"),
             Choice(words) => (words.contains(&&*word).then(|| word.into()), "one of "),
+            Text => ((!text.is_empty()).then(|| text.into()), "a name"),
         };
         let words = if let Choice(words) = self.kind { words } else { &[] };
         let expected = expected.to_owned() + &words.join(", ");
@@ -268,5 +293,9 @@ impl Options {
     /// The kernels that are computed: the parts, or these options alone.
     pub fn components(&self) -> &[Self] {
         if self.parts.is_empty() { std::slice::from_ref(self) } else { &self.parts }
+    }
+
+    pub(crate) fn components_mut(&mut self) -> &mut [Self] {
+        if self.parts.is_empty() { std::slice::from_mut(self) } else { &mut self.parts }
     }
 }

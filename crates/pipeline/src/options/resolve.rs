@@ -3,16 +3,16 @@
 use setkern_features::Features;
 use setkern_kernels::GramNorm;
 
-use super::{Combine, Options, Spec, Stage};
+use super::{Combine, Options, Spec, Stage, SvmLoss};
 use crate::Corpus;
 use crate::error::{Error, Result};
-use crate::items::{Description, Kind};
+use crate::items::{DEFAULT_NETWORK, Description, Kind};
 use crate::methods::{Axis, PARTITION, Traits};
 
 /// Read by every kernel, as are the options of later stages.
-const COMMON: &[&str] = &["features", "kernel", "gram_norm", "rank", "landmarks", "seed"];
+const COMMON: &[&str] = &["auto", "features", "kernel", "gram_norm", "rank", "landmarks", "seed"];
 
-fn is_learning(name: &str) -> bool {
+pub(crate) fn is_learning(name: &str) -> bool {
     Spec::named(name).is_some_and(|spec| spec.stage == Stage::Learning)
 }
 
@@ -33,7 +33,8 @@ impl Options {
     ///
     /// `pictures` says whether the items are pictures. Keypoint sets have their features already,
     /// so there `features` only selects that descriptor's defaults. Graphs and molecules need their
-    /// `features`, which [`Corpus::resolve`] sets.
+    /// `features`, which [`Corpus::resolve`] sets; it also picks the parts of `auto`, which is
+    /// only checked here.
     /// Resolving twice changes nothing, so stored options are safe from later defaults.
     pub fn resolved(&self, pictures: bool) -> Result<Self> {
         if self.parts.is_empty() {
@@ -42,11 +43,15 @@ impl Options {
                     "combine and weight need [[parts]] in a configuration file",
                 ));
             }
-            return self.clone().resolved_alone(pictures);
+            let alone = Self { auto: None, ..self.clone() }.resolved_alone(pictures)?;
+            return Ok(if self.is_auto() { self.clone() } else { alone });
         }
         let combine = self.combine.unwrap_or(Combine::Sum);
+        if self.is_auto() && combine != Combine::Sum {
+            return Err(Error::options("auto learns the weights of a sum, not of a product"));
+        }
         let part = |part: &Self| {
-            if !part.parts.is_empty() || part.combine.is_some() {
+            if !part.parts.is_empty() || part.combine.is_some() || part.auto.is_some() {
                 return Err(Error::options("a part cannot have parts of its own"));
             }
             let weight = part.weight.unwrap_or(1.0);
@@ -61,11 +66,43 @@ impl Options {
             Ok(Self {
                 weight: Some(weight),
                 combine: None,
+                auto: None,
                 ..inherited.retaining(|name| !is_learning(name))
             })
         };
         let parts = self.parts.iter().map(part).collect::<Result<_>>()?;
-        Ok(Self { combine: Some(combine), parts, ..self.resolved_for_matrix()? })
+        let auto = self.is_auto().then_some(true);
+        let mut resolved =
+            Self { auto, combine: Some(combine), parts, ..self.resolved_for_matrix()? };
+        if self.is_auto() {
+            if !resolved.parts.iter().any(|part| part.weight > Some(0.0)) {
+                return Err(Error::options("auto needs a part whose weight is above 0"));
+            }
+            let applies = resolved.squared_loss_conflict().is_none();
+            resolved.loss = resolved.loss.or(applies.then_some(SvmLoss::Squared));
+        }
+        resolved.with_checked_loss()
+    }
+
+    fn squared_loss_conflict(&self) -> Option<&'static str> {
+        let conflicts = [
+            (self.is_embedded(), "landmarks"),
+            (self.balanced == Some(true), "balanced"),
+            (self.repair.is_some(), "repair"),
+        ];
+        conflicts.into_iter().find_map(|(is_set, name)| is_set.then_some(name))
+    }
+
+    fn with_checked_loss(self) -> Result<Self> {
+        match self.squared_loss_conflict().filter(|_| self.loss == Some(SvmLoss::Squared)) {
+            Some(name) => Err(Error::Options(format!("{name} needs the hinge loss"))),
+            None => Ok(self),
+        }
+    }
+
+    /// Whether the parts are picked for the data unless they are given, and weighed by its labels.
+    pub fn is_auto(&self) -> bool {
+        self.auto == Some(true)
     }
 
     /// Only the options that matter once the Gram matrix is given, filled in and checked.
@@ -75,7 +112,9 @@ impl Options {
             return Err(Error::Options(format!("cost must be positive and finite, not {cost}")));
         }
         let (balanced, seed) = (self.balanced.or(Some(false)), self.seed.or(Some(0)));
-        Ok(Self { cost: Some(cost), balanced, seed, repair: self.repair, ..Self::default() })
+        let Self { loss, repair, .. } = *self;
+        Self { cost: Some(cost), loss, balanced, seed, repair, ..Self::default() }
+            .with_checked_loss()
     }
 
     fn resolved_alone(mut self, pictures: bool) -> Result<Self> {
@@ -87,7 +126,7 @@ impl Options {
         }
         let own = (self.method().defaults)(&self);
         let has_points = self.kind() == Kind::Points;
-        if pictures || !has_points {
+        if pictures || !has_points || self.features == Some(Features::Vectors) {
             self.features.get_or_insert_default();
         } else if matches!(self.clone().or(&own).description()?, Description::Colours { .. }) {
             return Err(Error::options(
@@ -99,6 +138,7 @@ impl Options {
         let common = Self {
             max_points: self.features.map(Features::default_max_points),
             upright: pictures.then_some(false),
+            network: Some(DEFAULT_NETWORK.into()),
             gram_norm: Some(GramNorm::Cosine),
             ..self.resolved_for_matrix()?
         };
@@ -107,7 +147,8 @@ impl Options {
             |name: &str| self.reads(name) && (has_partition || !PARTITION.contains(&name));
         let defaults = own.or(&common).retaining(applies);
         let resolved = self.or(&defaults);
-        resolved.learner().map(|_| resolved)
+        resolved.learner()?;
+        resolved.with_checked_loss()
     }
 
     /// Whether any option of the (θ, ρ) partition is set.
@@ -130,7 +171,7 @@ impl Options {
     #[doc(hidden)]
     pub fn tuning_grid(&self, corpus: Option<&Corpus>) -> Result<Vec<Axis>> {
         let mut part = corpus.map_or_else(|| self.resolved(true), |corpus| corpus.resolve(self))?;
-        if !part.parts.is_empty() {
+        if !part.parts.is_empty() || part.is_auto() {
             return Ok(Vec::new());
         }
         if part.kind() == Kind::Points {

@@ -84,7 +84,7 @@ impl Fit {
         }
         let archive = Archive::read(path, KIND, VERSION)?;
         let fit = Self::load(&archive)?;
-        let wanted = corpus.resolve(options)?.essential();
+        let wanted = corpus.pin(options, run)?.essential();
         let cause = match fit.options.essential().difference(&wanted) {
             Some(difference) => format!("with other options ({difference})"),
             None if archive.get::<String>("data")? != data => "from other data".into(),

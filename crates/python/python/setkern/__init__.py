@@ -11,6 +11,7 @@ from ._datasets import Dataset, load_dataset, save_keypoints
 from ._inspect import Definiteness, Links, definiteness, match_points, point_block
 from ._items import Items
 from ._kernels import (
+    Auto,
     Cdk,
     CdkPaper,
     Combination,
@@ -36,6 +37,7 @@ from ._transformers import Extractor, SetKernel
 __version__ = VERSION
 
 __all__ = [
+    "Auto",
     "Cdk",
     "CdkPaper",
     "Classifier",

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass
-from os import PathLike
+from os import PathLike, fspath
 from typing import Any
 
 import numpy as np
@@ -25,7 +25,8 @@ class Classifier(OneVersusAll, Stored):
     """A kernel, its SVMs and their calibration, in a file that the ``setkern`` command shares.
 
     It takes any kind of item, and keeps only the support sets. Its file holds the classes as
-    strings. After fitting or loading, ``options_`` holds the options with the defaults filled in.
+    strings. After fitting or loading, ``options_`` holds the options with the defaults filled in,
+    and with an `Auto` kernel ``weights_`` maps each part's name to the weight that it learned.
 
     Parameters
     ----------
@@ -41,6 +42,7 @@ class Classifier(OneVersusAll, Stored):
     cost: float | None = None
     balanced: bool | None = None
     repair: str | None = None
+    loss: str | None = None
 
     def fit(
         self, X: Iterable[ItemLike], y: ArrayLike, classes: ArrayLike | None = None
@@ -59,9 +61,11 @@ class Classifier(OneVersusAll, Stored):
         return self._model.probabilities(scores)[:, self._columns]
 
     @classmethod
-    def load(cls, path: str | PathLike[str]) -> "Classifier":
-        """Read a model that `save` or ``setkern train`` wrote."""
+    def load(cls, path: str | PathLike[str], *, network: str | PathLike[str] | None = None) -> "Classifier":
+        """Read a model that `save` or ``setkern train`` wrote. `network` says where its own is now."""
         model = Model.load(path)
+        if network is not None:
+            model = model.with_network(fspath(network))
         options, classes = model.options(), np.array(model.classes())
         made = cls(kernel_from(options), **parameters_for(cls, options))
         return made._adopt(model, classes if model.is_multi_label() else np.sort(classes))
@@ -73,6 +77,7 @@ class Classifier(OneVersusAll, Stored):
         self._columns = [column[str(name)] for name in classes]
         self.classes_, self._multi_label = classes, model.is_multi_label()
         self.options_ = model.options()
+        self.weights_ = dict(model.weights())
         return self
 
     def _model_scores(self, items: Iterable[ItemLike]) -> Doubles:

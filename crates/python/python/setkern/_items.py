@@ -6,8 +6,9 @@ from os import PathLike
 from typing import Any, Protocol, overload
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
+from ._arguments import reals
 from ._networkx import Roles, is_networkx, read_by_rule
 from ._setkern import Batch
 from ._sets import Constellation, FromArrays, Graph
@@ -41,12 +42,19 @@ class Items(Sequence[Item]):
     items
         All of one kind. A picture is a ``uint8`` array of shape (height, width) or, in RGB order,
         (height, width, 3). A networkx graph becomes a `LabelledGraph`.
+    vectors
+        A row of numbers for each item, such as any network's embedding of it. `Auto` adds them as
+        a part, and ``features="vectors"`` compares them alone. They follow the items into every
+        selection, and so into every fold.
     """
 
     _roles: Roles | None = None
 
-    def __init__(self, items: Iterable[ItemLike]) -> None:
+    def __init__(self, items: Iterable[ItemLike], *, vectors: ArrayLike | None = None) -> None:
         self._batch, self._roles = with_roles(items)
+        if vectors is not None:
+            rows = reals("vectors", vectors, np.float32, len(self), "dim")
+            self._batch = self._batch.with_vectors(rows)
 
     @classmethod
     def _holding(cls, batch: Batch, roles: Roles | None = None) -> "Items":

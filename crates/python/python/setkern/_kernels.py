@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
+from os import PathLike
 from typing import Any, ClassVar
 
 from sklearn.utils.validation import check_is_fitted
@@ -195,7 +196,8 @@ class Combination(SetKernel):
     kernels
         The parts. Given pictures, each may extract features of its own.
     weights
-        Each part's factor in a sum, or its whole power in a product.
+        Each part's factor in a sum, or its whole power in a product. With `auto`, in a
+        `Classifier` or a `Regressor`, they are where learning the weights starts.
     """
 
     kernels: Sequence["SetKernel | Embedding"]
@@ -203,6 +205,7 @@ class Combination(SetKernel):
     weights: Sequence[float] | None = None
     combine: str | None = None
     seed: int | None = None
+    auto: bool | None = None
 
     def _options(self) -> Options:
         weights = [None] * len(self.kernels) if self.weights is None else self.weights
@@ -216,6 +219,26 @@ class Combination(SetKernel):
             **options_of(self),
             "parts": [{**kernel_options(part), "weight": weight} for part, weight in parts],
         }
+
+
+@documented
+@dataclass(kw_only=True, eq=False, repr=False)
+class Auto(SetKernel):
+    """The sum of the kernels that suit the items, as ``--auto`` picks them. See `SetKernel`.
+
+    In a `Classifier` or a `Regressor`, the parts' weights are learned from the training labels.
+    As a transformer it ignores labels, and the weights are fixed. The vectors of `Items` become a
+    part too.
+    """
+
+    network: str | PathLike[str] | None = None
+    max_points: int | None = None
+    rank: int | None = None
+    landmarks: int | None = None
+    seed: int | None = None
+
+    def _options(self) -> Options:
+        return {"auto": True, **options_of(self)}
 
 
 @dataclass(eq=False, repr=False)
@@ -254,7 +277,7 @@ class Embedding(ItemTransformer):
         return engine().embed(self._fit, as_batch(X, self._roles))
 
     def _options(self) -> Options:
-        if isinstance(self.kernel, Combination) or not self.landmarks:
+        if isinstance(self.kernel, Combination | Auto) or not self.landmarks:
             raise ValueError("an embedding needs a single kernel and at least one landmark")
         return {**kernel_options(self.kernel), **options_of(self)}
 
@@ -263,7 +286,7 @@ _CLASSES = {
     kind._name: kind for kind in (Cdk, CdkPaper, Sum, Match, Pyramid, Nested, Wl, WlOa, Soap)
 }
 # A kernel's options that its name, or the estimator around it, stands for.
-_OF_OTHERS = ("kernel", "landmarks", "weight", "cost", "balanced", "repair")
+_OF_OTHERS = ("kernel", "landmarks", "weight", "cost", "loss", "balanced", "repair")
 
 
 def kernel_options(kernel: SetKernel | Embedding | None) -> Options:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from os import PathLike
+from os import PathLike, fspath
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -35,6 +35,8 @@ class Regressor(RegressorMixin, Stored):  # type: ignore[misc]
         The λ that was chosen.
     options_
         The options with the defaults filled in.
+    weights_
+        With an `Auto` kernel, each part's name and the weight that it learned.
     """
 
     _model_type = RegressionModel
@@ -55,13 +57,16 @@ class Regressor(RegressorMixin, Stored):  # type: ignore[misc]
         return self._model.predict(batch, watch())
 
     @classmethod
-    def load(cls, path: str | PathLike[str]) -> "Regressor":
-        """Read a model that `save` or ``setkern train --regress`` wrote."""
+    def load(cls, path: str | PathLike[str], *, network: str | PathLike[str] | None = None) -> "Regressor":
+        """Read a model that `save` or ``setkern train --regress`` wrote. See `Classifier.load`."""
         model = RegressionModel.load(path)
+        if network is not None:
+            model = model.with_network(fspath(network))
         return cls(kernel_from(model.options()))._adopt(model)
 
     def _adopt(self, model: RegressionModel) -> "Regressor":
         self._model: RegressionModel = model
         self.lambda_ = model.penalty()
         self.options_ = model.options()
+        self.weights_ = dict(model.weights())
         return self

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from os import PathLike
 from typing import Any, TypeVar
 
 from sklearn.base import BaseEstimator, TransformerMixin
@@ -50,6 +51,7 @@ class FromPictures(ItemTransformer):
     features: str | None = None
     max_points: int | None = None
     upright: bool | None = None
+    network: str | PathLike[str] | None = None
 
 
 @documented

@@ -11,7 +11,7 @@ mod table;
 pub use gram::GramMatrix;
 
 use crate::error::{Error, check_index, check_length};
-use crate::page::{Mistake, figure};
+use crate::page::{Mistake, Part, figure};
 
 /// A comparison of classifiers on one data set. Whatever is left empty is left off the page.
 #[derive(Debug, Clone, Default)]
@@ -69,6 +69,8 @@ pub struct Row {
     pub residuals: Vec<f64>,
     /// What the residuals measure, and what is known about convergence.
     pub residual_caption: String,
+    /// The parts of a kernel whose weights were learned; or empty.
+    pub parts: Vec<Part>,
     /// Every resolved option, as name and value.
     pub options: Vec<(String, String)>,
 }

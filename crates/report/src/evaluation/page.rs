@@ -4,7 +4,9 @@ use super::{Report, Series, classes, confusion, curves, gram, percent, rate, res
 use crate::colour::{GREY, SERIES};
 use crate::error::Error;
 use crate::markup::{name, put};
-use crate::page::{Thumbnails, close_details, details_heading, write_foot, write_head};
+use crate::page::{
+    Thumbnails, close_details, details_heading, write_foot, write_head, write_parts,
+};
 
 /// The pixels that the Gram matrices of all rows share.
 const GRAM_PIXELS: usize = 1_600_000;
@@ -100,6 +102,8 @@ fn write_row(
         gram.write(out, &report.classes, resolution)?;
     }
     out.push_str("</div>");
+    let together = [Some(row.eer), row.accuracy];
+    write_parts(out, &row.parts, ["EER", "Accuracy"], together, |rate| percent(rate) + "%");
     thumbnails.write(out, &row.mistakes, "margin");
     out.push_str(r#"<div class="figures">"#);
     // A grey curve cannot be picked out of the overview.

@@ -1,11 +1,14 @@
 //! What the reports' pages share: their frame, their ranked rows and their figures.
 
 mod mistakes;
+mod parts;
 mod series;
 mod table;
 
 pub use mistakes::Mistake;
 pub(crate) use mistakes::Thumbnails;
+pub use parts::Part;
+pub(crate) use parts::write_parts;
 pub(crate) use series::{Series, rank};
 pub(crate) use table::{Column, write_table};
 

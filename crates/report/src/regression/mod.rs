@@ -4,7 +4,7 @@ mod scatter;
 
 use crate::error::{Error, check_length};
 use crate::markup::{significant, with_digits};
-use crate::page::{self, Column, Mistake, Thumbnails};
+use crate::page::{self, Column, Mistake, Part, Thumbnails};
 
 /// A comparison of regressions on one data set. Whatever is left empty is left off the page.
 ///
@@ -64,6 +64,8 @@ pub struct RegressionRow {
     /// The items with the largest errors, worst first, from [`Mistake::of_value`]. The first 24 are
     /// shown.
     pub mistakes: Vec<Mistake>,
+    /// The parts of a kernel whose weights were learned; or empty.
+    pub parts: Vec<Part>,
     /// Every resolved option, as name and value.
     pub options: Vec<(String, String)>,
 }
@@ -162,6 +164,13 @@ impl RegressionReport {
             series.open_details(&mut out, &format!("MAE {}", error(row.mae)));
             scatter::write(&mut out, &row.truth, &row.predicted)?;
             out.push_str("</div>");
+            page::write_parts(
+                &mut out,
+                &row.parts,
+                ["MAE", "RMSE"],
+                [Some(row.mae), row.rmse],
+                error,
+            );
             thumbnails.write(&mut out, &row.mistakes, "error");
             out.push_str(r#"<div class="figures">"#);
             page::close_details(&mut out, &row.options);

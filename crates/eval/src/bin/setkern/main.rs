@@ -7,6 +7,7 @@ mod files;
 mod input;
 mod long_job;
 mod output;
+mod plan;
 mod task;
 
 use std::ffi::OsString;
@@ -32,8 +33,8 @@ use output::terminal::Terminal;
     after_help = "\
 Examples:
   setkern demo
-  setkern eval photos --kernel sum,cdk --report report.html
-  setkern train photos -o photos.model
+  setkern eval photos --auto --report report.html
+  setkern train photos --auto --network facebook/dinov2-small -o photos.model
   setkern predict photos.model new-photos
   setkern eval MUTAG --kernel wl,cdk
   setkern eval molecules.xyz --regress --target energy

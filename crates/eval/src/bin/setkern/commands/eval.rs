@@ -4,7 +4,7 @@ use std::path::Path;
 
 use setkern_eval::study::Design;
 use setkern_eval::{classifier, regressor};
-use setkern_io::Digest;
+use setkern_io::{Digest, ItemKind};
 use setkern_kernels::GramNorm;
 use setkern_pipeline::{Corpus, Monitor, Options, Run};
 
@@ -16,13 +16,17 @@ use crate::input::flags::{Flags, Learning, tuned_options};
 use crate::long_job::{CheckpointFlags, Job};
 use crate::output::results::{Classes, ResultFlags, Results, Values};
 use crate::output::terminal::Terminal;
+use crate::plan::PlanFlags;
 use crate::task::{Classification, Matrix, Regression, Task, TaskFlag};
+
+const GOOD_ACCURACY: f64 = 0.9;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
 A comma list as a value gives a row for each combination, on the same folds.
 
 Examples:
+  setkern eval photos --auto --network facebook/dinov2-small --train-per-class 5 --repeats 5
   setkern eval faces --kernel sum,cdk-paper,cdk
   setkern eval leaves --features shape-context --kernel sum,cdk --tune --report leaves.html
   setkern eval photos --features colour --kernel nested --epsilon 0,0.5,1
@@ -69,6 +73,8 @@ pub struct Args {
     #[command(flatten)]
     flags: Flags<Learning>,
     #[command(flatten)]
+    plan: PlanFlags,
+    #[command(flatten)]
     checkpoint: CheckpointFlags,
 }
 
@@ -88,10 +94,30 @@ fn classify(args: &Args, context: &Context) -> Result<()> {
         }
         (None, None) => Experiment::cross_validation(examples, args.folds(), *seed)?,
     };
-    let experiment = experiment.with_heat_maps(args.results.wants_report());
+    let reports = args.results.wants_report();
+    let experiment = experiment.with_heat_maps(reports).with_parts_alone(reports);
     given.conduct::<Classification>(args, experiment.design(), context, |rows, run, present| {
-        present(&Classes { experiment: &experiment, trials: &experiment.run(rows, run)? })
+        let trials = &experiment.run(rows, run)?;
+        present(&Classes { experiment: &experiment, trials })?;
+        suggest_auto(trials, examples.corpus(), &context.terminal);
+        Ok(())
     })
+}
+
+/// Mentions `--auto` after a run without it in which even the best row errs often.
+fn suggest_auto(trials: &[classifier::Trial], corpus: Option<&Corpus>, terminal: &Terminal) {
+    let is_poor = |trial: &classifier::Trial| {
+        !trial.options.is_auto() && trial.outcome.accuracy() < GOOD_ACCURACY
+    };
+    let Some(corpus) = corpus.filter(|_| trials.iter().all(is_poor)) else { return };
+    let advice = "the error is high; --auto combines several kernels and often does better";
+    match corpus.items().kind() {
+        ItemKind::Pictures => {
+            terminal.note(&format!("{advice}, above all with --network facebook/dinov2-small"))
+        }
+        ItemKind::Molecules => {}
+        _ => terminal.note(advice),
+    }
 }
 
 fn regress(args: &Args, context: &Context) -> Result<()> {
@@ -106,6 +132,7 @@ fn regress(args: &Args, context: &Context) -> Result<()> {
         Some(test) => Experiment::train_and_test(&given.examples, test)?,
         None => Experiment::cross_validation(&given.examples, args.folds(), given.seed)?,
     };
+    let experiment = experiment.with_parts_alone(args.results.wants_report());
     given.conduct::<Regression>(args, experiment.design(), context, |rows, run, present| {
         present(&Values { experiment: &experiment, trials: &experiment.run(rows, run)? })
     })
@@ -151,13 +178,21 @@ impl<E> Given<E> {
         let mut target = None;
         let (examples, mut digests) = if is_matrix(&args.data) {
             args.flags.warn_of_idle(terminal, "on a precomputed Gram matrix", |name| {
-                matches!(name, "cost" | "balanced" | "repair" | "seed" | "gram_norm")
+                matches!(
+                    name,
+                    "auto" | "cost" | "loss" | "balanced" | "repair" | "seed" | "gram_norm"
+                )
             });
             (matrix_examples::<T>(args, &combinations, terminal)?, Vec::new())
         } else {
             let groups = args.groups.as_deref();
-            let loaded =
-                args.source.load_examples(&args.data, T::REGRESS, groups, seed, context)?;
+            let loaded = args.source.load_examples(
+                &args.data,
+                T::REGRESS,
+                groups,
+                &combinations,
+                context,
+            )?;
             args.flags.warn_of_unread(terminal, &combinations, &loaded.corpus());
             target.clone_from(&loaded.data.target_name);
             (T::examples(&loaded)?, loaded.digests)
@@ -166,7 +201,7 @@ impl<E> Given<E> {
         if let Some(path) = &args.test {
             let mut options = args.source.plain().with_regress(T::REGRESS);
             options.labels = args.test_labels.as_deref().map(Path::to_owned);
-            let loaded = args.source.load_other(path, &options, context);
+            let loaded = args.source.load_other(path, &options, &combinations, context);
             let tested = loaded.as_ref().ok().and_then(|loaded| loaded.data.target_name.as_ref());
             if let Some((trained, tested)) = target.as_ref().zip(tested)
                 && !trained.eq_ignore_ascii_case(tested)
@@ -195,7 +230,10 @@ impl<E> Given<E> {
         let Context { config, terminal, .. } = context;
         warn_of_leaks(design, &self.digests, terminal);
         let data = design.corpora();
-        let rows = args.rows::<T>(&self.combinations, data.first().copied())?;
+        let planned = self.combinations.iter().map(|options| Ok(design.planned(options)?));
+        let planned = planned.collect::<Result<Vec<_>>>()?;
+        args.plan.tell(&planned, data.first().copied(), context)?;
+        let rows = args.rows::<T>(&planned, data.first().copied())?;
         let mut varied = args.flags.varied(config);
         varied.extend(tuned_options(&rows));
         let job = Job {

@@ -47,7 +47,7 @@ pub struct Args {
 pub fn run(args: &Args, context: &Context) -> Result<()> {
     let Context { config, terminal, .. } = context;
     let options = args.flags.single(config)?;
-    let loaded = args.source.load(&args.data, options.seed, context)?;
+    let loaded = args.source.load(&args.data, &options, context)?;
     args.flags.warn_of_unread(terminal, std::slice::from_ref(&options), &loaded.corpus());
     // An .npz with edges holds keypoints as well as graphs.
     let items = &loaded.data.items;

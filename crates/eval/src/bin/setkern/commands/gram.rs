@@ -14,11 +14,13 @@ use crate::input::flags::{Flags, SetKernels};
 use crate::long_job::{CheckpointFlags, Job};
 use crate::output;
 use crate::output::terminal::Terminal;
+use crate::plan::PlanFlags;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   setkern gram faces -o faces.npy
+  setkern gram faces --auto -o faces.npy
   setkern gram train -o train.libsvm
   setkern gram test --against train -o test.libsvm
   setkern gram MUTAG --kernel wl -o mutag.npy
@@ -44,6 +46,8 @@ pub struct Args {
     #[command(flatten)]
     flags: Flags<SetKernels>,
     #[command(flatten)]
+    plan: PlanFlags,
+    #[command(flatten)]
     checkpoint: CheckpointFlags,
 }
 
@@ -56,11 +60,18 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
     if args.shard.is_none() {
         MatrixFormat::from_path(&args.output).map_err(Failure::usage)?;
     }
-    let loaded = args.source.load(&args.data, options.seed, context)?;
+    let loaded = args.source.load(&args.data, &options, context)?;
     let against = args
         .against
         .as_ref()
-        .map(|path| args.source.load_other(path, &args.source.plain(), context))
+        .map(|path| {
+            args.source.load_other(
+                path,
+                &args.source.plain(),
+                std::slice::from_ref(&options),
+                context,
+            )
+        })
         .transpose()?;
     args.flags.warn_of_unread(terminal, std::slice::from_ref(&options), &loaded.corpus());
     let trained = against.as_ref().and_then(|against| against.data.labels.as_ref());
@@ -73,6 +84,8 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
     let (rows, columns) = (loaded.corpus(), against.as_ref().map(Loaded::corpus));
     let (fitted, shards) =
         (columns.as_ref().unwrap_or(&rows), args.shard.map_or(1, |shard| shard.count()));
+    let options = fitted.planned(&options)?;
+    args.plan.tell(std::slice::from_ref(&options), Some(fitted), context)?;
     context.run().check_matrix(rows.len().div_ceil(shards), fitted.len())?;
     let pairs = columns
         .as_ref()

@@ -3,6 +3,7 @@
 use setkern_eval::regression::Metrics;
 use setkern_eval::study::AnyModel;
 use setkern_eval::{classifier, regressor};
+use setkern_pipeline::Options;
 
 use crate::context::Context;
 use crate::failure::{Failure, Result};
@@ -35,6 +36,9 @@ pub struct Args {
     /// Give the K best classes with their scores instead of a column for each class
     #[arg(long, value_name = "K", value_parser = clap::value_parser!(u32).range(1..))]
     top: Option<u32>,
+    /// Where the model's network is now: a folder, or a name on the hub. Its weights must be the same
+    #[arg(long, value_name = "NAME")]
+    network: Option<String>,
     /// Insist that the model is a regressor, which its file says anyway
     #[arg(long, help_heading = "Data")]
     regress: bool,
@@ -44,7 +48,14 @@ pub struct Args {
 
 pub fn run(args: &Args, context: &Context) -> Result<()> {
     let usage = |cause: &str| Err(Failure::usage(format!("{} {cause}", args.model.display())));
-    match AnyModel::load(&args.model)? {
+    let mut model = AnyModel::load(&args.model)?;
+    // A configuration may be shared with models that have no network.
+    let configured = context.config.lists.iter().find(|list| list.0 == "network");
+    let configured = configured.filter(|_| model.options().reads("network")).map(|list| &list.1[0]);
+    if let Some(name) = args.network.as_ref().or(configured) {
+        model = model.with_network(name)?;
+    }
+    match model {
         AnyModel::Classifier(_) if args.regress => {
             usage("is a classifier; for numbers, train a model with --regress")
         }
@@ -56,13 +67,14 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
     }
 }
 
-fn load(args: &Args, regress: bool, context: &Context) -> Result<Loaded> {
+fn load(args: &Args, kernel: &Options, regress: bool, context: &Context) -> Result<Loaded> {
     let options = args.source.options().with_labels_optional(true).with_regress(regress);
-    args.source.narrowed(Loaded::open(&args.data, &options, None, context)?, None, context)
+    let opened = Loaded::open(&args.data, &options, None, context)?;
+    args.source.narrowed(opened.serving(std::slice::from_ref(kernel), context)?, None, context)
 }
 
 fn regress(model: &regressor::Model, args: &Args, context: &Context) -> Result<()> {
-    let loaded = load(args, true, context)?;
+    let loaded = load(args, model.options(), true, context)?;
     let values = model.predict(&loaded.corpus(), context.run())?;
     context.terminal.clear();
     let header = vec!["name".to_owned(), "value".to_owned()];
@@ -83,7 +95,7 @@ fn classify(model: &classifier::Model, args: &Args, context: &Context) -> Result
         // A model without them says so before the long work.
         model.probabilities(&[])?;
     }
-    let loaded = load(args, false, context)?;
+    let loaded = load(args, model.options(), false, context)?;
     let scores = model.decision_values(&loaded.corpus(), context.run())?;
     terminal.clear();
 

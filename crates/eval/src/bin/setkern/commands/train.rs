@@ -10,13 +10,16 @@ use crate::files::{Input, Output};
 use crate::input::data::{DATA, DataFlags};
 use crate::input::flags::{Flags, Learning, tuned_options};
 use crate::long_job::{CheckpointFlags, Job};
+use crate::output::results::weight_lines;
 use crate::output::rounded;
+use crate::plan::PlanFlags;
 use crate::task::{Classification, Regression, Task, TaskFlag};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
-  setkern train photos -o photos.model
+  setkern train photos -o photos.model --auto
+  setkern train photos -o photos.model --auto --network facebook/dinov2-small
   setkern train photos -o photos.model --features dense-sift --tune
   setkern train train-images-idx3-ubyte.gz -o digits.model --features dense-sift --landmarks 4096
   setkern train MUTAG -o mutag.model
@@ -39,6 +42,8 @@ pub struct Args {
     source: DataFlags,
     #[command(flatten)]
     flags: Flags<Learning>,
+    #[command(flatten)]
+    plan: PlanFlags,
     #[command(flatten)]
     checkpoint: CheckpointFlags,
 }
@@ -66,6 +71,7 @@ fn classify(args: &Args, context: &Context) -> Result<()> {
     guard(args, &options, corpus, context, |run| {
         let model = classifier::Model::train(&options, &examples, run)?;
         model.save(&args.output)?;
+        tell_weights(model.weights(), context);
         let kept = match model.support_sets() {
             0 => String::new(),
             count => format!(", keeping {count} of them"),
@@ -93,10 +99,17 @@ fn regress(args: &Args, context: &Context) -> Result<()> {
     guard(args, &options, corpus, context, |run| {
         let model = regressor::Model::train(&options, corpus, examples.targets(), run)?;
         model.save(&args.output)?;
+        tell_weights(model.weights(), context);
         let error = model.left_out_error().map(rounded);
         let error = error.map(|error| format!(", with a leave-one-out MAE of {error}"));
         Ok(format!("a regression on {} items{}", corpus.len(), error.unwrap_or_default()))
     })
+}
+
+fn tell_weights(weights: &[classifier::Weight], context: &Context) {
+    if !weights.is_empty() {
+        context.terminal.note(&format!("auto learned these weights:\n{}", weight_lines(weights)));
+    }
 }
 
 /// The combinations of options, which are several only for tuning, and the examples.
@@ -106,10 +119,13 @@ fn load<T: Task>(args: &Args, context: &Context) -> Result<(Vec<Options>, T::Exa
         given = vec![args.flags.only(given, &context.config)?];
     }
     let groups = args.groups.as_deref();
-    let loaded =
-        args.source.load_examples(&args.data, T::REGRESS, groups, given[0].seed, context)?;
-    args.flags.warn_of_unread(&context.terminal, &given, &loaded.corpus());
-    Ok((given, T::examples(&loaded)?))
+    let loaded = args.source.load_examples(&args.data, T::REGRESS, groups, &given, context)?;
+    let corpus = loaded.corpus();
+    args.flags.warn_of_unread(&context.terminal, &given, &corpus);
+    let planned =
+        given.iter().map(|options| Ok(corpus.planned(options)?)).collect::<Result<Vec<_>>>()?;
+    args.plan.tell(&planned, Some(&corpus), context)?;
+    Ok((planned, T::examples(&loaded)?))
 }
 
 /// Announces and guards `work`, which saves a model and describes it.

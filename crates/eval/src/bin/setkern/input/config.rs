@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use clap::error::ErrorKind;
 use clap::parser::ValueSource;
 use clap::{Arg, ArgMatches, Command};
-use setkern_pipeline::{Options, Spec, suggestion};
+use setkern_pipeline::{Options, Spec, ValueKind, suggestion};
 use toml::{Table, Value};
 
 use crate::failure::{Failure, Result};
@@ -147,13 +147,10 @@ impl Config {
             } else if let Some(spec) = Spec::named(key) {
                 let list: Vec<String> = values(key, value)?
                     .iter()
-                    .flat_map(|text| text.split(','))
+                    .flat_map(|text| text.split(|c| c == ',' && spec.kind != ValueKind::Text))
                     .map(|text| text.trim().to_owned())
                     .collect();
-                if list.len() > 1
-                    && value.is_str()
-                    && spec.kind == setkern_pipeline::ValueKind::Real
-                {
+                if list.len() > 1 && value.is_str() && spec.kind == ValueKind::Real {
                     return Err(format!(
                         "{key} = {value} is ambiguous; write a decimal point, or a list in brackets"
                     ));

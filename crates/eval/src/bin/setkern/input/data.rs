@@ -7,7 +7,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use setkern_eval::classifier::labels_from;
 use setkern_io::{Dataset, Digest, KeypointFormat, OpenOptions};
 use setkern_kernels::{Gram, Observer};
-use setkern_pipeline::{Corpus, Monitor, suggestion};
+use setkern_pipeline::{Corpus, Monitor, Options, suggestion};
 
 use crate::context::Context;
 use crate::failure::{Failure, Result};
@@ -15,6 +15,9 @@ use crate::files::Input;
 use crate::output::terminal::Terminal;
 
 pub const DATA: &str = "A folder of class folders, or one with a labels.csv, that holds images, keypoint text, GraphML or XYZ files; a TUDataset folder; an XYZ or GraphML file of many items; an IDX image file; or a keypoint .npz";
+
+/// The most bytes of decoded pictures that are kept, and their largest share of the free memory.
+const DECODED: (u64, u64) = (1 << 30, 8);
 
 fn format_parser() -> impl TypedValueParser<Value = KeypointFormat> {
     PossibleValuesParser::new(["lowe", "colmap", "vlfeat", "oxford"])
@@ -90,8 +93,13 @@ impl DataFlags {
         options
     }
 
-    pub fn load(&self, path: &Path, seed: Option<u64>, context: &Context) -> Result<Loaded> {
-        self.narrowed(Loaded::open(path, &self.options(), None, context)?, seed, context)
+    pub fn load(&self, path: &Path, options: &Options, context: &Context) -> Result<Loaded> {
+        let opened = Loaded::open(path, &self.options(), None, context)?;
+        self.narrowed(
+            opened.serving(std::slice::from_ref(options), context)?,
+            options.seed,
+            context,
+        )
     }
 
     /// As [`load`](Self::load), for items that must have classes, or with `regress` targets.
@@ -100,7 +108,7 @@ impl DataFlags {
         path: &Path,
         regress: bool,
         groups: Option<&Path>,
-        seed: Option<u64>,
+        combinations: &[Options],
         context: &Context,
     ) -> Result<Loaded> {
         let opened = Loaded::open(path, &self.options().with_regress(regress), groups, context)?;
@@ -108,7 +116,7 @@ impl DataFlags {
             // Whether they are classes at all is judged before a sample thins them.
             opened.data.classes()?;
         }
-        self.narrowed(opened, seed, context)
+        self.narrowed(opened.serving(combinations, context)?, combinations[0].seed, context)
     }
 
     pub fn narrowed(&self, opened: Loaded, seed: Option<u64>, context: &Context) -> Result<Loaded> {
@@ -119,9 +127,12 @@ impl DataFlags {
         &self,
         path: &Path,
         options: &OpenOptions,
+        combinations: &[Options],
         context: &Context,
     ) -> Result<Loaded> {
-        Loaded::open(path, options, None, context)?.scanned(self.skip_bad, &context.terminal)
+        Loaded::open(path, options, None, context)?
+            .serving(combinations, context)?
+            .scanned(self.skip_bad, &context.terminal)
     }
 }
 
@@ -143,6 +154,24 @@ impl Loaded {
         let groups =
             groups.map(|groups| setkern_io::read_groups(groups, data.items.names())).transpose()?;
         Ok(Self { groups, ..Self::new(path, data) })
+    }
+
+    /// Readies the data for these kernels. The files of a network's folder are inputs too, and a
+    /// sum of parts keeps the pictures that the check decodes, as far as there is room.
+    pub fn serving(mut self, kernels: &[Options], context: &Context) -> Result<Self> {
+        let all = kernels.iter().flat_map(|kernel| kernel.parts.iter().chain([kernel]));
+        for name in all.filter_map(|options| options.network.as_ref()).map(Path::new) {
+            context.files.reads([
+                name.to_owned(),
+                name.join("config.json"),
+                name.join("model.safetensors"),
+            ])?;
+        }
+        if kernels.iter().any(|kernel| kernel.is_auto() || kernel.parts.len() > 1) {
+            let room = DECODED.0.min(context.run().available_memory() / DECODED.1);
+            self.data.items = self.data.items.remembering(room as usize);
+        }
+        Ok(self)
     }
 
     fn limited(self, limit: Option<u64>, seed: Option<u64>) -> Result<Self> {

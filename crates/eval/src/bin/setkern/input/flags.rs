@@ -103,6 +103,18 @@ impl<S: Scope> Flags<S> {
         for options in &combinations {
             options.resolved(true)?;
         }
+        let takes_network = |options: &Options| {
+            let mut all = options.parts.iter().chain([options]);
+            options.is_auto()
+                || all.any(|one| one.get("features").is_some_and(|own| own == "network"))
+        };
+        if self.lists.iter().any(|list| list.0 == "network")
+            && !combinations.iter().any(takes_network)
+        {
+            return Err(Failure::usage(
+                "--network needs --features network, to use it alone, or in eval, train and gram --auto, to combine it with other kernels",
+            ));
+        }
         Ok(combinations)
     }
 
@@ -131,9 +143,12 @@ impl<S: Scope> Flags<S> {
 
     /// Warns of flags that no combination reads, given the kind of items in `corpus`.
     pub fn warn_of_unread(&self, monitor: &dyn Monitor, combinations: &[Options], corpus: &Corpus) {
+        // Options that cannot be planned get their error next.
+        let planned = combinations.iter().map(|options| corpus.planned(options));
+        let Ok(planned) = planned.collect::<std::result::Result<Vec<_>, _>>() else { return };
         let keypoints = corpus.items().kind() == ItemKind::Keypoints;
         self.warn_of_idle(monitor, "on this kernel", |name| {
-            combinations.iter().any(|options| corpus.with_features(options).reads(name))
+            planned.iter().any(|options| corpus.with_features(options).reads(name))
         });
         self.warn_of_idle(monitor, "because every part of the configuration sets it", |name| {
             let parts = combinations.first().map_or(&[][..], |options| &options.parts);
@@ -189,6 +204,7 @@ impl<S: Scope> clap::Args for Flags<S> {
                     .num_args(0..=1)
                     .require_equals(true)
                     .default_missing_value("true"),
+                ValueKind::Text => arg.value_name("NAME").value_delimiter(None),
                 ValueKind::Count => arg.value_name("N").allow_negative_numbers(true),
                 _ => arg.value_name("X").allow_negative_numbers(true),
             }

@@ -5,7 +5,7 @@ use setkern_eval::classifier::{Experiment, Trial};
 use setkern_eval::{Interval, Outcome};
 use setkern_pipeline::{KernelKind, Monitor};
 
-use super::{Page, Results, Table};
+use super::{Page, Results, Table, weights};
 use crate::failure::Result;
 use crate::output;
 use crate::output::terminal::Terminal;
@@ -55,6 +55,7 @@ impl Results for Classes<'_> {
         table.numbers("seconds", rows().map(|trial| format!("{:.1}", trial.seconds.total)));
         table.words("SVM", rows().map(|trial| solver_status(trial).into()));
         self.diagnoses().for_each(|note| table.note(note));
+        weights::note(&mut table, rows().map(|trial| &trial.weights[..]));
         table.explain("EER", rows().any(|trial| !trial.chosen.is_empty()));
         table
     }
@@ -161,6 +162,7 @@ fn as_json(trial: &Trial) -> Value {
     if let Some(difference) = &trial.difference {
         result["difference"] = json!(difference);
     }
+    weights::add_to(&mut result, &trial.weights);
     if !trial.chosen.is_empty() {
         result["chosen"] = json!(trial.chosen);
     }

@@ -3,6 +3,7 @@
 mod classes;
 mod table;
 mod values;
+mod weights;
 
 use std::borrow::Cow;
 
@@ -11,6 +12,7 @@ use serde_json::{Value, json};
 pub use classes::Classes;
 use table::Table;
 pub use values::Values;
+pub use weights::weight_lines;
 
 use crate::failure::{Failure, Result};
 use crate::files::Output;

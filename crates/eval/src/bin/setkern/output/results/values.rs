@@ -5,7 +5,7 @@ use setkern_eval::regression::Prediction;
 use setkern_eval::regressor::{Experiment, Trial};
 use setkern_pipeline::Monitor;
 
-use super::{Page, Results, Table};
+use super::{Page, Results, Table, weights};
 use crate::failure::Result;
 use crate::output::terminal::Terminal;
 use crate::output::{number, text};
@@ -58,6 +58,7 @@ impl Results for Values<'_> {
         table.numbers("R²", rows().map(|trial| format!("{:.6}", trial.outcome.metrics.r2)));
         table.numbers("λ", rows().map(|trial| format!("{:.1e}", trial.outcome.lambda())));
         table.numbers("seconds", rows().map(|trial| format!("{:.1}", trial.seconds.total)));
+        weights::note(&mut table, rows().map(|trial| &trial.weights[..]));
         table.explain("MAE", rows().any(|trial| !trial.chosen.is_empty()));
         table
     }
@@ -106,6 +107,7 @@ fn as_json(trial: &Trial) -> Value {
     if let Some(difference) = trial.mae_difference {
         result["difference"] = json!({ "mae": difference });
     }
+    weights::add_to(&mut result, &trial.weights);
     if !trial.chosen.is_empty() {
         result["chosen"] = json!(trial.chosen);
     }
