@@ -1,6 +1,7 @@
 //! The `setkern` binary, run as a user runs it, on inputs that the tests make.
 
 mod approximations;
+mod auto;
 mod config;
 mod eval;
 mod figures;
@@ -16,6 +17,8 @@ mod models;
 mod mutations;
 #[cfg(unix)]
 mod names;
+#[cfg(feature = "network")]
+mod network;
 mod overwriting;
 mod pictures;
 mod point_files;

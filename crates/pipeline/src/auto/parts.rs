@@ -8,13 +8,13 @@ use crate::error::Result;
 type Recipe = &'static [(&'static str, &'static str)];
 
 const KEYPOINTS: Recipe = &[("features", "sift"), ("kernel", "cdk")];
+// On whole scenes keypoints say the least and cost the most.
+const FEWER_KEYPOINTS: Recipe = &[("features", "sift"), ("max_points", "100"), ("kernel", "cdk")];
 // The next two share their descriptors.
-const TEXTURE: Recipe =
-    &[("features", "dense-sift"), ("max_points", "300"), ("kernel", "sum"), ("whiten", "true")];
-const LAYOUT: Recipe =
-    &[("features", "dense-sift"), ("max_points", "300"), ("kernel", "nested"), ("codebook", "512")];
+const TEXTURE: Recipe = &[("features", "dense-sift"), ("kernel", "sum"), ("whiten", "true")];
+const LAYOUT: Recipe = &[("features", "dense-sift"), ("kernel", "nested"), ("codebook", "512")];
 const COLOUR: Recipe = &[("features", "colour"), ("kernel", "nested")];
-// The same for shapes that stand upright, and for those at any angle.
+// For shapes that stand upright, and for those at any angle.
 const UPRIGHT_SHAPE: Recipe = &[("features", "shape-context"), ("kernel", "cdk")];
 const TURNED_SHAPE: Recipe =
     &[("features", "shape-context"), ("kernel", "cdk"), ("frame", "point"), ("alpha", "0.6")];
@@ -37,7 +37,7 @@ const SUBTREES: Recipe = &[("kernel", "wl-oa")];
 pub(super) fn candidates(survey: Survey, on_landmarks: bool) -> Result<Vec<(Options, bool)>> {
     let recipes: Vec<(Recipe, bool)> = match survey {
         Survey::Pictures { coloured, figures } => vec![
-            (KEYPOINTS, true),
+            (if figures { KEYPOINTS } else { FEWER_KEYPOINTS }, true),
             (TEXTURE, true),
             (if on_landmarks { LAYOUT_BY_CONTEXT } else { LAYOUT }, true),
             (if on_landmarks { COLOUR_BY_SUM } else { COLOUR }, coloured),

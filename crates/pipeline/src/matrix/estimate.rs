@@ -78,6 +78,10 @@ impl Estimate {
                 each * pairs as f64 * (1.0 + cost.passes) / rayon::current_num_threads() as f64;
             estimate.seconds += seconds;
 
+            // It has chosen its approximations already.
+            if options.is_auto() {
+                continue;
+            }
             let foreseen = |applies: Options, own_steps: f64| {
                 let helps = 3.0 * own_steps < steps && applies.learner().is_ok();
                 helps.then_some(seconds * own_steps / steps)

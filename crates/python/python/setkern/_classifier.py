@@ -61,8 +61,13 @@ class Classifier(OneVersusAll, Stored):
         return self._model.probabilities(scores)[:, self._columns]
 
     @classmethod
-    def load(cls, path: str | PathLike[str], *, network: str | PathLike[str] | None = None) -> "Classifier":
-        """Read a model that `save` or ``setkern train`` wrote. `network` says where its own is now."""
+    def load(
+        cls, path: str | PathLike[str], *, network: str | PathLike[str] | None = None
+    ) -> "Classifier":
+        """Read a model that `save` or ``setkern train`` wrote.
+
+        `network` is the folder or the hub name of the model's network, if that has moved.
+        """
         model = Model.load(path)
         if network is not None:
             model = model.with_network(fspath(network))

@@ -57,7 +57,9 @@ class Regressor(RegressorMixin, Stored):  # type: ignore[misc]
         return self._model.predict(batch, watch())
 
     @classmethod
-    def load(cls, path: str | PathLike[str], *, network: str | PathLike[str] | None = None) -> "Regressor":
+    def load(
+        cls, path: str | PathLike[str], *, network: str | PathLike[str] | None = None
+    ) -> "Regressor":
         """Read a model that `save` or ``setkern train --regress`` wrote. See `Classifier.load`."""
         model = RegressionModel.load(path)
         if network is not None:
