@@ -100,11 +100,15 @@ impl Fit {
             return Ok(());
         }
         corpus.network(part, run)?;
-        let own = part.features.map(|features| features.name()).or(self.descriptor.as_deref());
+        let own = part.descriptor_name().or(self.descriptor.clone());
+        // A network's name may come without its digest.
+        let agree = |a: &str, b: &str| a.split(':').zip(b.split(':')).all(|(a, b)| a == b);
         match own.zip(corpus.items().features()) {
-            Some((own, theirs)) if own != theirs && part.kind() == Kind::Points => {
+            Some((own, theirs)) if !agree(&own, theirs) && part.kind() == Kind::Points => {
+                let (features, digest) = own.split_once(':').unwrap_or((&own, ""));
+                let network = if digest.is_empty() { "" } else { " and the same --network" };
                 Err(Error::Mismatch(format!(
-                    "these keypoints have {theirs} descriptors, but the kernel was set up for {own}; extract them with --features {own}"
+                    "these keypoints have {theirs} descriptors, but the kernel was set up for {own}; extract them with --features {features}{network}"
                 )))
             }
             _ => Ok(()),

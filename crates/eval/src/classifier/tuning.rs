@@ -15,7 +15,10 @@ fn grid(options: &Options, corpus: Option<&Corpus>) -> Result<Vec<(&'static str,
 /// Groups unresolved options into one row for each feature and kernel, and widens each by a
 /// built-in grid over the options it leaves unset, around their defaults for `corpus`.
 pub fn tuning_rows(combinations: &[Options], corpus: Option<&Corpus>) -> Result<Vec<Vec<Options>>> {
-    let key = |options: &Options| (options.features, options.kernel, options.is_auto());
+    let key = |options: &Options| {
+        let all = options.parts.iter().chain([options]);
+        (options.is_auto(), Vec::from_iter(all.map(|one| (one.features, one.kernel))))
+    };
     let mut rows: Vec<Vec<Options>> = Vec::new();
     for options in combinations {
         let mut candidates = vec![options.clone()];

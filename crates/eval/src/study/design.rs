@@ -200,11 +200,7 @@ impl<'a> Design<'a> {
         if !options.is_auto() {
             return Ok(options.clone());
         }
-        Ok(self.source.items("auto")?.planned_for(
-            options,
-            self.splits[0].train.len(),
-            self.items(),
-        )?)
+        Ok(self.source.items("auto")?.planned_for(options, self.splits[0].train.len())?)
     }
 
     pub(crate) fn resolve(&self, rows: &[Vec<Options>]) -> Result<Vec<Vec<Options>>> {

@@ -6,9 +6,6 @@ use setkern_report::Part;
 use super::weighing::Weight;
 
 fn kernel_name(options: &Options) -> String {
-    if options.is_auto() {
-        return "auto".into();
-    }
     let Some(combine) = options.combine else {
         return options.get("kernel").unwrap_or_else(|| "precomputed".into());
     };
@@ -26,7 +23,12 @@ fn kernel_name(options: &Options) -> String {
 /// What tells the rows apart: column names, and each row's cells. The columns are the features,
 /// the kernel, and every option of `varied` that some row has.
 pub fn row_labels(rows: &[&Options], varied: &[String]) -> (Vec<String>, Vec<Vec<String>>) {
+    let mut plans =
+        rows.iter().filter(|options| options.is_auto()).map(|options| kernel_name(options));
+    let is_one_plan = plans.next().is_none_or(|first| plans.all(|plan| plan == first));
     let cell = |options: &Options, name: &str| match name {
+        "kernel" if options.is_auto() && is_one_plan => Some("auto".into()),
+        "kernel" if options.is_auto() => Some(format!("auto: {}", kernel_name(options))),
         "kernel" => Some(kernel_name(options)),
         "features" => options.get(name),
         "auto" => None,

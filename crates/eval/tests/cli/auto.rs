@@ -110,6 +110,8 @@ fn the_written_configuration_gives_the_same_numbers() {
     let first = sandbox.scores(&format!("data {QUICK} --rank 16 --cost 5 --write-config a.toml"));
     assert_mentions(&sandbox.text("a.toml"), &["auto = true", "[[parts]]", "shape-context"]);
     assert_eq!(sandbox.scores("data --config a.toml"), first);
+    let idle = sandbox.ok("gram data --config a.toml --max-points 9 -o gram.npy");
+    assert_mentions(&idle.err, &["--max-points has no effect"]);
     sandbox.refuses(2, "eval data --config a.toml --write-config a.toml", &["is an input"]);
     sandbox.refuses(2, "eval data --auto --cost 1,2 --write-config b.toml", &["single kernel"]);
 }
@@ -172,6 +174,10 @@ fn options_narrow_the_choice_or_are_refused() {
     assert_eq!(names("--features dense-sift --tune"), ["sum(dense-sift)", "nested(dense-sift)"]);
     assert_eq!(names("--features self-similarity"), ["cdk(self-similarity)"]);
     assert_eq!(names("--kernel nested"), ["nested(dense-sift)"]);
+
+    let printed = sandbox.ok(&format!("eval data {QUICK} --folds 2 --kernel sum,nested --tune"));
+    assert_mentions(&printed.out, &["auto: sum(dense-sift)", "auto: nested(dense-sift)"]);
+    sandbox.refuses(2, "eval data --auto --features colour --rank 16", &["rank approximates only"]);
 
     sandbox.gram("data --features dense-sift");
     sandbox.put("labels.txt", "a\nb\n".repeat(9));

@@ -27,6 +27,7 @@ fn it_works_alone_in_auto_and_through_a_keypoint_file() {
     assert_close(&[real(&row["weights"]["sum(network)"])], &[0.5], 1e-9);
     let again = &sandbox.results("data --config a.toml --train-per-class 1")[0];
     assert_eq!((&again["weights"], &again["eer"]), (&row["weights"], &row["eer"]));
+    sandbox.refuses(1, "eval data --config a.toml --network ./gone", &["gone"]);
 }
 
 #[test]
@@ -54,6 +55,8 @@ fn a_model_names_its_weights_and_takes_no_others() {
         "predict model data --network moved",
         &["other weights", "--network FOLDER"],
     );
+    sandbox.ok("extract data --features network --network moved -o other.npz");
+    sandbox.refuses(1, "predict model other.npz", &["the same --network"]);
     sandbox.put("moved/model.safetensors", &weights[..last]);
     sandbox.refuses(1, "predict model data --network moved", &["damaged"]);
 }

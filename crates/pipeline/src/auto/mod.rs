@@ -7,7 +7,7 @@ use setkern_features::Features;
 
 use crate::error::{Error, Result};
 use crate::options::is_learning;
-use crate::{Corpus, Options};
+use crate::{Corpus, KernelKind, Options, SvmLoss};
 use survey::Survey;
 
 /// Up to this many items, an exact matrix takes about as long as fitting `rank`.
@@ -27,72 +27,76 @@ impl Corpus {
     /// use setkern_io::{Items, Picture};
     /// use setkern_pipeline::{Corpus, Options};
     ///
-    /// let noise = Picture::grey(32, 32, (0..1024u32).map(|p| (p * p % 251) as u8).collect())?;
-    /// let corpus = Corpus::new(Items::from_pictures(vec![noise]));
+    /// let waves = |p: u16| (128.0 + 99.0 * f32::from(p % 32 * (p / 32) / 4).sin()) as u8;
+    /// let grey = Picture::grey(32, 32, (0..1024).map(waves).collect())?;
+    /// let corpus = Corpus::new(Items::from_pictures(vec![grey]));
     /// let options = corpus.planned(&Options::default().with("auto", "true")?)?;
     /// assert_eq!(options.part_names(), ["cdk(sift)", "sum(dense-sift)", "nested(dense-sift)"]);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn planned(&self, options: &Options) -> Result<Options> {
-        self.planned_for(options, self.len(), self.len())
+        self.planned_for(options, self.len())
     }
 
-    /// [`planned`](Self::planned), where a learner trains on `trained` of `items` items.
+    /// [`planned`](Self::planned), where a learner trains on only `trained` of the items.
     #[doc(hidden)]
-    pub fn planned_for(&self, options: &Options, trained: usize, items: usize) -> Result<Options> {
+    pub fn planned_for(&self, options: &Options, trained: usize) -> Result<Options> {
         if !options.is_auto() {
             return Ok(options.clone());
         }
-        let has =
-            |parts: &[Options], features| parts.iter().any(|part| part.features == Some(features));
-        let wants_network =
-            options.network.is_some() || options.features == Some(Features::Network);
-        let adds_network = wants_network && !has(&options.parts, Features::Network);
+        let asks_for = |features| options.features == Some(features);
+        let has_network = options.parts.iter().any(|part| part.features == Some(Features::Network));
+        let adds_network =
+            (options.network.is_some() || asks_for(Features::Network)) && !has_network;
         if adds_network && !self.items().are_pictures() {
             let kind = self.items().kind();
             return Err(Error::Options(format!("a network describes pictures, not {kind}")));
         }
         let mut whole = Vec::from_iter(adds_network.then_some(Features::Network));
         let mut planned = options.clone();
-        let mut size = Size { landmarks: None, rank: None };
+        let mut landmarks = options.landmarks;
         if options.parts.is_empty() {
-            let has_vectors =
-                options.features == Some(Features::Vectors) || self.vectors().is_some();
+            let has_vectors = asks_for(Features::Vectors) || self.vectors().is_some();
             whole.extend(has_vectors.then_some(Features::Vectors));
+            planned = planned.retaining(stays_on_top);
             let survey = Survey::of(self);
-            size = Size::of(options, survey, trained, items);
-            planned = options
-                .clone()
-                .retaining(|name| is_learning(name) || name == "auto" || name == "seed");
+            let size = Size::of(options, survey, trained, self.len());
+            landmarks = size.landmarks;
             if !options.features.is_some_and(Features::is_whole) {
-                planned.parts = self.picked(options, survey, size)?;
+                planned.parts = match self.picked(options, survey, size) {
+                    // Landmarks that nobody asked for give way to the options that were given.
+                    Err(_) if options.landmarks.is_none() => {
+                        self.picked(options, survey, Size { landmarks: None, ..size })
+                    }
+                    picked => picked,
+                }?;
             }
-        } else if options.parts.iter().all(|part| part.is_embedded()) {
-            size.landmarks = options.parts[0].landmarks;
+        }
+        if let Some(first) = planned.parts.first() {
+            landmarks = first.landmarks.filter(|_| planned.is_embedded());
         }
 
         // Vectors of whole items count as much as all other parts together.
         let others: f64 = planned.parts.iter().map(|part| part.weight.unwrap_or(1.0)).sum();
         let weight = (others > 0.0).then(|| others / whole.len() as f64);
         for features in whole {
-            let part = Options {
-                features: Some(features),
-                weight,
-                landmarks: size.landmarks,
-                ..Options::default()
-            };
-            let given = |name: &str| {
-                name.starts_with("network") && part.reads(name)
-                    || others == 0.0 && is_passed(name) && part.reads(name)
-            };
-            planned
-                .parts
-                .push(Options { parts: Vec::new(), ..options.clone() }.retaining(given).or(&part));
-        }
-        if adds_network {
-            (planned.network, planned.network_digest) = (None, None);
+            let (features, kernel) = (Some(features), Some(KernelKind::Sum));
+            planned.parts.push(self.given_to(
+                options,
+                Options { features, kernel, weight, landmarks, ..Options::default() },
+            ));
         }
         Ok(planned)
+    }
+
+    /// `part`, with those of the `given` options that it reads.
+    fn given_to(&self, given: &Options, part: Options) -> Options {
+        let known = self.with_features(&part);
+        let is_planned = |name: &str| ["features", "kernel", "rank", "landmarks"].contains(&name);
+        let passes = |name: &str| !stays_on_top(name) && !is_planned(name) && known.reads(name);
+        Options { parts: Vec::new(), combine: None, weight: None, ..given.clone() }
+            .retaining(passes)
+            .or(&part)
     }
 
     fn picked(&self, given: &Options, survey: Survey, size: Size) -> Result<Vec<Options>> {
@@ -108,15 +112,13 @@ impl Corpus {
             picked.push(Options { kernel: given.kernel, ..Options::default() });
         }
         let complete = |part: Options| {
-            let part = Options { features: part.features.or(given.features), ..part };
-            let known = self.with_features(&part);
-            let part =
-                given.clone().retaining(|name| is_passed(name) && known.reads(name)).or(&part);
+            let part = self
+                .given_to(given, Options { features: part.features.or(given.features), ..part });
             // Whitening leaves only 32 directions.
             let rank = size.rank.map(|rank| if part.whitens() { rank.min(32) } else { rank });
             let quick = Options { rank, landmarks: size.landmarks, ..part.clone() };
             match self.resolve(&quick) {
-                Err(cause) if given.landmarks > Some(0) => Err(cause),
+                Err(cause) if size.landmarks.is_some() => Err(cause),
                 Err(_) => Ok(part),
                 Ok(_) => Ok(quick),
             }
@@ -126,14 +128,17 @@ impl Corpus {
             let part = complete(part)?;
             parts.extend((!parts.contains(&part)).then_some(part));
         }
+        if given.rank > Some(0) && parts.iter().all(|part| part.rank.is_none()) {
+            // This names what `rank` needs.
+            self.resolve(&Options { rank: given.rank, ..parts[0].clone() })?;
+        }
         Ok(parts)
     }
 }
 
-/// Whether an option that is given beside `auto` goes to the parts as it is.
-fn is_passed(name: &str) -> bool {
-    let own = ["auto", "features", "kernel", "rank", "landmarks", "seed", "combine", "weight"];
-    !own.contains(&name) && !is_learning(name)
+/// Whether an option remains one of the whole kernel, where a flag can override a written plan.
+fn stays_on_top(name: &str) -> bool {
+    is_learning(name) || ["auto", "seed", "network", "network_digest"].contains(&name)
 }
 
 /// The approximations, for the parts that allow them.
@@ -146,7 +151,7 @@ struct Size {
 impl Size {
     fn of(given: &Options, survey: Survey, trained: usize, items: usize) -> Self {
         let has_points = !matches!(survey, Survey::Graphs(_) | Survey::Molecules);
-        let needs_matrix = given.repair.is_some() || given.loss == Some(crate::SvmLoss::Squared);
+        let needs_matrix = given.repair.is_some() || given.loss == Some(SvmLoss::Squared);
         let landmarks =
             (has_points && trained > MATRIX_UP_TO && !needs_matrix).then_some(LANDMARKS);
         let rank = (has_points && items > EXACT_UP_TO).then_some(RANK);

@@ -36,8 +36,8 @@ const SUBTREES: Recipe = &[("kernel", "wl-oa")];
 /// The parts for the surveyed items, each with whether it suits them.
 pub(super) fn candidates(survey: Survey, on_landmarks: bool) -> Result<Vec<(Options, bool)>> {
     let recipes: Vec<(Recipe, bool)> = match survey {
-        Survey::Pictures { coloured, figures } => vec![
-            (if figures { KEYPOINTS } else { FEWER_KEYPOINTS }, true),
+        Survey::Pictures { coloured, figures, keypoints } => vec![
+            (if figures { KEYPOINTS } else { FEWER_KEYPOINTS }, keypoints),
             (TEXTURE, true),
             (if on_landmarks { LAYOUT_BY_CONTEXT } else { LAYOUT }, true),
             (if on_landmarks { COLOUR_BY_SUM } else { COLOUR }, coloured),

@@ -1,7 +1,7 @@
 //! What a few of the items look like.
 
 use rayon::prelude::*;
-use setkern_features::is_figure;
+use setkern_features::{Extractor, is_figure};
 use setkern_io::{Item, ItemKind, Picture};
 
 use crate::Corpus;
@@ -20,6 +20,8 @@ pub(super) enum Survey {
         coloured: bool,
         /// Whether a third or more show a figure on a plain ground.
         figures: bool,
+        /// Whether SIFT finds anything.
+        keypoints: bool,
     },
     Keypoints {
         /// Whether descriptors have negative values.
@@ -54,11 +56,15 @@ impl Survey {
                 let seen = sampled(corpus, |item| {
                     let Item::Picture(picture) = item else { return None };
                     let small = picture.thumbnail(256);
-                    Some((is_coloured(&small), is_figure(&image(small).ok()?)))
+                    let is_coloured = is_coloured(&small);
+                    let image = image(small).ok()?;
+                    let strongest = Extractor::default().with_max_points(Some(1)).extract(&image);
+                    Some((is_coloured, is_figure(&image), !strongest.is_empty()))
                 });
                 Self::Pictures {
                     coloured: seen.iter().any(|seen| seen.0),
                     figures: 3 * seen.iter().filter(|seen| seen.1).count() >= seen.len(),
+                    keypoints: seen.iter().any(|seen| seen.2),
                 }
             }
             _ if corpus.graph(0).is_some() => Self::Adjacent,

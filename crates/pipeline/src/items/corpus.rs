@@ -126,7 +126,7 @@ impl Corpus {
     /// The descriptor that the items' file names, if it is one of setkern's.
     pub fn features(&self) -> Option<Features> {
         Options::default()
-            .with("features", self.items.features()?)
+            .with("features", self.items.features()?.split(':').next()?)
             .ok()?
             .features
             .filter(|features| Features::ALL.contains(features) || *features == Features::Network)

@@ -139,7 +139,7 @@ options! {
             "Most points in a set, 0 for no limit; keypoint files keep their first (default: 200, shape-context 80, keypoint files all)";
         upright: bool = Flag, "Descriptors ignore the points' orientations";
         network: String = Text,
-            "A DINOv2 network, by its name on the Hugging Face hub or as a folder; it joins auto, or works alone with features network (default there: facebook/dinov2-small)";
+            "A DINOv2 network, by its name on the Hugging Face hub or as a folder; it joins auto, or works alone with features network (default: with features network, facebook/dinov2-small)";
         network_digest: String = Text, "Refuse a network whose weights have another SHA-256";
     }
     "Kernel" PointKernel {

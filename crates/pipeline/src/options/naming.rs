@@ -3,6 +3,15 @@
 use super::Options;
 
 impl Options {
+    /// The name of one part's descriptor in a keypoint file. A network's is followed by a colon and
+    /// the start of its digest, once that is known.
+    #[doc(hidden)]
+    pub fn descriptor_name(&self) -> Option<String> {
+        let name = self.features?.name();
+        let digest = self.network_digest.as_ref().filter(|_| self.reads("network"));
+        Some(digest.map_or(name.into(), |digest| format!("{name}:{digest:.16}")))
+    }
+
     /// A different name for each of the resolved [`parts`](Self::parts), such as `cdk(sift)`. Parts
     /// with the same kernel and features also show the options in which they differ.
     pub fn part_names(&self) -> Vec<String> {

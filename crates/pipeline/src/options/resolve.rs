@@ -63,11 +63,12 @@ impl Options {
             let own_radius = part.radius.or(part.radius_px).is_some();
             let shared = self.clone().retaining(|name| !(own_radius && name.starts_with("radius")));
             let inherited = part.clone().or(&shared).resolved_alone(pictures)?;
+            let is_idle = |name: &str| name.starts_with("network") && !inherited.reads(name);
             Ok(Self {
                 weight: Some(weight),
                 combine: None,
                 auto: None,
-                ..inherited.retaining(|name| !is_learning(name))
+                ..inherited.clone().retaining(|name| !is_learning(name) && !is_idle(name))
             })
         };
         let parts = self.parts.iter().map(part).collect::<Result<_>>()?;

@@ -23,6 +23,11 @@ fn the_number_of_items_decides_the_approximation() {
     assert_eq!(plan(40), (None, false, Some(SvmLoss::Squared)));
     assert_eq!(plan(41), (Some(128), false, Some(SvmLoss::Squared)));
     assert_eq!(plan(5001), (Some(128), true, None));
+
+    let many = Corpus::new(Items::from_pictures(vec![texture(0); 5001]));
+    let deeper = many.resolve(&auto().with("iterations", "2").unwrap()).unwrap();
+    assert!(deeper.parts.iter().all(|part| part.landmarks.is_none()));
+    assert_eq!(deeper.part_names(), ["cdk(sift)", "sum(dense-sift)", "nested(dense-sift)"]);
 }
 
 #[test]

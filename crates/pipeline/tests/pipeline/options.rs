@@ -38,6 +38,9 @@ fn every_option_reads_back_what_was_set() {
 #[test]
 fn resolving_fills_in_all_that_the_kernel_reads() {
     let off_unless_given = [
+        "auto",
+        "network_digest",
+        "loss",
         "tolerance",
         "radius_px",
         "neighbours",

@@ -20,6 +20,7 @@ impl PlanFlags {
     pub fn tell(
         &self,
         planned: &[Options],
+        tunes: bool,
         corpus: Option<&Corpus>,
         context: &Context,
     ) -> Result<()> {
@@ -41,7 +42,8 @@ impl PlanFlags {
                 "--write-config needs a single kernel, but the lists make {count}"
             )));
         };
-        output::write_text(path, &toml::to_string(options).map_err(Failure::usage)?)?;
+        let text = toml::to_string(options).map_err(Failure::usage)?;
+        output::write_text(path, &if tunes { format!("tune = true\n{text}") } else { text })?;
         context.terminal.confirm(&format!("wrote {}", path.display()));
         Ok(())
     }
@@ -52,7 +54,8 @@ fn summary(resolved: &Options) -> String {
         resolved.parts.iter().filter_map(of).max().filter(|&n| n > 0)
     };
     let how = match (most(|part| part.landmarks), most(|part| part.rank)) {
-        (Some(count), _) => format!("on {count} landmarks each"),
+        (Some(count), _) if resolved.is_embedded() => format!("on {count} landmarks each"),
+        (Some(count), _) => format!("in part on {count} landmarks"),
         (None, Some(rank)) => format!("with --rank {rank} where it applies"),
         (None, None) => "exactly".into(),
     };

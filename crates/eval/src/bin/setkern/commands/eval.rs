@@ -112,7 +112,7 @@ fn suggest_auto(trials: &[classifier::Trial], corpus: Option<&Corpus>, terminal:
     let Some(corpus) = corpus.filter(|_| trials.iter().all(is_poor)) else { return };
     let advice = "the error is high; --auto combines several kernels and often does better";
     match corpus.items().kind() {
-        ItemKind::Pictures => {
+        ItemKind::Pictures if !trials.iter().any(|trial| trial.options.reads("network")) => {
             terminal.note(&format!("{advice}, above all with --network facebook/dinov2-small"))
         }
         ItemKind::Molecules => {}
@@ -232,7 +232,7 @@ impl<E> Given<E> {
         let data = design.corpora();
         let planned = self.combinations.iter().map(|options| Ok(design.planned(options)?));
         let planned = planned.collect::<Result<Vec<_>>>()?;
-        args.plan.tell(&planned, data.first().copied(), context)?;
+        args.plan.tell(&planned, args.tune, data.first().copied(), context)?;
         let rows = args.rows::<T>(&planned, data.first().copied())?;
         let mut varied = args.flags.varied(config);
         varied.extend(tuned_options(&rows));

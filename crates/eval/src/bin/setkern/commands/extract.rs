@@ -78,7 +78,11 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
             &sets,
             Some(loaded.data.items.names()),
             loaded.data.labels.as_ref(),
-            corpus.resolve(&options)?.get("features").as_deref().or(loaded.data.items.features()),
+            corpus
+                .pin(&options, context.run())?
+                .descriptor_name()
+                .as_deref()
+                .or(loaded.data.items.features()),
         )?;
         terminal.confirm(&format!(
             "wrote {}: {} points in {} sets",

@@ -85,7 +85,7 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
     let (fitted, shards) =
         (columns.as_ref().unwrap_or(&rows), args.shard.map_or(1, |shard| shard.count()));
     let options = fitted.planned(&options)?;
-    args.plan.tell(std::slice::from_ref(&options), Some(fitted), context)?;
+    args.plan.tell(std::slice::from_ref(&options), false, Some(fitted), context)?;
     context.run().check_matrix(rows.len().div_ceil(shards), fitted.len())?;
     let pairs = columns
         .as_ref()

@@ -124,7 +124,7 @@ fn load<T: Task>(args: &Args, context: &Context) -> Result<(Vec<Options>, T::Exa
     args.flags.warn_of_unread(&context.terminal, &given, &corpus);
     let planned =
         given.iter().map(|options| Ok(corpus.planned(options)?)).collect::<Result<Vec<_>>>()?;
-    args.plan.tell(&planned, Some(&corpus), context)?;
+    args.plan.tell(&planned, args.tune, Some(&corpus), context)?;
     Ok((planned, T::examples(&loaded)?))
 }
 

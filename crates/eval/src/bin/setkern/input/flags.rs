@@ -152,9 +152,15 @@ impl<S: Scope> Flags<S> {
         });
         self.warn_of_idle(monitor, "because every part of the configuration sets it", |name| {
             let parts = combinations.first().map_or(&[][..], |options| &options.parts);
-            parts.is_empty() || parts.iter().any(|part| part.get(name).is_none())
+            let resolved = combinations.first().and_then(|options| corpus.resolve(options).ok());
+            let reads = |at: usize| resolved.as_ref().is_none_or(|all| all.parts[at].reads(name));
+            let sets = |at: usize| parts.get(at).is_some_and(|part| part.get(name).is_some());
+            let count = resolved.as_ref().map_or(parts.len(), |all| all.parts.len());
+            !(0..count).any(sets) || (0..count).any(|at| reads(at) && !sets(at))
         });
-        self.warn_of_idle(monitor, "on keypoint files", |name| !keypoints || name != "upright");
+        self.warn_of_idle(monitor, "on keypoint files", |name| {
+            !keypoints || name != "upright" && !name.starts_with("network")
+        });
     }
 }
 
