@@ -26,7 +26,7 @@ NETWORK = "facebook/dinov2-small"
 FEW = {"leaves-99": 5, "swedish-leaf": 5, "olivetti": 2, "corel-1000": 5, "digits": 5}
 DIGITS = 2000
 GRAPHS = ("PTC_MR", "BZR", "PROTEINS", "ENZYMES", "Letter-high", "Synthie")
-MEAN, DEVIATION = np.float32([0.485, 0.456, 0.406]), np.float32([0.229, 0.224, 0.225])
+MEAN, DEVIATION = np.array([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]], np.float32)
 
 Table = Iterator[Sequence[str]]
 
@@ -72,12 +72,12 @@ def network() -> Any:
     return AutoModel.from_pretrained(NETWORK).eval()
 
 
-def tokens(pictures: list[Image.Image], batch: int = 8) -> Reals:
+def tokens(pictures: Sequence[Image.Image], batch: int = 8) -> Reals:
     """The class tokens of pictures squeezed to 224 pixels, at unit length."""
     found = []
     for start in range(0, len(pictures), batch):
         some = [one.convert("RGB") for one in pictures[start : start + batch]]
-        pixels = np.stack([one.resize((224, 224), Image.Resampling.BICUBIC) for one in some])
+        pixels = np.array([one.resize((224, 224), Image.Resampling.BICUBIC) for one in some])
         inputs = torch.from_numpy((pixels / np.float32(255) - MEAN) / DEVIATION)
         with torch.inference_mode():
             found.append(network()(inputs.permute(0, 3, 1, 2)).pooler_output.numpy())

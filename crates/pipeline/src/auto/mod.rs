@@ -6,6 +6,7 @@ mod survey;
 use setkern_features::Features;
 
 use crate::error::{Error, Result};
+use crate::items::Description;
 use crate::options::is_learning;
 use crate::{Corpus, KernelKind, Options, SvmLoss};
 use survey::Survey;
@@ -56,7 +57,7 @@ impl Corpus {
         let mut planned = options.clone();
         let mut landmarks = options.landmarks;
         if options.parts.is_empty() {
-            let has_vectors = asks_for(Features::Vectors) || self.vectors().is_some();
+            let has_vectors = asks_for(Features::Vectors) || self.has(&Description::Vectors);
             whole.extend(has_vectors.then_some(Features::Vectors));
             planned = planned.retaining(stays_on_top);
             let survey = Survey::of(self);

@@ -55,8 +55,8 @@ impl Results for Classes<'_> {
         table.numbers("seconds", rows().map(|trial| format!("{:.1}", trial.seconds.total)));
         table.words("SVM", rows().map(|trial| solver_status(trial).into()));
         self.diagnoses().for_each(|note| table.note(note));
-        weights::note(&mut table, rows().map(|trial| &trial.weights[..]));
         table.explain("EER", rows().any(|trial| !trial.chosen.is_empty()));
+        weights::note(&mut table, rows().map(|trial| &trial.weights[..]));
         table
     }
 

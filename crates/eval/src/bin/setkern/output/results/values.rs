@@ -58,8 +58,8 @@ impl Results for Values<'_> {
         table.numbers("R²", rows().map(|trial| format!("{:.6}", trial.outcome.metrics.r2)));
         table.numbers("λ", rows().map(|trial| format!("{:.1e}", trial.outcome.lambda())));
         table.numbers("seconds", rows().map(|trial| format!("{:.1}", trial.seconds.total)));
-        weights::note(&mut table, rows().map(|trial| &trial.weights[..]));
         table.explain("MAE", rows().any(|trial| !trial.chosen.is_empty()));
+        weights::note(&mut table, rows().map(|trial| &trial.weights[..]));
         table
     }
 
