@@ -59,10 +59,10 @@ def picture(data: Path, name: str, item: str) -> Image.Image:
 def scored(data: Path, name: str, flags: str, *more: object) -> tuple[Scores, list[str], Any]:
     """The scores of `setkern eval`, the items' names, and its result."""
     source = data / (MNIST_TRAIN if name == "digits" else name)
-    limit = f" --limit {DIGITS}" if name == "digits" else ""
+    limit = f"--limit {DIGITS} " if name == "digits" else ""
     with TemporaryDirectory() as folder:
         path = Path(folder, "scores.csv")
-        (result,) = evaluate(source, flags + limit, "--scores", path, *more).rows
+        (result,) = evaluate(source, limit + flags, *more, "--scores", path).rows
         return *read_scores(path, membership(data, name)), result
 
 

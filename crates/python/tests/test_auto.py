@@ -52,20 +52,20 @@ def test_vectors_are_a_part_whose_weight_follows_their_worth(digits):
 
     with pytest.raises(ValueError, match="these items have none"):
         model.predict(digits.items)
-    with pytest.raises(ValueError, match="length"):
+    with pytest.raises(ValueError, match="expected 10 values"):
         model.predict(setkern.Items(digits.items, vectors=noise[:, :4]))
     with pytest.raises(ValueError, match=r"shape \(40, dim\)"):
         setkern.Items(digits.items, vectors=noise[:5])
 
 
 def test_graphs_with_classes_or_numbers():
-    graphs = [nx.gnm_random_graph(15, 26, seed=seed) for seed in range(15)]
-    graphs += [nx.barabasi_albert_graph(15, 2, seed=seed) for seed in range(15)]
-    kinds = [0] * 15 + [1] * 15
+    graphs = [nx.gnm_random_graph(15, 26, seed=seed) for seed in range(60)]
+    graphs += [nx.barabasi_albert_graph(15, 2, seed=seed) for seed in range(60)]
+    kinds = [0] * 60 + [1] * 60
     assert cross_val_score(setkern.Classifier(setkern.Auto()), graphs, kinds, cv=3).mean() > 0.75
 
     hubs = np.array([max(degree for _, degree in graph.degree) for graph in graphs], float)
-    items = setkern.Items(graphs, vectors=np.column_stack([hubs, np.full(30, 8)]))
+    items = setkern.Items(graphs, vectors=np.column_stack([hubs, np.full(120, 8)]))
     regressor = setkern.Regressor(setkern.Auto()).fit(items[::2], hubs[::2])
     assert regressor.weights_["sum(vectors)"] > 0.7
     assert regressor.score(items[1::2], hubs[1::2]) > 0.9

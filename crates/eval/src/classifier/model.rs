@@ -11,7 +11,7 @@ use super::machine::Machine;
 use crate::solvers::observer::announce;
 use crate::study::error::{Error, Result};
 use crate::study::space::Space;
-use crate::study::stored::{AnyModel, CLASSIFIER, get_weights, put_weights};
+use crate::study::stored::{AnyModel, CLASSIFIER, get_weights, put_weights, relocated};
 use crate::study::weighing::{Truth, Weight};
 use crate::{Calibration, Relay, Status, Stop, SvmModel, best_class};
 
@@ -145,7 +145,7 @@ impl Model {
     /// The same model, which looks for its network under another name or in another folder. The
     /// weights must still be those that it was trained with.
     pub fn with_network(self, name: &str) -> Result<Self> {
-        Ok(Self { fit: self.fit.with_network(name)?, ..self })
+        Ok(Self { fit: relocated(self.fit, &self.weights, name)?, ..self })
     }
 
     /// If it was trained with `auto`, each part's weight; else none. Its [`options`](Self::options)

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use setkern_io::Archive;
-use setkern_pipeline::Options;
+use setkern_pipeline::{Fit, Options};
 
 use super::error::Result;
 use super::weighing::Weight;
@@ -21,6 +21,13 @@ pub(crate) fn put_weights(archive: &mut Archive, weights: &[Weight]) -> Result<(
 
 pub(crate) fn get_weights(archive: &Archive) -> Result<Vec<Weight>> {
     Ok(archive.get::<Option<_>>(WEIGHTS)?.unwrap_or_default())
+}
+
+/// `fit`, with its network under `name`. A network that got no weight is not needed anywhere.
+pub(crate) fn relocated(fit: Fit, weights: &[Weight], name: &str) -> Result<Fit> {
+    let is_dropped = !fit.options().reads("network")
+        && weights.iter().any(|weight| weight.name.contains("(network"));
+    Ok(if is_dropped { fit } else { fit.with_network(name)? })
 }
 
 /// What a model file holds.

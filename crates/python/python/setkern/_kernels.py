@@ -232,6 +232,7 @@ class Auto(SetKernel):
     """
 
     network: str | PathLike[str] | None = None
+    network_digest: str | None = None
     max_points: int | None = None
     rank: int | None = None
     landmarks: int | None = None

@@ -52,6 +52,7 @@ class FromPictures(ItemTransformer):
     max_points: int | None = None
     upright: bool | None = None
     network: str | PathLike[str] | None = None
+    network_digest: str | None = None
 
 
 @documented
