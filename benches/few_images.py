@@ -164,6 +164,7 @@ def folds(data: Path) -> Table:
         "difference",
         "hand-written accuracy",
         "`--auto`",
+        "difference",
     ]
     for name in ("olivetti", "swedish-leaf", "corel-1000", "miml-scenes"):
         config = ROOT / f"benches/experiments/{name}.toml"
@@ -174,6 +175,7 @@ def folds(data: Path) -> Table:
             *(f"{100 * result['eer']:.2f}" for result in (theirs, ours)),
             difference(auto, written, Scores.eer),
             *(f"{100 * result['accuracy']:.2f}" for result in (theirs, ours)),
+            "" if name == "miml-scenes" else difference(written, auto, Scores.error),
         ]
 
 
