@@ -52,17 +52,19 @@ fn inner(a: &Mat<f64>, b: &Mat<f64>) -> f64 {
 }
 
 /// The weights after some rounds from `start`. The targets' columns are centred.
+///
+/// If a part fits them exactly, w₀ falls below the rounding errors of its matrix, and the rounds end there.
 pub(super) fn likeliest(
     kernels: &[Mat<f64>],
     start: &[f64],
     targets: &Mat<f64>,
     observer: &dyn Observer,
-) -> Result<Option<Vec<f64>>> {
+) -> Result<Vec<f64>> {
     // c cancels once the targets are scaled so that the mean of an item's squares is 1.
     let scale = targets.nrows() as f64 / inner(targets, targets);
     let (mut weights, mut noise) = (start.to_vec(), NOISE);
     for _ in 0..ROUNDS {
-        let Some(inverse) = inverse(kernels, &weights, noise, observer)? else { return Ok(None) };
+        let Some(inverse) = inverse(kernels, &weights, noise, observer)? else { break };
         let solved = &inverse * targets;
         let fitted = &solved * solved.transpose();
         for (weight, kernel) in weights.iter_mut().zip(kernels).filter(|entry| *entry.0 > 0.0) {
@@ -71,7 +73,7 @@ pub(super) fn likeliest(
         let ratio = scale * inner(&solved, &solved) / inverse.diagonal().column_vector().sum();
         noise = (noise * ratio).max(LEAST_NOISE);
     }
-    Ok(Some(weights))
+    Ok(weights)
 }
 
 /// Each item's squared error under a ridge regression on the other items.

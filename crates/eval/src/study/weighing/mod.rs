@@ -125,7 +125,7 @@ fn improved(
     observer: &dyn Observer,
 ) -> Result<Vec<f64>> {
     let errors = |shares: &[f64]| evidence::left_out_errors(kernels, shares, targets, observer);
-    let likeliest = evidence::likeliest(kernels, &start, targets, observer)?.and_then(normalised);
+    let likeliest = normalised(evidence::likeliest(kernels, &start, targets, observer)?);
     let Some((goal, mut least)) = likeliest.zip(errors(&start)?) else { return Ok(start) };
     let mut best = start.clone();
     for step in [0.5, 1.0] {
