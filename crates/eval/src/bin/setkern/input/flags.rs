@@ -150,9 +150,9 @@ impl<S: Scope> Flags<S> {
         self.warn_of_idle(monitor, "on this kernel", |name| {
             planned.iter().any(|options| corpus.with_features(options).reads(name))
         });
+        let resolved = planned.first().and_then(|options| corpus.resolve(options).ok());
         self.warn_of_idle(monitor, "because every part of the configuration sets it", |name| {
             let parts = combinations.first().map_or(&[][..], |options| &options.parts);
-            let resolved = combinations.first().and_then(|options| corpus.resolve(options).ok());
             let reads = |at: usize| resolved.as_ref().is_none_or(|all| all.parts[at].reads(name));
             let sets = |at: usize| parts.get(at).is_some_and(|part| part.get(name).is_some());
             let count = resolved.as_ref().map_or(parts.len(), |all| all.parts.len());
