@@ -1,6 +1,5 @@
 """Prints the tables on `--auto` in docs/results.md. It needs benches/requirements-network.txt."""
 
-import argparse
 import csv
 import gzip
 import json
@@ -20,7 +19,7 @@ from sklearn.linear_model import LogisticRegression
 from transformers import AutoModel
 
 from paired import Indices, Reals, Scores, difference, read_scores
-from programs import MNIST_TRAIN, ROOT, evaluate, print_table, run
+from programs import MNIST_TRAIN, ROOT, evaluate, print_tables, run
 
 NETWORK = "facebook/dinov2-small"
 FEW = {"leaves-99": 5, "swedish-leaf": 5, "olivetti": 2, "corel-1000": 5, "digits": 5}
@@ -220,16 +219,5 @@ def speed(data: Path) -> Table:
         yield [f"a picture's token, `--threads {threads}`", *each, f"{ours / min(times):.2f}"]
 
 
-def main() -> None:
-    """Prints the tables that the command line names, or all."""
-    tables = {table.__name__: table for table in (few, folds, graphs, speed)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="holds a folder for each data set")
-    parser.add_argument("--only", nargs="+", choices=tables, default=list(tables))
-    arguments = parser.parse_args()
-    for name in arguments.only:
-        print_table(name, tables[name](arguments.data))
-
-
 if __name__ == "__main__":
-    main()
+    print_tables(__doc__, few, folds, graphs, speed)

@@ -1,11 +1,12 @@
 """Building and running setkern's release programs."""
 
+import argparse
 import json
 import os
 import subprocess
 import sys
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -76,6 +77,17 @@ def print_table(name: str, rows: Iterable[Sequence[str]]) -> None:
     for index, cells in enumerate(rows):
         rule = "\n" + "|---" * len(cells) + "|" if index == 0 else ""
         print(f"| {' | '.join(cells)} |{rule}", flush=True)
+
+
+def print_tables(about: str | None, *every: Callable[[Path], Iterable[Sequence[str]]]) -> None:
+    """Prints the tables that the command line names, or all."""
+    tables = {table.__name__: table for table in every}
+    parser = argparse.ArgumentParser(description=about)
+    parser.add_argument("data", type=Path, help="holds a folder for each data set")
+    parser.add_argument("--only", nargs="+", choices=tables, default=list(tables))
+    arguments = parser.parse_args()
+    for name in arguments.only:
+        print_table(name, tables[name](arguments.data))
 
 
 def measure(command: list[str]) -> int:

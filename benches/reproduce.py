@@ -4,7 +4,6 @@ Figures in brackets are Sahbi, Audibert and Keriven's, from experiments/papers/p
 are for their own leaves and photos, for which swedish-leaf and miml-scenes stand in.
 """
 
-import argparse
 import csv
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -12,7 +11,7 @@ from pathlib import Path
 from statistics import geometric_mean
 from typing import Any
 
-from programs import MNIST_TEST, MNIST_TRAIN, evaluate, print_table
+from programs import MNIST_TEST, MNIST_TRAIN, evaluate, print_tables
 
 EXPERIMENTS = Path(__file__).resolve().parent / "experiments"
 # A row of cdk-paper takes three passes over all pairs of points, and there are about a hundred.
@@ -161,17 +160,5 @@ def best(data: Path) -> Table:
         yield [name, percent(row["eer"]), f"{100 * row['accuracy']:.2f}"]
 
 
-def main() -> None:
-    """Prints the tables that the command line names, or all."""
-    every = (table1, table2, table3, nested, context, whitening, best)
-    tables = {table.__name__: table for table in every}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="holds a folder for each data set")
-    parser.add_argument("--only", nargs="+", choices=tables, default=list(tables))
-    arguments = parser.parse_args()
-    for name in arguments.only:
-        print_table(name, tables[name](arguments.data))
-
-
 if __name__ == "__main__":
-    main()
+    print_tables(__doc__, table1, table2, table3, nested, context, whitening, best)
