@@ -30,8 +30,9 @@
 //! | turn them into probabilities | [`Calibration`] |
 //!
 //! The default features add the `regression` module (kernel ridge regression), the `classifier` and
-//! `regressor` modules, which go from images, graphs or molecules to stored models, and the
-//! `setkern` binary. Without them the crate depends on no other part of setkern.
+//! `regressor` modules, which go from images, graphs or molecules to stored models, `search`
+//! and `verification`, which use a kernel as a similarity, and the `setkern` binary.
+//! Without them the crate depends on no other part of setkern.
 //!
 //! Decision values of several items are always row-major: an item's values for all classes lie
 //! side by side. Parallel work runs on the current rayon pool, and its results have the same bits
@@ -48,12 +49,16 @@ mod protocol;
 pub mod regression;
 #[cfg(feature = "classifier")]
 pub mod regressor;
+#[cfg(feature = "classifier")]
+pub mod search;
 mod solvers;
 mod splits;
 // Shared with the command; not part of the stable interface.
 #[cfg(feature = "classifier")]
 #[doc(hidden)]
 pub mod study;
+#[cfg(feature = "classifier")]
+pub mod verification;
 
 pub use calibration::Calibration;
 pub use error::Error;

@@ -17,7 +17,7 @@ use crate::{Checkpoint, Corpus, Fit, Options, Run};
 /// A [`Fit`] in the making, which can be sent to workers.
 ///
 /// Only `cdk-paper` has passes to share: [`Normalising`] says how to run them. Any other kernel is
-/// fitted at once. The fit equals that of [`Fit::new`], however the items are grouped.
+/// fitted at once, and so is a centred one. The fit equals that of [`Fit::new`], however the items are grouped.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct DistributedFit {
     options: Options,
@@ -26,6 +26,9 @@ pub struct DistributedFit {
     /// Of each part that has passes.
     #[serde(default)]
     encodings: Vec<Option<Arc<Encoding>>>,
+    /// A fit that was made at once, in place of `parts`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    whole: Option<Fit>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -40,6 +43,15 @@ impl DistributedFit {
     /// them in another way.
     pub fn new(options: &Options, corpus: &Corpus, run: Run<'_>) -> Result<Self> {
         let options = corpus.pin(options, run)?;
+        if !options.components().iter().any(Options::is_centred) {
+            return Self::start(&options, corpus, run);
+        }
+        let whole = Some(Fit::new(&options, corpus, run)?);
+        Ok(Self { options, parts: Vec::new(), descriptor: None, encodings: Vec::new(), whole })
+    }
+
+    /// For resolved options. The fit that it leads to has no centres yet.
+    pub(crate) fn start(options: &Options, corpus: &Corpus, run: Run<'_>) -> Result<Self> {
         let nothing = corpus.select(&[])?;
         let names = corpus.items().names();
         let start = |part: &Options| {
@@ -60,7 +72,7 @@ impl DistributedFit {
         };
         let (parts, encodings) = options.components().iter().map(start).collect::<Result<_>>()?;
         let descriptor = corpus.items().features().map(str::to_owned);
-        Ok(Self { options, parts, descriptor, encodings })
+        Ok(Self { options: options.clone(), parts, descriptor, encodings, whole: None })
     }
 
     fn encoding(&self, part: usize) -> Option<Arc<Encoding>> {
@@ -125,11 +137,14 @@ impl DistributedFit {
 
     /// The fit, once no pass is left.
     pub fn fit(&self) -> Option<Fit> {
+        if self.whole.is_some() {
+            return self.whole.clone();
+        }
         let kernels = self.parts.iter().enumerate().map(|(part, progress)| match progress {
             Progress::Fitted(kernel) => Some(kernel.clone()),
             Progress::Paper(state) => state.fitted().map(|kernel| {
-                FittedPart { encoding: self.encoding(part), kernel: Arc::new(kernel.clone()) }
-                    .stored()
+                let kernel = Arc::new(kernel.clone());
+                FittedPart { encoding: self.encoding(part), kernel, centre: None }.stored()
             }),
         });
         let stored = StoredFit {
@@ -137,7 +152,8 @@ impl DistributedFit {
             extractor_version: EXTRACTOR_VERSION,
             kernels: kernels.collect::<Option<_>>()?,
             descriptor: self.descriptor.clone(),
+            centres: Vec::new(),
         };
-        stored.try_into().ok()
+        stored.uncentred().ok()
     }
 }

@@ -26,14 +26,15 @@ impl Fit {
     /// Resolves `options` and fits their kernel to `corpus`, or takes that fit from the checkpoint.
     pub fn new(options: &Options, corpus: &Corpus, run: Run<'_>) -> Result<Self> {
         let options = corpus.pin(options, run)?;
-        let compute = || {
+        let uncentred = || {
             // The matrix that follows needs all features, so a sample should share them.
             corpus.extract_resolved(&options, run)?;
             let has_passes = |part: &Options| part.method().in_passes.is_some();
             if let Some(checkpoint) = run.checkpoint
                 && options.components().iter().any(has_passes)
             {
-                return DistributedFit::new(&options, corpus, run)?.finish(corpus, checkpoint, run);
+                return DistributedFit::start(&options, corpus, run)?
+                    .finish(corpus, checkpoint, run);
             }
             let parts = options.components().iter().map(|part| FittedPart::new(part, corpus, run));
             Ok(Self {
@@ -43,6 +44,7 @@ impl Fit {
                 descriptor: corpus.items().features().map(str::to_owned),
             })
         };
+        let compute = || uncentred()?.centred_on(corpus, run);
         match run.checkpoint.filter(|_| options.learns_from_sets()) {
             Some(checkpoint) => Self::kept_in(checkpoint, &options, corpus, compute),
             None => compute(),

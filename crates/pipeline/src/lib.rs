@@ -40,7 +40,7 @@ pub use error::Error;
 pub use fit::Fit;
 pub use inspect::{graph_block, node_block, point_block};
 pub use items::Corpus;
-pub use matrix::{Estimate, grams};
+pub use matrix::{Attribution, Estimate, grams};
 pub use methods::KernelKind;
 pub use options::{Combine, Options, Spec, SvmLoss, ValueKind};
 pub use released::{Fitting, Reference};

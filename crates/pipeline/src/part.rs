@@ -8,6 +8,7 @@ use setkern_kernels::Block;
 
 use crate::error::{Error, Result};
 use crate::items::{Encoding, Set, encode};
+use crate::matrix::Centre;
 use crate::memory::Work;
 use crate::methods::Comparer;
 use crate::{Corpus, Options, Run};
@@ -20,6 +21,8 @@ const ENCODING: &str = "encoding";
 pub(crate) struct FittedPart {
     pub(crate) encoding: Option<Arc<Encoding>>,
     pub(crate) kernel: Arc<dyn Comparer>,
+    /// Under a centred Gram norm, once the whole fit is made. It is stored apart from the rest.
+    pub(crate) centre: Option<Arc<Centre>>,
 }
 
 impl FittedPart {
@@ -45,7 +48,7 @@ impl FittedPart {
         let sets = encode(encoding.as_ref(), sets).map_err(Error::within(names))?;
         run.check_sets(part, Work::Fit, &sets, names)?;
         let kernel = (part.learner()?.fit)(&sets, run.monitor).map_err(Error::within(names))?;
-        Ok(Self { encoding: encoding.map(Arc::new), kernel })
+        Ok(Self { encoding: encoding.map(Arc::new), kernel, centre: None })
     }
 
     /// The block of a `pair` of sets, fitted to them. Unlike a matrix, it may need neither set's
@@ -79,10 +82,14 @@ impl FittedPart {
         self.kernel.reduce(sets).map_err(Error::within(names))
     }
 
-    /// Stored sets as the kernel compares them. Graphs are stored as they came.
+    /// Stored sets as the kernel compares them. Graphs are stored as they came, and a file may hold
+    /// points that the kernel reduces.
     pub(crate) fn restore(&self, sets: Vec<Set>) -> Result<Vec<Set>> {
         let nodes = self.encoding.as_deref().filter(|one| matches!(one, Encoding::Nodes(_)));
-        Ok(encode(nodes, sets)?)
+        match sets.first() {
+            Some(Set::Constellation(_)) => Ok(self.kernel.reduce(sets)?),
+            _ => Ok(encode(nodes, sets)?),
+        }
     }
 
     pub(crate) fn sets(&self, part: &Options, corpus: &Corpus, run: Run<'_>) -> Result<Vec<Set>> {
@@ -162,6 +169,7 @@ impl FittedPart {
         Ok(Self {
             encoding: serde_json::from_value(encoding)?,
             kernel: (part.learner()?.load)(stored)?,
+            centre: None,
         })
     }
 }

@@ -9,6 +9,7 @@ use setkern::pipeline::{self, StoredSets};
 
 use crate::arrays::{Matrix, matrix};
 use crate::batch::{Batch, Held};
+use crate::failure::refusal;
 use crate::options;
 use crate::pickle::{self, Reduced};
 use crate::watch::Watch;
@@ -21,7 +22,12 @@ pub struct Fit(Arc<pipeline::Fit>);
 impl Fit {
     #[new]
     fn new(pickled: &[u8]) -> PyResult<Self> {
-        Ok(Self(Arc::new(pickle::load(pickled)?)))
+        let archive = pickle::read(pickled)?;
+        // Some pickles hold the fit as a plain value.
+        let plain: Option<_> = archive.get(pickle::VALUE).map_err(refusal)?;
+        Ok(Self(Arc::new(
+            plain.map_or_else(|| pipeline::Fit::load(&archive), Ok).map_err(refusal)?,
+        )))
     }
 
     #[staticmethod]
@@ -72,7 +78,7 @@ impl Fit {
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Reduced<'py>> {
-        Ok((py.get_type::<Self>(), (pickle::dump(py, &*self.0)?,)))
+        Ok((py.get_type::<Self>(), (pickle::write(py, |archive| Ok(self.0.store(archive)?))?,)))
     }
 }
 

@@ -9,9 +9,11 @@ mod batch;
 mod dataset;
 mod failure;
 mod fit;
+mod gallery;
 mod inspect;
 mod model;
 mod options;
+mod pairs;
 mod pickle;
 mod regression;
 mod structures;
@@ -28,11 +30,15 @@ mod _setkern {
     #[pymodule_export]
     use crate::fit::{Fit, Fitting};
     #[pymodule_export]
+    use crate::gallery::Gallery;
+    #[pymodule_export]
     use crate::inspect::{correspondences, definiteness, point_block, warn_if_degenerate};
     #[pymodule_export]
     use crate::model::Model;
     #[pymodule_export]
     use crate::options::{option_help, parse_memory};
+    #[pymodule_export]
+    use crate::pairs::verify_pairs;
     #[pymodule_export]
     use crate::regression::{RegressionModel, RidgeFit};
     #[pymodule_export]

@@ -12,7 +12,7 @@ use crate::failure::{Fallible, refusal};
 
 const KIND: &str = "pickle";
 const VERSION: u32 = 1;
-const VALUE: &str = "value";
+pub const VALUE: &str = "value";
 
 /// What `__reduce__` returns for a class whose constructor takes `A`, by default its bytes.
 pub type Reduced<'py, A = (Bound<'py, PyBytes>,)> = (Bound<'py, PyType>, A);

@@ -4,6 +4,8 @@
 //! |---|---|---|
 //! | a comparison of classifiers, as one page | [`Report`] | [`Report::to_html`] |
 //! | a comparison of regressions, as one page | [`RegressionReport`] | [`RegressionReport::to_html`] |
+//! | queries beside their hits | [`SearchReport`] | [`SearchReport::to_html`] |
+//! | predictions and their reasons | [`ExplanationReport`] | [`ExplanationReport::to_html`] |
 //! | a graph, or a picture's keypoints, and one point's context | [`KeypointFigure`] | [`KeypointFigure::to_svg`] |
 //! | the correspondences between two sets of points | [`MatchFigure`] | [`MatchFigure::to_svg`] |
 //!
@@ -32,6 +34,7 @@ mod chart;
 mod colour;
 mod error;
 mod evaluation;
+mod explanation;
 mod graph;
 mod heat_map;
 mod keypoints;
@@ -43,13 +46,16 @@ mod partition;
 mod picture;
 mod regression;
 mod scene;
+mod search;
 
 pub use error::Error;
 pub use evaluation::{GramMatrix, Report, Row};
+pub use explanation::{Explained, ExplanationReport};
 pub use keypoints::KeypointFigure;
 pub use matches::{Link, MatchFigure, MatchPanel, PointKernel};
-pub use page::{Mistake, Part};
+pub use page::{Card, Match, Mistake, Part};
 pub use partition::Partition;
 pub use picture::Picture;
 pub use regression::{RegressionReport, RegressionRow};
 pub use scene::{Point, Scene};
+pub use search::SearchReport;

@@ -10,9 +10,9 @@ use crate::study::error::Result;
 /// Items, or a precomputed Gram matrix, with labels and perhaps groups.
 #[derive(Debug)]
 pub struct Examples {
-    pub(super) source: Source,
+    pub(crate) source: Source,
     pub(super) labels: Labels,
-    pub(super) groups: Option<Vec<usize>>,
+    pub(crate) groups: Option<Vec<usize>>,
 }
 
 /// The labels of a data set, in the form that the SVMs take.

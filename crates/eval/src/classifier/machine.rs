@@ -125,9 +125,22 @@ impl Trainer<'_> {
         splits: Vec<Split>,
         observer: &Relay<'_>,
     ) -> Result<Outcome> {
+        self.evaluate_with(options, labels, splits, observer, |_, _, _| ())
+    }
+
+    /// Also shows `visit` each split's machine and its scores.
+    pub(super) fn evaluate_with(
+        &self,
+        options: &Options,
+        labels: &Labels,
+        splits: Vec<Split>,
+        observer: &Relay<'_>,
+        mut visit: impl FnMut(&Split, &Machine, &[f64]),
+    ) -> Result<Outcome> {
         let scored = |split: Split| {
             let machine = self.train(options, labels, &split.train, observer)?;
             let scores = self.score(&machine, &split.test)?;
+            visit(&split, &machine, &scores);
             Ok(ScoredSplit::new(split, scores))
         };
         Ok(Outcome::new(labels, splits.into_iter().map(scored).collect::<Result<_>>()?)?)
@@ -140,6 +153,11 @@ impl Machine {
             Self::Kernel(model) => model.statuses(),
             Self::Linear(model) => model.statuses(),
         }
+    }
+
+    /// The items that a kernel machine needs.
+    pub(super) fn support(&self) -> &[usize] {
+        if let Self::Kernel(model) = self { model.support() } else { &[] }
     }
 
     /// Decision values of new items, given their vectors or their kernel values against the

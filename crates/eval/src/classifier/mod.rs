@@ -28,16 +28,22 @@
 mod criterion;
 mod examples;
 mod experiment;
+mod explanation;
+mod explanation_page;
+mod familiarity;
 mod learning;
 mod machine;
 mod model;
+mod predictions;
 mod report;
 mod trial;
 mod tuning;
 
 pub use examples::{Examples, labels_from};
 pub use experiment::Experiment;
+pub use explanation::{Decision, Explanation, Neighbour};
 pub use model::Model;
+pub use predictions::Predictions;
 pub use trial::Trial;
 pub use tuning::tuning_rows;
 

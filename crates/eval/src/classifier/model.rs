@@ -3,38 +3,50 @@
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use setkern_io::Archive;
+use setkern_io::{Archive, Items};
 use setkern_pipeline::{Corpus, Fit, Options, Run, StoredSets};
 
 use super::Examples;
+use super::familiarity::Members;
 use super::machine::Machine;
 use crate::solvers::observer::announce;
+use crate::study::album::Album;
+use crate::study::design::one_each;
 use crate::study::error::{Error, Result};
 use crate::study::space::Space;
 use crate::study::stored::{AnyModel, CLASSIFIER, get_weights, put_weights, relocated};
 use crate::study::weighing::{Truth, Weight};
-use crate::{Calibration, Relay, Status, Stop, SvmModel, best_class};
+use crate::{Calibration, Relay, Split, Status, Stop, SvmModel, best_class};
 
 const CALIBRATION_FOLDS: usize = 5;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-struct Head {
+pub(super) struct Head {
     classes: Vec<String>,
     multi_label: bool,
-    machine: Machine,
+    pub(super) machine: Machine,
     calibration: Option<Calibration>,
+    /// A file may lack these and the next, and then refuses nothing.
+    #[serde(default)]
+    pub(super) members: Option<Members>,
+    /// The signs of the items that calibration held out, side by side.
+    #[serde(default)]
+    pub(super) held_out: Vec<f64>,
 }
 
 /// Everything that prediction needs: the resolved options, the extractor's version, the fitted
-/// kernel, the class names, and the support sets or the weights. No training picture is kept.
+/// kernel, the class names, and the support sets or the weights. No training picture or name is
+/// kept, unless [`with_thumbnails`](Self::with_thumbnails) asks for it.
 ///
 /// An item's scores are the same alone or in a batch.
 #[derive(Debug, Clone)]
 pub struct Model {
-    fit: Fit,
-    head: Head,
+    pub(super) fit: Fit,
+    pub(super) head: Head,
     /// Present exactly when the machine is a kernel SVM.
-    support: Option<StoredSets>,
+    pub(super) support: Option<StoredSets>,
+    /// Of the support sets.
+    pub(super) album: Option<Album>,
     weights: Vec<Weight>,
 }
 
@@ -63,9 +75,15 @@ impl Model {
                 "{capped} SVMs stopped at the iteration cap; lower --cost, or see --repair"
             ));
         }
+        let mut held_out = Vec::new();
+        let watch = |split: &Split, machine: &Machine, scores: &[f64]| {
+            let members = Members::of(machine, &space, labels, &split.train);
+            held_out
+                .extend(members.signs(&space, (&split.test, machine.support()), scores).concat());
+        };
         let calibration = match folds {
             Ok(folds) => Some(Calibration::from_outcome(
-                &trainer.evaluate(options, labels, folds, observer)?,
+                &trainer.evaluate_with(options, labels, folds, observer, watch)?,
             )?),
             Err(cause) => {
                 run.monitor.warn(&format!("the model will give no probabilities, because no folds could be held out: {cause}"));
@@ -73,6 +91,7 @@ impl Model {
             }
         };
 
+        let members = Some(Members::of(&machine, &space, labels, &all));
         let mut support = None;
         if let Machine::Kernel(svm) = &mut machine {
             support = Some(StoredSets::new(&fit, &corpus.select(svm.support())?, run)?);
@@ -89,8 +108,33 @@ impl Model {
             multi_label: labels.is_multi_label(),
             machine,
             calibration,
+            members,
+            held_out,
         };
-        Ok(Self { fit, head, support, weights })
+        Ok(Self { fit, head, support, album: None, weights })
+    }
+
+    /// The same model with the names and thumbnails of the training items that it keeps, for
+    /// [explanations](Self::explain). `items` and `names` must be those that it was trained on.
+    ///
+    /// # Errors
+    /// If it keeps no items, as with landmarks, or there are too few items or names.
+    pub fn with_thumbnails(self, items: &Items, names: &[String], run: Run<'_>) -> Result<Self> {
+        let Some(Members::Support { items: kept, .. }) = &self.head.members else {
+            return Err(Error::Invalid(
+                match self.support {
+                    Some(_) => {
+                        "this model does not say which training items it keeps; train it again"
+                    }
+                    None => "a model on landmarks keeps no training items, and so no thumbnails",
+                }
+                .into(),
+            ));
+        };
+        one_each("names", names.len(), items.len())?;
+        let items = items.select(kept)?;
+        let album = Album::of_names(kept.iter().map(|&item| names[item].clone()).collect());
+        Ok(Self { album: Some(album.illustrated(&items, run)?), ..self })
     }
 
     /// Writes the model atomically, as one safetensors file with a checksum.
@@ -101,6 +145,9 @@ impl Model {
         put_weights(&mut archive, &self.weights)?;
         if let Some(support) = &self.support {
             support.store(&mut archive)?;
+        }
+        if let Some(album) = &self.album {
+            album.store(&mut archive)?;
         }
         Ok(archive.write(path, CLASSIFIER, Self::FORMAT_VERSION)?)
     }
@@ -131,10 +178,12 @@ impl Model {
             head.machine.statuses().len(),
             head.calibration.as_ref().map_or(head.classes.len(), Calibration::classes),
         ];
+        let fits = fits && head.members.as_ref().is_none_or(|members| members.suit(&head.machine));
         if !fits || counts != [head.classes.len(); 2] {
             return Err(archive.damaged("its parts do not fit together").into());
         }
-        Ok(Self { fit, head, support, weights: get_weights(archive)? })
+        let album = Album::load(archive, head.machine.support().len())?;
+        Ok(Self { fit, head, support, album, weights: get_weights(archive)? })
     }
 
     /// The options it was trained with, all resolved.
@@ -181,8 +230,7 @@ impl Model {
 
     /// The SVMs' decision values: a row for each item, a column for each class.
     pub fn decision_values(&self, corpus: &Corpus, run: Run<'_>) -> Result<Vec<f64>> {
-        let score = |space: &Space<'_>| self.head.machine.score_all(space);
-        Space::predict(&self.fit, self.support.as_ref(), corpus, run, score)
+        Ok(self.predict(corpus, run)?.scores)
     }
 
     /// The classes that one item's decision values choose: the best, or for multi-label data all
@@ -195,7 +243,8 @@ impl Model {
         }
     }
 
-    /// Calibrated probabilities for rows of decision values.
+    /// Calibrated probabilities for rows of decision values. These cannot show that an item had no
+    /// features, so [`Predictions::probabilities`](super::Predictions::probabilities) is safer.
     pub fn probabilities(&self, scores: &[f64]) -> Result<Vec<f64>> {
         let missing = || {
             Error::Invalid("this model has no probabilities: calibration needs two training items in every class".into())

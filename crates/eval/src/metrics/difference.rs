@@ -42,6 +42,26 @@ pub struct Difference {
     pub accuracy: Interval,
 }
 
+impl Interval {
+    /// Around each of the `estimates`, from what `measure` gives under random weights of `count` units.
+    pub(crate) fn bootstrap<const N: usize>(
+        estimates: [f64; N],
+        count: usize,
+        measure: impl Fn(&[f64]) -> [f64; N] + Sync,
+    ) -> [Self; N] {
+        let replicate = |seed| {
+            let mut rng = ChaCha8Rng::seed_from_u64(seed);
+            let draw = |_| -rng.random_range(f64::EPSILON..1.0).ln();
+            measure(&Vec::from_iter((0..count).map(draw)))
+        };
+        let replicates: Vec<[f64; N]> = (0..REPLICATES).into_par_iter().map(replicate).collect();
+        std::array::from_fn(|k| {
+            let margin = NORMAL_QUANTILE * deviation(replicates.iter().map(|figures| figures[k]));
+            Self { estimate: estimates[k], low: estimates[k] - margin, high: estimates[k] + margin }
+        })
+    }
+}
+
 impl Outcome {
     /// These figures less those of `baseline`, which must have the same labels and splits.
     pub fn difference_from(&self, baseline: &Self) -> Result<Difference, Error> {
@@ -51,24 +71,11 @@ impl Outcome {
             return Err(Error::Unpaired);
         }
         let (own, other) = (Judgements::new(self), Judgements::new(baseline));
-        let replicate = |seed| {
-            let mut rng = ChaCha8Rng::seed_from_u64(seed);
-            let draw = |_| -rng.random_range(f64::EPSILON..1.0).ln();
-            let weights: Vec<f64> = (0..self.labels().len()).map(draw).collect();
-            [
-                own.eer(&weights) - other.eer(&weights),
-                own.accuracy(&weights) - other.accuracy(&weights),
-            ]
-        };
-        let replicates: Vec<[f64; 2]> = (0..REPLICATES).into_par_iter().map(replicate).collect();
-        let interval = |estimate: f64, k: usize| {
-            let margin = NORMAL_QUANTILE * deviation(replicates.iter().map(|figures| figures[k]));
-            Interval { estimate, low: estimate - margin, high: estimate + margin }
-        };
-        Ok(Difference {
-            eer: interval(self.eer() - baseline.eer(), 0),
-            accuracy: interval(self.accuracy() - baseline.accuracy(), 1),
-        })
+        let estimates = [self.eer() - baseline.eer(), self.accuracy() - baseline.accuracy()];
+        let [eer, accuracy] = Interval::bootstrap(estimates, self.labels().len(), |weights| {
+            [own.eer(weights) - other.eer(weights), own.accuracy(weights) - other.accuracy(weights)]
+        });
+        Ok(Difference { eer, accuracy })
     }
 }
 

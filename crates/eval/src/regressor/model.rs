@@ -124,7 +124,10 @@ impl Model {
 
     /// The predicted value of each item.
     pub fn predict(&self, corpus: &Corpus, run: Run<'_>) -> Result<Vec<f64>> {
-        let regress = |space: &Space<'_>| space.regress(&self.ridge);
-        Space::predict(&self.fit, self.support.as_ref(), corpus, run, regress)
+        let mut values = Vec::new();
+        Space::each_batch(&self.fit, self.support.as_ref(), corpus, run, |space| {
+            space.regress(&self.ridge).map(|batch| values.extend(batch))
+        })?;
+        Ok(values)
     }
 }

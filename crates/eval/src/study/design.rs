@@ -54,6 +54,8 @@ pub(crate) enum Protocol<'a> {
     Folds,
     TrainPerClass(usize),
     Test(&'a Corpus),
+    /// Test items are compared with each other: those of other classes, or of a separate set.
+    Pairs(Option<&'a Corpus>),
 }
 
 /// Items and their splits. The items of a separate test set are numbered after the others.
@@ -84,7 +86,14 @@ impl<'a> Design<'a> {
     }
 
     pub(crate) fn test(&self) -> Option<&'a Corpus> {
-        if let Protocol::Test(test) = self.protocol { Some(test) } else { None }
+        match self.protocol {
+            Protocol::Test(test) | Protocol::Pairs(Some(test)) => Some(test),
+            _ => None,
+        }
+    }
+
+    pub(super) fn is_pairwise(&self) -> bool {
+        matches!(self.protocol, Protocol::Pairs(_))
     }
 
     /// When some row is tuned, what `folds` makes of each split's training part and the seed.
@@ -112,12 +121,9 @@ impl<'a> Design<'a> {
             .map_or_else(|| item.to_string(), |(corpus, at)| corpus.items().names()[at].clone())
     }
 
-    pub(super) fn locate(&self, item: usize) -> Option<(&'a Corpus, usize)> {
+    pub(crate) fn locate(&self, item: usize) -> Option<(&'a Corpus, usize)> {
         let corpus = self.source.corpus()?;
-        match (self.protocol, item.checked_sub(corpus.len())) {
-            (Protocol::Test(test), Some(at)) => Some((test, at)),
-            _ => Some((corpus, item)),
-        }
+        self.test().zip(item.checked_sub(corpus.len())).or(Some((corpus, item)))
     }
 
     /// The data and the protocol, in a sentence. `learned` says what the items have, such as `3 classes`.
@@ -139,6 +145,13 @@ impl<'a> Design<'a> {
             Protocol::Test(test) => {
                 (format!("tested on {} other items", test.len()), "on the training sets")
             }
+            Protocol::Pairs(None) => {
+                (format!("pairs within each of {splits} folds of classes"), "on the other classes")
+            }
+            Protocol::Pairs(Some(test)) => (
+                format!("tested on the pairs of {} other items", test.len()),
+                "on the training sets",
+            ),
         };
         let fitting = self
             .source
@@ -195,8 +208,12 @@ impl<'a> Design<'a> {
         Ok(total)
     }
 
-    /// `options`, with the parts that `auto` picks for these items and the size of a training part.
+    /// `options`, with the parts that `auto` picks for these items and the size of a training part,
+    /// and for pairs with the Gram norm that suits them.
     pub fn planned(&self, options: &Options) -> Result<Options> {
+        if let Some(corpus) = self.source.corpus().filter(|_| self.is_pairwise()) {
+            return Ok(corpus.planned_as_similarity(options)?);
+        }
         if !options.is_auto() {
             return Ok(options.clone());
         }
@@ -229,7 +246,7 @@ impl<'a> Design<'a> {
             Protocol::TrainPerClass(_) => {
                 !kernel.learns_from_sets() && self.workload(true).0 <= self.workload(false).0
             }
-            Protocol::Test(_) => false,
+            Protocol::Test(_) | Protocol::Pairs(_) => false,
         }
     }
 
@@ -239,6 +256,11 @@ impl<'a> Design<'a> {
         let all = self.items();
         if once {
             return (pairs(all, 0), (all, all));
+        }
+        if self.is_pairwise() {
+            let tested = self.splits.iter().map(|split| split.test.len());
+            let most = tested.clone().max().unwrap_or_default();
+            return (tested.map(|count| pairs(count, 0)).sum(), (most, most));
         }
         (
             self.splits.iter().map(|split| pairs(split.train.len(), split.test.len())).sum(),

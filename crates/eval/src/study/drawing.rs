@@ -1,7 +1,7 @@
 //! Items as a report or a figure shows them.
 
 use setkern_geometry::{LabelledGraph, Molecule};
-use setkern_io::{Item, ItemKind, Picture};
+use setkern_io::{Item, ItemKind, Items, Picture};
 use setkern_report::{Mistake, Point, Scene};
 
 use super::Design;
@@ -9,18 +9,43 @@ use super::error::Result;
 
 /// How many mistakes a row of a report shows.
 pub(crate) const MISTAKES: usize = 24;
+/// How many queries or explanations a page shows.
+pub(crate) const MOST_SHOWN: usize = 500;
 /// Larger molecules are drawn without bonds, which a thumbnail could not show.
 const MOST_BONDED: usize = 300;
 /// A bond is at most this many times as long as the shortest at one of its ends.
 const STRETCH: f64 = 1.6;
 
+/// A picture shrunk to at most `side` pixels, as a PNG or JPEG file, and its new size.
+pub(super) fn shrunk(picture: &Picture, side: usize, quality: u8) -> Result<(Vec<u8>, [u32; 2])> {
+    let small = picture.thumbnail(side);
+    let size = [small.width() as u32, small.height() as u32];
+    let is_tiny = small.width().max(small.height()) <= 64;
+    Ok((if is_tiny { small.to_png() } else { small.to_jpeg(quality) }?, size))
+}
+
 /// A picture shrunk to at most `side` pixels, for a figure that keeps its original coordinates.
 pub fn thumbnail(picture: &Picture, side: usize) -> Result<setkern_report::Picture> {
-    let small = picture.thumbnail(side);
-    let bytes =
-        if small.width().max(small.height()) <= 64 { small.to_png() } else { small.to_jpeg(88) }?;
-    let encoded = setkern_report::Picture::new(bytes, small.width() as u32, small.height() as u32)?;
+    let (bytes, [width, height]) = shrunk(picture, side, 88)?;
+    let encoded = setkern_report::Picture::new(bytes, width, height)?;
     Ok(encoded.with_original_size(picture.width() as u32, picture.height() as u32)?)
+}
+
+/// Any item under the given name: a picture at up to `side` pixels, or else its points.
+pub(crate) fn item_scene(items: &Items, at: usize, name: &str, side: usize) -> Result<Scene> {
+    Ok(match items.kind() {
+        ItemKind::Graphs => graph_scene(name, &*items.graph(at)?)?,
+        ItemKind::Molecules => molecule_scene(name, &*items.molecule(at)?),
+        _ => match items.load(at)? {
+            Item::Picture(picture) => {
+                Scene::new(name, Vec::new(), Some(thumbnail(&picture, side)?))
+            }
+            Item::Points(set) => {
+                let points = set.keypoints().iter().map(|at| Point::new(at.x, at.y));
+                Scene::new(name, points.collect(), None)
+            }
+        },
+    })
 }
 
 /// A graph at its nodes' positions, or laid out if they have none.
@@ -91,19 +116,10 @@ impl Design<'_> {
     /// `mistake` with a drawing of `item`, if that is a picture, a graph or a molecule.
     pub(crate) fn illustrated(&self, mut mistake: Mistake, item: usize) -> Result<Mistake> {
         let Some((corpus, at)) = self.locate(item) else { return Ok(mistake) };
-        let items = corpus.items();
-        match items.kind() {
-            ItemKind::Graphs => {
-                mistake.scene = Some(graph_scene(&mistake.name, &*items.graph(at)?)?)
-            }
-            ItemKind::Molecules => {
-                mistake.scene = Some(molecule_scene(&mistake.name, &*items.molecule(at)?));
-            }
-            _ => {
-                if let Item::Picture(picture) = items.load(at)? {
-                    mistake.thumbnail = Some(thumbnail(&picture, 128)?);
-                }
-            }
+        if corpus.items().kind() != ItemKind::Keypoints {
+            let mut scene = item_scene(corpus.items(), at, &mistake.name, 128)?;
+            mistake.thumbnail = scene.picture.take();
+            mistake.scene = mistake.thumbnail.is_none().then_some(scene);
         }
         Ok(mistake)
     }

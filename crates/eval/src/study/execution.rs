@@ -14,7 +14,8 @@ use super::weighing::{Truth, Weighing};
 /// One kernel's values, and the splits that they serve.
 pub(crate) struct Stage<'a> {
     pub(crate) space: &'a Space<'a>,
-    /// The test items against `space`, which then holds only the training part of one split.
+    /// The test items against `space`, which then holds only the training part of one split. For
+    /// pairs they are against each other, and `space` is empty unless something is learned from it.
     pub(crate) test: Option<&'a Space<'a>>,
     pub(crate) splits: Range<usize>,
     /// The items of `space`.
@@ -23,7 +24,7 @@ pub(crate) struct Stage<'a> {
     pub(crate) positions: Vec<usize>,
 }
 
-/// What learns from a kernel: SVMs, or ridge regression.
+/// What learns from a kernel: SVMs, ridge regression, or a threshold on pairs.
 pub(crate) trait Learner {
     /// The result on one split's test part.
     type Tested: Clone;
@@ -143,13 +144,14 @@ impl<L: Learner> Execution<'_, L> {
         })?;
         let splits = test.map_or(0..self.design.splits.len(), |(split, _)| split..split + 1);
         let test = test.map(|(_, test)| test);
+        let columns = (!self.design.is_pairwise()).then_some(fitted);
         // A sum of parts is never in a batch with another kernel.
         if kernels[0].is_auto() {
             let members =
                 candidates.iter_mut().filter(|one| one.options.essential() == *kernels[0]);
             let mut members = Vec::from_iter(members);
             let (parts, gram) = timed(|| {
-                let tested = test.map(|test| Separate::new(&fits[0], test, Some(fitted), run));
+                let tested = test.map(|test| Separate::new(&fits[0], test, columns, run));
                 Ok((Separate::new(&fits[0], fitted, None, run)?, tested.transpose()?))
             })?;
             let sharers = members.len() as f64;
@@ -163,8 +165,11 @@ impl<L: Learner> Execution<'_, L> {
                 .try_for_each(|split| self.weigh(parts, tested, split, &mut members));
         }
         let ((spaces, tests), gram) = timed(|| {
-            let spaces = Space::all(&fits, fitted, None, run)?;
-            Ok((spaces, test.map(|test| Space::all(&fits, test, Some(fitted), run)).transpose()?))
+            let spaces = match columns.is_some() || tunes {
+                true => Space::all(&fits, fitted, None, run)?,
+                false => fits.iter().map(|_| Space::Vectors(Vec::new(), 1)).collect(),
+            };
+            Ok((spaces, test.map(|test| Space::all(&fits, test, columns, run)).transpose()?))
         })?;
         for (k, kernel) in kernels.iter().enumerate() {
             let mut members: Vec<_> = candidates

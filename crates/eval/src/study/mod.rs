@@ -1,5 +1,6 @@
 //! What classifiers and regressors have in common: all that needs neither labels nor targets.
 
+pub(crate) mod album;
 pub(crate) mod candidate;
 pub(crate) mod design;
 pub(crate) mod drawing;

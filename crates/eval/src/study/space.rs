@@ -99,25 +99,30 @@ impl Space<'_> {
         }
     }
 
-    /// Applies `predict` to new items, a batch at a time, and joins its results. A batch comes as
-    /// its kernel values against `support`, or without that as vectors.
-    pub(crate) fn predict(
+    /// Shows `visit` new items a batch at a time, as their kernel values against `support`, or
+    /// without that as vectors. It returns whether each item is without features.
+    pub(crate) fn each_batch(
         fit: &Fit,
         support: Option<&StoredSets>,
         corpus: &Corpus,
         run: Run<'_>,
-        predict: impl Fn(&Self) -> Result<Vec<f64>>,
-    ) -> Result<Vec<f64>> {
-        let mut values = Vec::new();
-        let size = if fit.options().parts.len() > 1 { BATCH_OF_PARTS } else { BATCH };
-        for batch in Vec::from_iter(0..corpus.len()).chunks(size) {
+        mut visit: impl FnMut(&Self) -> Result<()>,
+    ) -> Result<Vec<bool>> {
+        let mut featureless = Vec::new();
+        for batch in Vec::from_iter(0..corpus.len()).chunks(batch_size(fit)) {
             let batch = corpus.select(batch)?;
-            let space = match support {
+            visit(&match support {
                 Some(support) => Self::computed(support.gram(fit, &batch, run)?),
                 None => fit.embed(&batch, run).map(|(vectors, dim)| Self::Vectors(vectors, dim))?,
-            };
-            values.extend(predict(&space)?);
+            })?;
+            featureless.extend(batch.featureless(fit.options())?);
         }
-        Ok(values)
+        corpus.warn_of_featureless(&featureless, "the answer for them is only a guess", run);
+        Ok(featureless)
     }
+}
+
+/// How many items' features may be in memory at once.
+pub(crate) fn batch_size(fit: &Fit) -> usize {
+    if fit.options().parts.len() > 1 { BATCH_OF_PARTS } else { BATCH }
 }

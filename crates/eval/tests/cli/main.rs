@@ -2,8 +2,10 @@
 
 mod approximations;
 mod auto;
+mod centring;
 mod config;
 mod eval;
+mod explaining;
 mod figures;
 mod graphs;
 mod kernels;
@@ -20,12 +22,15 @@ mod names;
 #[cfg(feature = "network")]
 mod network;
 mod overwriting;
+mod pairs;
 mod pictures;
 mod point_files;
+mod refusing;
 mod regression;
 mod release;
 mod samples;
 mod sandbox;
+mod search;
 mod shards;
 mod structures;
 mod tuning;

@@ -3,6 +3,7 @@
 mod assembly;
 mod batch;
 mod brownian;
+mod centring;
 mod job;
 mod queue;
 mod spectrum;
@@ -38,6 +39,11 @@ pub enum GramNorm {
     None,
     /// A correlation that, unlike the cosine, keeps the size of a set: see [`Gram::brownian`].
     Brownian,
+    /// The cosine about the centroid of the fitted sets: see [`Gram::centred_on`].
+    Centred,
+    /// [`Cosine`](Self::Cosine) and then [`Centred`](Self::Centred), so that large sets do not
+    /// decide where the centroid lies.
+    CosineCentred,
 }
 
 pub(crate) fn cosine(value: f64, own: f64, other: f64) -> f64 {
@@ -151,13 +157,15 @@ impl Gram {
         self
     }
 
-    /// The matrix under `norm`.
+    /// The matrix under `norm`. See [`centred`](Self::centred) for what centring does to a rectangle.
     #[must_use]
     pub fn with_norm(self, norm: GramNorm) -> Self {
         match norm {
             GramNorm::Cosine => self.normalized(),
             GramNorm::None => self,
             GramNorm::Brownian => self.brownian(),
+            GramNorm::Centred => self.centred(),
+            GramNorm::CosineCentred => self.normalized().centred(),
         }
     }
 

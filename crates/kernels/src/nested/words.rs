@@ -64,6 +64,11 @@ impl<S: Borrow<Constellation> + Sync> SetKernel<S> for NestedWords {
 }
 
 impl FittedNestedWords {
+    /// The kernel that gives the same values on the sets' [`histograms`](Self::histograms).
+    pub fn on_histograms(&self) -> &Nested {
+        &self.nested
+    }
+
     /// The word counts of `set` in the finest cells.
     pub fn histograms(&self, set: &Constellation) -> Result<Histograms> {
         let side = self.nested.tree.labels().isqrt();

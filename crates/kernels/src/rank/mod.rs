@@ -162,6 +162,34 @@ impl FittedRank {
         Ok(ShortSet { points, own, fingerprint })
     }
 
+    /// Each point of `a`'s share of the kernel's value with `b`. The shares add up to that value.
+    ///
+    /// # Errors
+    /// If the sets were shortened by another fit.
+    pub fn by_point(&self, a: &ShortSet, b: &ShortSet) -> Result<Vec<f64>> {
+        let mut sums = vec![0.0; a.len()];
+        if !a.is_empty() && !b.is_empty() {
+            bytes::add_by_column(&b.points, &a.points, self.unit([a, b])?, &mut sums);
+        }
+        let mut shares = Vec::from_iter(sums.into_iter().map(f64::from));
+        if a.fingerprint == b.fingerprint {
+            // What the exact value adds lies mostly in each point's term with itself.
+            let missing = (a.own.min(b.own) - shares.iter().sum::<f64>()) / a.len() as f64;
+            shares.iter_mut().for_each(|share| *share += missing);
+        }
+        Ok(shares)
+    }
+
+    /// The step of the exponent, if these sets are of this fit.
+    fn unit(&self, sets: [&ShortSet; 2]) -> Result<f64> {
+        let reduction = self.reduction()?;
+        reduction.check()?;
+        for set in sets {
+            expect("values in a short vector", reduction.width(), set.points.width())?;
+        }
+        Ok(reduction.unit())
+    }
+
     fn reduction(&self) -> Result<&Reduction> {
         let missing = Error::Unsupported("rank was fitted to sets without points");
         self.reduction.as_ref().ok_or(missing)
@@ -171,18 +199,14 @@ impl FittedRank {
         if a.is_empty() || b.is_empty() {
             return Ok(0.0);
         }
-        let reduction = self.reduction()?;
-        reduction.check()?;
-        for set in [a, b] {
-            expect("values in a short vector", reduction.width(), set.points.width())?;
-        }
+        let unit = self.unit([a, b])?;
         if a.fingerprint == b.fingerprint {
             return Ok(a.own.min(b.own));
         }
         // The way round that wastes less on padding, which also makes the bits symmetric.
         let cost = |a: &ShortSet, b: &ShortSet| (bytes::work(&a.points, &b.points), a.fingerprint);
         let (rows, columns) = if cost(a, b) < cost(b, a) { (a, b) } else { (b, a) };
-        Ok(bytes::total(&rows.points, &columns.points, reduction.unit()))
+        Ok(bytes::total(&rows.points, &columns.points, unit))
     }
 }
 

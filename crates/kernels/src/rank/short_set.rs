@@ -1,7 +1,11 @@
 //! All that the rank approximation keeps of a set, and its stored form.
 
+use rayon::prelude::*;
+
 use crate::error::{Error, Result};
 use crate::simd::bytes::{FAR, Packed};
+
+const DAMAGED: Error = Error::Unsupported("the stored short vectors are damaged");
 
 /// A set as [`FittedRank::shorten`](crate::FittedRank::shorten) leaves it: an 8-bit vector and a
 /// length for each point, and the set's exact value with itself. It has a meaning only to the fit
@@ -51,27 +55,49 @@ impl ShortSet {
     /// # Errors
     /// If the words end early or hold a value out of range.
     pub fn read(words: &mut &[u64]) -> Result<Self> {
-        Self::parse(words).ok_or(Error::Unsupported("the stored short vectors are damaged"))
+        let mut rest = *words;
+        let set = Self::record(&mut rest).and_then(Self::parse).ok_or(DAMAGED)?;
+        *words = rest;
+        Ok(set)
     }
 
-    fn parse(words: &mut &[u64]) -> Option<Self> {
-        let (&[len, width, own, fingerprint], rest) = words.split_first_chunk()?;
+    /// Takes `count` sets off the front of `words`. Called from within a rayon pool, it works in
+    /// parallel; it starts none, so that a process can still fork after reading a file.
+    ///
+    /// # Errors
+    /// As [`read`](Self::read).
+    pub fn read_many(words: &mut &[u64], count: usize) -> Result<Vec<Self>> {
+        let records = (0..count).map(|_| Self::record(words)).collect::<Option<Vec<_>>>();
+        let sets = records.and_then(|records| match rayon::current_thread_index() {
+            Some(_) => records.into_par_iter().map(Self::parse).collect(),
+            None => records.into_iter().map(Self::parse).collect(),
+        });
+        sets.ok_or(DAMAGED)
+    }
+
+    /// Takes one set's words off the front.
+    fn record<'a>(words: &mut &'a [u64]) -> Option<&'a [u64]> {
+        let &[len, width] = words.first_chunk()?;
+        let body = len.checked_mul(width.checked_add(4)?)?.div_ceil(8);
+        words.split_off(..usize::try_from(body).ok()?.checked_add(4)?)
+    }
+
+    fn parse(record: &[u64]) -> Option<Self> {
+        let (&[len, width, own, fingerprint], body) = record.split_first_chunk()?;
         let len = usize::try_from(len).ok()?;
         let width = usize::try_from(width).ok().filter(|width| width % 4 == 0)?;
         let own = f64::from_bits(own);
         if !(4..=Packed::MAX_WIDTH).contains(&width) || !(0.0..=f64::MAX).contains(&own) {
             return None;
         }
-        let (body, rest) = rest.split_at_checked(len.checked_mul(width + 4)?.div_ceil(8))?;
-        let bytes = Vec::from_iter(body.iter().flat_map(|word| word.to_le_bytes()));
-        let (remainders, vectors) = bytes.split_at(4 * len);
+        let bytes = Vec::from_iter(body.iter().map(|word| word.to_le_bytes()));
+        let (remainders, vectors) = bytes.as_flattened().split_at(4 * len);
         let remainders =
             Vec::from_iter(remainders.as_chunks().0.iter().copied().map(u32::from_le_bytes));
         let vectors: &[i8] = bytemuck::cast_slice(&vectors[..len * width]);
         if vectors.contains(&i8::MIN) || remainders.iter().any(|&remainder| remainder > FAR) {
             return None;
         }
-        *words = rest;
         Some(Self { points: Packed::new(vectors, width, &remainders), own, fingerprint })
     }
 }

@@ -139,7 +139,8 @@ impl Corpus {
 
 /// Whether an option remains one of the whole kernel, where a flag can override a written plan.
 fn stays_on_top(name: &str) -> bool {
-    is_learning(name) || ["auto", "seed", "network", "network_digest"].contains(&name)
+    is_learning(name)
+        || ["auto", "seed", "network", "network_digest", "centre_items"].contains(&name)
 }
 
 /// The approximations, for the parts that allow them.

@@ -11,6 +11,7 @@ use setkern_io::{Archive, Digest, Items};
 use setkern_kernels::Graph;
 use sha2::{Digest as _, Sha256};
 
+use super::blankness::Blanks;
 use super::description::lone;
 use super::extraction::{Extracted, pick};
 use super::network::Networks;
@@ -26,6 +27,7 @@ pub struct Corpus {
     pub(super) graphs: Option<Vec<Set>>,
     pub(super) extracted: Mutex<Vec<Extracted>>,
     pub(super) networks: Networks,
+    pub(super) blanks: Blanks,
     digest: OnceLock<Digest>,
 }
 
@@ -37,6 +39,7 @@ impl Corpus {
             graphs: None,
             extracted: Mutex::default(),
             networks: Networks::default(),
+            blanks: Blanks::default(),
             digest: OnceLock::new(),
         }
     }
@@ -137,6 +140,7 @@ impl Corpus {
         let mut selected = Self::new(self.items.select(indices)?);
         selected.graphs = self.graphs.as_ref().map(|graphs| pick(graphs, indices));
         selected.networks = self.networks.clone();
+        selected.blanks = self.blanks.select(indices);
         let narrow = |all: &Extracted| Extracted {
             description: all.description.clone(),
             sets: pick(&all.sets, indices),
@@ -162,7 +166,7 @@ impl Corpus {
         }
         let digest = if let Some(graphs) = &self.graphs {
             let mut archive = Archive::default();
-            stored::pack(graphs, 0, &mut archive).map(|_| archive.digest())?
+            stored::pack(graphs, "sets.0", &mut archive).map(|_| archive.digest())?
         } else {
             let scan = self.items.scan(|_| ControlFlow::Continue(()))?.all_good()?;
             let hash =

@@ -7,6 +7,7 @@ use setkern_geometry::{Constellation, Keypoint};
 use setkern_io::{Item, Picture};
 use setkern_kernels::Histograms;
 
+use super::blankness::Blank;
 use super::{DEFAULT_NETWORK, Kind, Set};
 use crate::error::{Error, Result};
 use crate::{Corpus, Options, Run};
@@ -29,6 +30,8 @@ pub(crate) enum Description {
     /// The vector that comes with the item.
     Vectors,
 }
+
+const NO_VECTORS: &str = "the kernel compares a vector of each item, but these items have none; give them in Python as Items(items, vectors=...), or in Rust with Corpus::with_vectors";
 
 type Cause = Box<dyn std::error::Error>;
 
@@ -103,22 +106,21 @@ impl Corpus {
     pub(super) fn describe_item(&self, index: usize, wanted: &[&Description]) -> Result<Vec<Set>> {
         let items = self.items();
         let blame = |cause: Cause| Error::item(&items.names()[index], cause);
-        let load = || -> Result<Loaded> {
+        let mut flat = None;
+        let mut load = || -> Result<Loaded> {
             Ok(match items.load(index)? {
                 Item::Picture(picture) => {
+                    flat = Blank::of_picture(&picture);
                     Loaded::Image(image(picture).map_err(|cause| blame(cause.into()))?)
                 }
                 Item::Points(set) => Loaded::Points(Arc::new(set)),
             })
         };
         let mut loaded = None;
-        let set = |description: &&Description| {
-            match description {
+        let set = |description: &&Description| match description {
             Description::Graphs => Ok(Set::Labelled(items.graph(index)?)),
             Description::Molecules => Ok(Set::Molecule(items.molecule(index)?)),
-            Description::Vectors => Err(Error::Mismatch(
-                "the kernel compares a vector of each item, but these items have none; give them in Python as Items(items, vectors=...), or in Rust with Corpus::with_vectors".into(),
-            )),
+            Description::Vectors => Err(Error::Mismatch(NO_VECTORS.into())),
             _ => {
                 let item = match &mut loaded {
                     Some(item) => item,
@@ -126,9 +128,14 @@ impl Corpus {
                 };
                 description.of(item, self).map_err(blame)
             }
-        }
         };
-        wanted.iter().map(set).collect()
+        let sets = wanted.iter().map(set).collect::<Result<Vec<_>>>()?;
+        for (description, set) in wanted.iter().zip(&sets) {
+            if let Some(blank) = flat.or_else(|| Blank::of_set(set, items.features().is_some())) {
+                self.blanks.record(index, description, blank);
+            }
+        }
+        Ok(sets)
     }
 }
 

@@ -1,5 +1,6 @@
 //! Items of any kind, and the sets that are made from them.
 
+mod blankness;
 mod corpus;
 mod description;
 mod encoding;

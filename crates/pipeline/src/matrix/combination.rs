@@ -1,7 +1,8 @@
 //! Normalising and weighting the parts of a kernel, and joining them.
 
-use setkern_kernels::{Gram, GramNorm};
+use setkern_kernels::Gram;
 
+use super::{Means, normalised};
 use crate::error::{Error, Result};
 use crate::{Combine, Options};
 
@@ -19,10 +20,10 @@ impl<'a> Combination<'a> {
     }
 
     /// Takes the next part's unnormalised matrix.
-    pub(crate) fn add(&mut self, raw: Gram) -> Result<()> {
+    pub(crate) fn add(&mut self, raw: Gram, means: Option<&Means>) -> Result<()> {
         let part = &self.options.components()[self.vanished.len()];
         let vanishes = raw.own_values().iter().all(|&own| own == 0.0);
-        self.join(raw.with_norm(part.gram_norm.unwrap_or_default()), vanishes)
+        self.join(normalised(part, raw, means)?, vanishes)
     }
 
     /// Takes the next part's normalised matrix.
@@ -56,12 +57,4 @@ impl<'a> Combination<'a> {
             name(1, at % gram.columns())
         )))
     }
-}
-
-/// The same for a sum of embedded parts: writes one part's share of an item's vector to `out`.
-pub(crate) fn weigh_vector(part: &Options, vector: &[f32], out: &mut [f32]) {
-    let length = vector.iter().map(|&v| f64::from(v).powi(2)).sum::<f64>().sqrt();
-    let normalises = part.gram_norm == Some(GramNorm::Cosine) && length > 0.0;
-    let divisor = if normalises { length } else { 1.0 } / part.weight.unwrap_or(1.0).sqrt();
-    out.iter_mut().zip(vector).for_each(|(out, &v)| *out = (f64::from(v) / divisor) as f32);
 }

@@ -68,6 +68,8 @@ impl Estimate {
             let points = sets.iter().map(Set::len).sum::<usize>() as f64;
             let mean = points / sets.len().max(1) as f64;
             let gain = if part.is_approximate() { GAIN } else { 1.0 };
+            let references = part.centre_size(corpus.len());
+            let pairs = pairs + (references * (corpus.len() - references)) as u64;
             let steps = pairs as f64 * mean * mean / gain;
             if steps * cost.steps < SURELY_QUICK {
                 continue;
@@ -119,16 +121,22 @@ impl Estimate {
     pub fn is_long(&self) -> bool {
         self.seconds >= 5.0
     }
-}
 
-impl fmt::Display for Estimate {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let time = match self.seconds {
+    /// The time in a fitting unit.
+    #[doc(hidden)]
+    pub fn time(&self) -> String {
+        match self.seconds {
             s if s < 90.0 => format!("{s:.0} s"),
             s if s < 5400.0 => format!("{:.0} min", s / 60.0),
             s if s < 172_800.0 => format!("{:.1} h", s / 3600.0),
             s => format!("{:.0} days", s / 86_400.0),
-        };
+        }
+    }
+}
+
+impl fmt::Display for Estimate {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let time = self.time();
         write!(
             formatter,
             "comparing {} pairs of sets{}: estimated time {time}, memory {}",

@@ -1,6 +1,8 @@
 //! The one route to a matrix: rows × columns, to tiles, to each part's values, which are then
 //! normalised and combined.
 
+mod attribution;
+mod centre;
 mod combination;
 mod degeneracy;
 mod estimate;
@@ -10,7 +12,9 @@ mod sweep;
 
 use setkern_kernels::{Assembly, Gram, TileStore};
 
-pub(crate) use combination::{Combination, weigh_vector};
+pub use attribution::Attribution;
+pub(crate) use centre::{Centre, Means, normalised};
+pub(crate) use combination::Combination;
 pub use degeneracy::{degeneracy, warn_if_degenerate};
 pub use estimate::Estimate;
 pub use separate::{Joined, Separate};
@@ -46,11 +50,25 @@ impl<'a> Side<'a> {
         match self {
             Self::Items(corpus) => fit.sets(part, corpus, run),
             Self::Stored(sets) if sets.parts.len() == fit.parts.len() => {
-                fit.parts[part].restore(sets.parts[part].0.clone())
+                fit.parts[part].restore(sets.parts[part].sets.clone())
             }
-            Self::Stored(_) => Err(Error::Mismatch("the stored sets belong to another fit".into())),
+            Self::Stored(_) => Err(foreign()),
         }
     }
+}
+
+fn foreign() -> Error {
+    Error::Mismatch("the stored sets belong to another fit".into())
+}
+
+/// A shard's rows of one part.
+pub(crate) struct Stripe {
+    /// Unnormalised, in a layer for each fit.
+    pub(crate) values: Assembly,
+    /// If the part is centred: the shard's share of the means, divided as the own values are.
+    pub(crate) means: Option<Means>,
+    /// Those of all rows.
+    pub(crate) sets: Vec<Set>,
 }
 
 /// `rows` among themselves, or against `columns`.
@@ -74,14 +92,14 @@ impl<'a> Matrix<'a> {
         let is_one_kernel = fits[1..].iter().all(|fit| sweep::share_values(&fits[0], fit));
         let distinct = if is_one_kernel { &fits[..1] } else { fits };
         for part in 0..fits[0].parts.len() {
-            let (layers, sets) = self.stripe(distinct, part, Shard::WHOLE, run)?;
-            let mut raws = layers.into_grams()?;
+            let Stripe { values, means, sets } = self.stripe(distinct, part, Shard::WHOLE, run)?;
+            let mut raws = values.into_grams()?;
             raws.extend((distinct.len()..fits.len()).map(|_| raws[0].clone()).collect::<Vec<_>>());
             for ((raw, total), fit) in raws.into_iter().zip(&mut totals).zip(fits) {
                 if let Side::Items(_) = self.rows {
                     degeneracy::warn_of_underflow(fit.part(part), &sets, &raw, run);
                 }
-                total.add(raw)?;
+                total.add(raw, means.as_ref())?;
             }
         }
         let finish = |total: Combination<'_>| {
@@ -97,26 +115,32 @@ impl<'a> Matrix<'a> {
         totals.into_iter().map(finish).collect()
     }
 
-    /// A shard's rows of `part`, unnormalised, in a layer for each fit; and the sets of all rows.
+    /// A centred fit must come alone.
     pub(crate) fn stripe(
         &self,
         fits: &[Fit],
         part: usize,
         shard: Shard,
         run: Run<'_>,
-    ) -> Result<(Assembly, Vec<Set>)> {
+    ) -> Result<Stripe> {
         let swept = (fits.len() > 1).then(|| sweep::sweep(fits)).transpose()?;
         let kernel: &dyn Tiler =
             if let Some(swept) = &swept { swept } else { &*fits[0].parts[part].kernel };
         let rows = self.rows.sets(&fits[0], part, run)?;
         let columns = self.columns.map(|side| side.sets(&fits[0], part, run)).transpose()?;
         if let (0, Side::Items(new), Some(Side::Stored(stored))) = (part, self.rows, self.columns) {
-            strangers::warn(&rows, new.items().names(), &stored.parts[0].0, run);
+            strangers::warn(&rows, new.items().names(), &stored.parts[0].sets, run);
         }
         let range = shard.rows(rows.len(), columns.is_none());
         let width = columns.as_ref().map(Vec::len);
         run.check_matrix(range.len() * fits.len(), width.unwrap_or(range.end))?;
         let mut matrix = Assembly::new(range.clone(), width, fits.len());
+        let centre = fits[0].parts[part].centre.as_deref();
+        if let Some(centre) = centre.filter(|_| columns.is_none() && shard == Shard::WHOLE)
+            && let Some(square) = centre.take_square(&rows)?
+        {
+            matrix.layers[0].copy_from_slice(square.values());
+        }
         // Now that the matrix has taken its share, there must still be room to work in.
         let all = [&rows[..], columns.as_deref().unwrap_or_default()].concat();
         let names = if self.names()[0].is_empty() { Vec::new() } else { self.names().concat() };
@@ -138,14 +162,31 @@ impl<'a> Matrix<'a> {
         let own = |side: Side<'_>, sets: &[Set]| {
             let share = shard.rows(sets.len(), false);
             if let Side::Stored(stored) = side {
-                return Ok(stored.parts[part].1[share].to_vec());
+                return Ok(stored.parts[part].own[share].to_vec());
             }
             kernel.own_values(&sets[share.clone()]).map_err(Error::within(&side.names()[share]))
         };
-        if let Some((side, columns)) = self.columns.zip(columns) {
-            matrix.own = Some([own(self.rows, &rows)?, own(side, &columns)?]);
+        let against = self.columns.zip(columns.as_deref());
+        if let Some((side, columns)) = against {
+            matrix.own = Some([own(self.rows, &rows)?, own(side, columns)?]);
         }
-        Ok((matrix, rows))
+        let means = |centre: &Centre| {
+            let of_side = |(side, sets): (Side<'_>, &[Set])| {
+                let share = shard.rows(sets.len(), false);
+                if let Side::Stored(stored) = side {
+                    return stored.parts[part]
+                        .means
+                        .get(share)
+                        .map(<[f64]>::to_vec)
+                        .ok_or_else(foreign);
+                }
+                let fitted = (&fits[0].parts[part], fits[0].part(part));
+                centre.means(fitted, &sets[share.clone()], &side.names()[share], run)
+            };
+            let columns = against.map(of_side).transpose()?.unwrap_or_default();
+            Ok::<_, Error>(Means { rows: of_side((self.rows, &rows))?, columns, all: centre.mean })
+        };
+        Ok(Stripe { values: matrix, means: centre.map(means).transpose()?, sets: rows })
     }
 }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 use setkern_kernels::Gram;
 
-use super::{Combination, Matrix};
+use super::{Combination, Matrix, normalised};
 use crate::error::Result;
 use crate::{Corpus, Fit, Run, Shard};
 
@@ -49,9 +49,9 @@ impl<'a> Separate<'a> {
         let matrix = Matrix::of_items(rows, columns);
         let mut grams = Vec::new();
         for (index, part) in parts.iter().enumerate() {
-            let layers = matrix.stripe(std::slice::from_ref(fit), index, Shard::WHOLE, run)?.0;
-            grams
-                .push(layers.into_grams()?.remove(0).with_norm(part.gram_norm.unwrap_or_default()));
+            let stripe = matrix.stripe(std::slice::from_ref(fit), index, Shard::WHOLE, run)?;
+            let raw = stripe.values.into_grams()?.remove(0);
+            grams.push(normalised(part, raw, stripe.means.as_ref())?);
         }
         Ok(Self { fit, values: Values::Grams(grams) })
     }

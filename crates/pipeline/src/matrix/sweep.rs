@@ -17,6 +17,7 @@ fn share_partition(a: &Options, b: &Options) -> bool {
     let key = |options: &Options| {
         let exact = options.parts.is_empty()
             && !options.is_approximate()
+            && !options.is_centred()
             && options.reads("sectors")
             && options.kind() == Kind::Points;
         let whitening = options.whitens().then_some((options.descriptor_norm, options.seed));
@@ -25,10 +26,10 @@ fn share_partition(a: &Options, b: &Options) -> bool {
     key(a).is_some_and(|own| Some(own) == key(b))
 }
 
-/// Whether two resolved options are one exact kernel, under whatever Gram norms.
+/// Whether two resolved options are one exact kernel, under whatever Gram norms need no fitting.
 fn share_kernel(a: &Options, b: &Options) -> bool {
     let raw = |options: &Options| Options { gram_norm: None, ..options.essential() };
-    a.parts.is_empty() && !a.is_embedded() && raw(a) == raw(b)
+    a.parts.is_empty() && !a.is_embedded() && !a.is_centred() && !b.is_centred() && raw(a) == raw(b)
 }
 
 /// Whether two fits have the same unnormalised matrices.

@@ -26,7 +26,9 @@ impl Run<'_> {
         system::available(self.memory)
     }
 
-    pub(crate) fn require(&self, needed: u64, what: String, advice: &'static str) -> Result<()> {
+    /// Refuses `what`, if it needs more than there is.
+    #[doc(hidden)]
+    pub fn require(&self, needed: u64, what: String, advice: &'static str) -> Result<()> {
         let available = if needed < SURELY_FITS { u64::MAX } else { self.available_memory() };
         if needed > available {
             return Err(Error::Memory { what, needed, available, advice });

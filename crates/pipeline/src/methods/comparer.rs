@@ -29,6 +29,14 @@ pub(crate) trait Part:
     fn reduce(&self, sets: Vec<Set>) -> Result<Vec<Set>> {
         Ok(sets)
     }
+
+    /// Each point of `a`'s share of its value with `b`, if that is a sum over points.
+    fn by_point(&self, a: &Self::Set, b: &Self::Set) -> Result<Option<Vec<f64>>> {
+        let Some(block) = Self::BLOCK.map(|block| block(self, a, b)).transpose()? else {
+            return Ok(None);
+        };
+        Ok(Some((0..block.rows()).map(|point| block.row(point).iter().sum()).collect()))
+    }
 }
 
 pub(crate) type Between<K> = fn(&K, &<K as Part>::Set, &<K as Part>::Set) -> Result<Block<f64>>;
@@ -43,6 +51,7 @@ pub(crate) trait Tiler {
 pub(crate) trait Comparer: Tiler + Any + Debug + Send + Sync {
     fn reduce(&self, sets: Vec<Set>) -> Result<Vec<Set>>;
     fn block(&self, pair: &[Set]) -> Result<Block<f64>>;
+    fn by_point(&self, pair: &[Set; 2]) -> Result<Option<Vec<f64>>>;
     fn seconds_per_pair(&self, sets: &[Set]) -> Result<f64>;
     fn stored(&self) -> Value;
 }
@@ -65,6 +74,10 @@ impl<K: Part> Comparer for K {
     fn block(&self, pair: &[Set]) -> Result<Block<f64>> {
         let block = K::BLOCK.ok_or(Error::Unsupported("this kernel compares only whole sets"))?;
         typed(pair).and_then(|pair| block(self, &pair[0], &pair[1]))
+    }
+
+    fn by_point(&self, pair: &[Set; 2]) -> Result<Option<Vec<f64>>> {
+        typed(pair).and_then(|pair| Part::by_point(self, &pair[0], &pair[1]))
     }
 
     fn seconds_per_pair(&self, sets: &[Set]) -> Result<f64> {

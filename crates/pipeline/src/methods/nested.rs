@@ -4,12 +4,15 @@ use std::sync::Arc;
 
 use setkern_features::Features;
 use setkern_geometry::Constellation;
-use setkern_kernels::{FittedNestedWords, Grid, Histograms, Nested, NestedWords, Psi};
+use setkern_kernels::{
+    self as kernels, FittedKernel, FittedNestedWords, Grid, Histograms, Nested, NestedWords, Psi,
+    Scratch,
+};
 
 use super::{Learner, Method, Part, among, points};
 use crate::Options;
 use crate::error::{Error, Result};
-use crate::items::{Description, Kind};
+use crate::items::{Description, Kind, Set, Typed, each, typed};
 
 pub(super) const METHOD: Method = Method {
     compares: &[Kind::Points],
@@ -57,7 +60,8 @@ fn learner(part: &Options) -> Result<Learner> {
         (false, Some(words)) => {
             let kernel = NestedWords::new(grid, epsilon, psi, lambda, words)?
                 .with_descriptor_norm(part.descriptor_norm.unwrap_or_default());
-            return Ok(Learner::of(kernel.with_seed(part.seed.unwrap_or_default())));
+            let kernel = kernel.with_seed(part.seed.unwrap_or_default());
+            return Ok(Learner::on::<Arc<Constellation>, _>(kernel));
         }
         (true, Some(_)) => "nested on colour counts 512 fixed colours and takes no codebook",
         (false, None) => "nested on descriptors counts visual words, so it needs a codebook",
@@ -72,5 +76,42 @@ impl Part for Nested {
 
 impl Part for FittedNestedWords {
     const TAG: &str = "nested-words";
-    type Set = Arc<Constellation>;
+    type Set = Counts;
+
+    fn reduce(&self, sets: Vec<Set>) -> Result<Vec<Set>, kernels::Error> {
+        let count = |set: &Arc<Constellation>| Ok(Set::Histograms(Arc::new(self.histograms(set)?)));
+        each(&typed(&sets)?, count)
+    }
+}
+
+/// A set's words, which take a fortieth of the room of its descriptors.
+pub(crate) struct Counts(Arc<Histograms>);
+
+impl Typed for Counts {
+    fn of(set: &Set) -> Option<Self> {
+        Typed::of(set).map(Self)
+    }
+}
+
+type Prepared = <Nested as FittedKernel<Histograms>>::Prepared;
+
+impl FittedKernel<Counts> for FittedNestedWords {
+    type Prepared = Prepared;
+
+    fn prepare(&self, set: &Counts, scratch: &mut Scratch) -> Result<Prepared, kernels::Error> {
+        self.on_histograms().prepare(&set.0, scratch)
+    }
+
+    fn compare(
+        &self,
+        a: &Prepared,
+        b: &Prepared,
+        scratch: &mut Scratch,
+    ) -> Result<f64, kernels::Error> {
+        FittedKernel::<Histograms>::compare(self.on_histograms(), a, b, scratch)
+    }
+
+    fn footprint(&self, set: &Counts) -> usize {
+        self.on_histograms().footprint(&set.0)
+    }
 }

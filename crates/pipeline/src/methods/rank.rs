@@ -25,4 +25,8 @@ impl Part for FittedRank {
     fn reduce(&self, sets: Vec<Set>) -> Result<Vec<Set>, kernels::Error> {
         each(&typed::<Points>(&sets)?, |set| Ok(Set::Short(Arc::new(self.shorten(set)?))))
     }
+
+    fn by_point(&self, a: &Self::Set, b: &Self::Set) -> Result<Option<Vec<f64>>, kernels::Error> {
+        self.by_point(a, b).map(Some)
+    }
 }

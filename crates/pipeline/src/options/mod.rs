@@ -1,5 +1,6 @@
 //! The one set of options behind the command line, configuration files and Rust callers.
 
+mod centring;
 mod naming;
 mod resolve;
 
@@ -159,8 +160,10 @@ options! {
             "How descriptors are normalised (default: root, colour and graphs none, network l2, cdk-paper l2)";
     }
     "Kernel" SetKernel {
-        gram_norm: GramNorm = Choice(&["cosine", "none", "brownian"]),
-            "How the Gram matrix is normalised; brownian keeps the size of a set (default: cosine, molecules none)";
+        gram_norm: GramNorm = Choice(&["cosine", "none", "brownian", "centred", "cosine-centred"]),
+            "How the Gram matrix is normalised; brownian keeps the size of a set; centred is the cosine about the mean of the fitted items, and cosine-centred takes a cosine before that too (default: cosine, molecules none, search and pairs cosine-centred)";
+        centre_items: usize = Count,
+            "Centre on a seeded sample of at most this many fitted items, 0 for all (default: 1000; 128 where search and pairs choose the norm)";
     }
     "Graphs and molecules" PointKernel {
         hops: usize = Count, "A node's context reaches this many edges (default: 2)";
@@ -227,6 +230,7 @@ impl Spec {
 
     fn parse(&self, text: &str) -> Result<Value> {
         let word = text.to_lowercase().replace('_', "-").replace("color", "colour");
+        let word = word.replace("centered", "centred");
         let real = text.parse::<f64>().ok().filter(|real| real.is_finite());
         let (value, expected) = match self.kind {
             Real => (real.map(Value::from), "a finite number"),

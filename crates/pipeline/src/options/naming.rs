@@ -12,7 +12,7 @@ impl Options {
         Some(digest.map_or(name.into(), |digest| format!("{name}:{digest:.16}")))
     }
 
-    /// A different name for each of the resolved [`parts`](Self::parts), such as `cdk(sift)`. Parts
+    /// A different name for each of the resolved [`components`](Self::components), such as `cdk(sift)`. Parts
     /// with the same kernel and features also show the options in which they differ.
     pub fn part_names(&self) -> Vec<String> {
         let name = |part: &Self| {
@@ -29,7 +29,7 @@ impl Options {
             let kernel = part.get("kernel").unwrap_or_default();
             if details.is_empty() { kernel } else { format!("{kernel}({details})") }
         };
-        let names = Vec::from_iter(self.parts.iter().map(name));
+        let names = Vec::from_iter(self.components().iter().map(name));
         let numbered = |(index, name): (usize, &String)| match names[..index].contains(name) {
             true => format!("{name} #{}", index + 1),
             false => name.clone(),

@@ -3,6 +3,7 @@
 use setkern_features::Features;
 use setkern_kernels::GramNorm;
 
+use super::centring::CENTRE_ITEMS;
 use super::{Combine, Options, Spec, Stage, SvmLoss};
 use crate::Corpus;
 use crate::error::{Error, Result};
@@ -63,7 +64,9 @@ impl Options {
             let own_radius = part.radius.or(part.radius_px).is_some();
             let shared = self.clone().retaining(|name| !(own_radius && name.starts_with("radius")));
             let inherited = part.clone().or(&shared).resolved_alone(pictures)?;
-            let is_idle = |name: &str| name.starts_with("network") && !inherited.reads(name);
+            let is_idle = |name: &str| {
+                (name.starts_with("network") || name == "centre_items") && !inherited.reads(name)
+            };
             Ok(Self {
                 weight: Some(weight),
                 combine: None,
@@ -141,6 +144,7 @@ impl Options {
             upright: pictures.then_some(false),
             network: Some(DEFAULT_NETWORK.into()),
             gram_norm: Some(GramNorm::Cosine),
+            centre_items: Some(CENTRE_ITEMS),
             ..self.resolved_for_matrix()?
         };
         let has_partition = has_points || self.sets_partition();
@@ -161,6 +165,9 @@ impl Options {
     /// Whether the option `name` has any effect on these options' kernel, or on one of its parts.
     pub fn reads(&self, name: &str) -> bool {
         let Some(spec) = Spec::named(name) else { return true };
+        if spec.name == "centre_items" {
+            return self.is_centred() || self.parts.iter().any(Self::is_centred);
+        }
         let read = |part: &Self| (part.method().reads)(part, spec.name);
         spec.stage >= Stage::Combination
             || COMMON.contains(&spec.name)
@@ -195,7 +202,8 @@ impl Options {
     pub fn learns_from_sets(&self) -> bool {
         let clusters =
             |part: &Self| part.is_approximate() || part.is_encoded() || part.words().is_some();
-        self.components().iter().any(|part| clusters(part) || (part.method().learns)(part))
+        let learns = |part: &Self| part.is_centred() || (part.method().learns)(part);
+        self.components().iter().any(|part| clusters(part) || learns(part))
     }
 
     /// Whether each set becomes one vector, so that a linear SVM can do without the Gram matrix.

@@ -1,14 +1,17 @@
 //! A fit in a model, in a file of its own, or in a checkpoint.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use setkern_features::{EXTRACTOR_VERSION, Features};
 use setkern_io::{Archive, Digest};
 
+use super::PartSets;
 use super::checkpoint::{self, Key};
 use crate::error::{Error, Result};
+use crate::matrix::Centre;
 use crate::part::FittedPart;
 use crate::{Checkpoint, Corpus, Fit, Options, Run};
 
@@ -23,9 +26,36 @@ pub(crate) struct StoredFit {
     pub(crate) kernels: Vec<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) descriptor: Option<String>,
+    /// The bytes of an archive with the centres. [`Fit::store`] writes them as tensors instead.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) centres: Vec<u8>,
 }
 
+type Cause = Box<dyn std::error::Error>;
+
 impl StoredFit {
+    fn without_centres(fit: &Fit) -> Self {
+        Self {
+            options: fit.options.clone(),
+            extractor_version: fit.extractor_version,
+            kernels: fit.parts.iter().map(FittedPart::stored).collect(),
+            descriptor: fit.descriptor.clone(),
+            centres: Vec::new(),
+        }
+    }
+
+    pub(crate) fn uncentred(self) -> Result<Fit, Cause> {
+        self.check_extractor()?;
+        let Self { options, extractor_version, kernels, descriptor, .. } = self;
+        if kernels.len() != options.components().len() {
+            return Err("its kernels do not match its options".into());
+        }
+        let parts = options.components().iter().zip(kernels);
+        let parts =
+            parts.map(|(part, kernel)| FittedPart::load(part, kernel)).collect::<Result<_, _>>()?;
+        Ok(Fit { options, extractor_version, parts, descriptor })
+    }
+
     /// Only features that setkern extracts itself can change with its version.
     fn check_extractor(&self) -> Result<(), String> {
         let version = self.extractor_version;
@@ -41,25 +71,28 @@ impl StoredFit {
 }
 
 impl From<Fit> for StoredFit {
-    fn from(Fit { options, extractor_version, parts, descriptor }: Fit) -> Self {
-        let kernels = parts.iter().map(FittedPart::stored).collect();
-        Self { options, extractor_version, kernels, descriptor }
+    fn from(fit: Fit) -> Self {
+        let mut stored = Self::without_centres(&fit);
+        let mut archive = Archive::default();
+        // Centres that could not be written are missed when the fit is read.
+        if fit.parts.iter().any(|part| part.centre.is_some())
+            && fit.store_centres(&mut archive).is_ok()
+        {
+            _ = archive.write_to(&mut stored.centres, KIND, VERSION);
+        }
+        stored
     }
 }
 
 impl TryFrom<StoredFit> for Fit {
-    type Error = Box<dyn std::error::Error>;
+    type Error = Cause;
 
-    fn try_from(stored: StoredFit) -> Result<Self, Self::Error> {
-        stored.check_extractor()?;
-        let StoredFit { options, extractor_version, kernels, descriptor } = stored;
-        if kernels.len() != options.components().len() {
-            return Err("its kernels do not match its options".into());
-        }
-        let parts = options.components().iter().zip(kernels);
-        let parts =
-            parts.map(|(part, kernel)| FittedPart::load(part, kernel)).collect::<Result<_, _>>()?;
-        Ok(Self { options, extractor_version, parts, descriptor })
+    fn try_from(mut stored: StoredFit) -> Result<Self, Cause> {
+        let centres = match std::mem::take(&mut stored.centres) {
+            bytes if bytes.is_empty() => Archive::default(),
+            bytes => Archive::from_bytes(&bytes, Path::new("its centres"), KIND, VERSION)?,
+        };
+        Ok(stored.uncentred()?.load_centres(&centres)?)
     }
 }
 
@@ -121,7 +154,8 @@ impl Fit {
 
     /// Adds the fit to `archive`, under the name `fit`.
     pub fn store(&self, archive: &mut Archive) -> Result<()> {
-        Ok(archive.put(KIND, self)?)
+        archive.put(KIND, &StoredFit::without_centres(self))?;
+        self.store_centres(archive)
     }
 
     /// The fit that [`store`](Self::store) put in `archive`. One that needs another version of
@@ -130,7 +164,31 @@ impl Fit {
         let stored: StoredFit = archive.get(KIND)?;
         let source = archive.source().display();
         stored.check_extractor().map_err(|cause| Error::Mismatch(format!("{source}: {cause}")))?;
-        Ok(stored.try_into().map_err(|cause| archive.damaged(cause))?)
+        stored.uncentred().map_err(|cause| archive.damaged(cause))?.load_centres(archive)
+    }
+
+    fn store_centres(&self, archive: &mut Archive) -> Result<()> {
+        for (index, part) in self.parts.iter().enumerate() {
+            if let Some(centre) = &part.centre {
+                let name = format!("centre.{index}");
+                let layout = centre.references.store(&name, archive)?;
+                archive.put(&name, &layout)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn load_centres(mut self, archive: &Archive) -> Result<Self> {
+        let parts = self.parts.iter_mut().zip(self.options.components());
+        for (index, (fitted, _)) in parts.enumerate().filter(|(_, (_, part))| part.is_centred()) {
+            let name = format!("centre.{index}");
+            let references = PartSets::load(&name, &archive.get(&name)?, archive)?;
+            if references.means.len() != references.sets.len() {
+                return Err(archive.damaged("its centre has no means").into());
+            }
+            fitted.centre = Some(Arc::new(Centre::of(references)));
+        }
+        Ok(self)
     }
 
     fn archive(&self) -> Result<Archive> {

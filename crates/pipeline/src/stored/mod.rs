@@ -2,6 +2,7 @@
 
 pub(crate) mod checkpoint;
 mod fit;
+mod packing;
 mod passes;
 mod sets;
 mod shard;
@@ -9,7 +10,8 @@ mod structures;
 
 pub use checkpoint::Checkpoint;
 pub(crate) use fit::StoredFit;
+pub(crate) use packing::pack;
 pub(crate) use passes::kept_tallies;
+pub(crate) use sets::PartSets;
 pub use sets::StoredSets;
-pub(crate) use sets::pack;
 pub use shard::{Merged, Shard, merge, merge_within};

@@ -1,17 +1,8 @@
-//! Sets that are kept for later: a model's support, or one worker's group.
-//!
-//! `values` has each element's numbers, set after set. `places` has for each constellation its
-//! image size (zeros if unknown), then x, y and angle of each point; and for each graph its numbers
-//! of cells and edges, then cell, start, end and weight of each edge. Short
-//! vectors are all in `words`. Graphs with labels, and molecules, are as [`structures`] says.
+//! Sets that are kept for later: a model's support, a gallery, or one worker's group.
 
-use std::sync::Arc;
-
-use setkern_geometry::{Constellation, Keypoint};
 use setkern_io::Archive;
-use setkern_kernels::{Graph, Histograms, PointSet, ShortSet};
 
-use super::structures::{self, Texts};
+use super::packing::{Layout, pack, unpack};
 use crate::error::{Error, Result};
 use crate::items::Set;
 use crate::{Corpus, Fit, Run};
@@ -20,23 +11,58 @@ use crate::{Corpus, Fit, Run};
 #[derive(Debug, Clone)]
 pub struct StoredSets {
     /// One for each part of the kernel; never empty.
-    pub(crate) parts: Vec<(Vec<Set>, Vec<f64>)>,
+    pub(crate) parts: Vec<PartSets>,
+}
+
+/// Some items as one part compares them.
+#[derive(Debug, Clone)]
+pub(crate) struct PartSets {
+    pub(crate) sets: Vec<Set>,
+    pub(crate) own: Vec<f64>,
+    /// Each set's mean value with the references of a centred part; else empty.
+    pub(crate) means: Vec<f64>,
+}
+
+impl PartSets {
+    pub(super) fn store(&self, name: &str, archive: &mut Archive) -> Result<Layout> {
+        archive.extend(&format!("{name}.own"), &self.own);
+        if !self.means.is_empty() {
+            archive.put(&format!("{name}.means"), &self.means)?;
+        }
+        pack(&self.sets, name, archive)
+    }
+
+    pub(super) fn load(name: &str, layout: &Layout, archive: &Archive) -> Result<Self> {
+        let sets = unpack(name, layout, archive)?;
+        let own = archive.tensor(&format!("{name}.own"))?;
+        let means: Option<Vec<f64>> = archive.get(&format!("{name}.means"))?;
+        if own.len() != sets.len() || means.as_ref().is_some_and(|all| all.len() != sets.len()) {
+            return Err(archive.damaged("its sets are inconsistent").into());
+        }
+        Ok(Self { sets, own, means: means.unwrap_or_default() })
+    }
 }
 
 impl StoredSets {
     /// The items of `corpus`, as `fit` compares them.
     pub fn new(fit: &Fit, corpus: &Corpus, run: Run<'_>) -> Result<Self> {
+        let names = corpus.items().names();
         let part = |part: usize| {
+            let fitted = &fit.parts[part];
             let sets = fit.sets(part, corpus, run)?;
-            let own = fit.parts[part].kernel.own_values(&sets);
-            Ok((sets, own.map_err(Error::within(corpus.items().names()))?))
+            let own = fitted.kernel.own_values(&sets).map_err(Error::within(names))?;
+            let means = match &fitted.centre {
+                Some(centre) => centre.means((fitted, fit.part(part)), &sets, names, run)?,
+                None => Vec::new(),
+            };
+            Ok(PartSets { sets, own, means })
         };
         Ok(Self { parts: (0..fit.parts.len()).map(part).collect::<Result<_>>()? })
     }
 
     /// Number of items.
     pub fn len(&self) -> usize {
-        self.parts[0].1.len()
+        self.parts[0].own.len()
     }
 
     /// Whether there are none.
@@ -44,145 +70,54 @@ impl StoredSets {
         self.len() == 0
     }
 
+    /// About the bytes that they take in memory.
+    #[doc(hidden)]
+    pub fn bytes(&self) -> u64 {
+        self.parts.iter().flat_map(|part| &part.sets).map(Set::bytes).sum()
+    }
+
     /// The given items, in the given order. They share their data.
     pub fn select(&self, indices: &[usize]) -> Result<Self> {
         if let Some(&index) = indices.iter().find(|&&index| index >= self.len()) {
             return Err(setkern_io::Error::NoSuchItem { index, len: self.len() }.into());
         }
-        let parts = self.parts.iter();
-        let parts =
-            parts.map(|(sets, own)| indices.iter().map(|&i| (sets[i].clone(), own[i])).unzip());
-        Ok(Self { parts: parts.collect() })
+        fn pick<T: Clone>(all: &[T], indices: &[usize]) -> Vec<T> {
+            indices.iter().filter_map(|&index| all.get(index).cloned()).collect()
+        }
+        let part = |PartSets { sets, own, means }: &PartSets| PartSets {
+            sets: pick(sets, indices),
+            own: pick(own, indices),
+            means: pick(means, indices),
+        };
+        Ok(Self { parts: self.parts.iter().map(part).collect() })
+    }
+
+    /// Adds more items, which were made with the same fit.
+    #[doc(hidden)]
+    pub fn append(&mut self, more: Self) {
+        for (part, more) in self.parts.iter_mut().zip(more.parts) {
+            part.sets.extend(more.sets);
+            part.own.extend(more.own);
+            part.means.extend(more.means);
+        }
     }
 
     /// Adds the sets to `archive`, as tensors named `sets.<part>.<field>`.
     pub fn store(&self, archive: &mut Archive) -> Result<()> {
-        let mut layouts = Vec::new();
-        for (part, (sets, own)) in self.parts.iter().enumerate() {
-            archive.extend(&format!("sets.{part}.own"), own);
-            layouts.push(pack(sets, part, archive)?);
-        }
+        let store =
+            |(index, part): (usize, &PartSets)| part.store(&format!("sets.{index}"), archive);
+        let layouts = self.parts.iter().enumerate().map(store).collect::<Result<Vec<_>>>()?;
         Ok(archive.put("sets", &layouts)?)
     }
 
     /// The sets that [`store`](Self::store) put in `archive`.
     pub fn load(archive: &Archive) -> Result<Self> {
-        let damaged = || Error::from(archive.damaged("its sets are inconsistent"));
-        let mut parts = Vec::new();
-        for (part, (kind, width)) in archive.get::<Vec<(String, usize)>>("sets")?.iter().enumerate()
-        {
-            let name = |field: &str| format!("sets.{part}.{field}");
-            let values = &mut &archive.tensor(&name("values"))?[..];
-            let places = &mut &archive.tensor(&name("places"))?[..];
-            let sizes = archive.tensor::<u64>(&name("sizes"))?.into_iter();
-            let words = if kind == "short" { archive.tensor(&name("words"))? } else { Vec::new() };
-            let words = &mut &words[..];
-            let texts = if kind == "labelled" { archive.get(&name("labels"))? } else { Vec::new() };
-            let sets = sizes.map(|size| match kind.as_str() {
-                "short" => ShortSet::read(words).ok().map(|set| Set::Short(Arc::new(set))),
-                "labelled" => structures::graph(size as usize, values, places, &texts)
-                    .map(|graph| Set::Labelled(Arc::new(graph))),
-                "molecules" => structures::molecule(size as usize, values, places)
-                    .map(|molecule| Set::Molecule(Arc::new(molecule))),
-                _ => unpack(kind, size as usize, *width, values, places),
-            });
-            let sets: Vec<Set> = sets.collect::<Option<_>>().ok_or_else(damaged)?;
-            parts.push((sets, archive.tensor(&name("own"))?));
+        let load = |(index, layout)| PartSets::load(&format!("sets.{index}"), layout, archive);
+        let layouts: Vec<Layout> = archive.get("sets")?;
+        let parts = layouts.iter().enumerate().map(load).collect::<Result<Vec<_>>>()?;
+        if parts.is_empty() || parts.iter().any(|part| part.own.len() != parts[0].own.len()) {
+            return Err(archive.damaged("its sets are inconsistent").into());
         }
-        let len = parts.first().ok_or_else(damaged)?.0.len();
-        let is_whole = parts.iter().all(|(sets, own)| [sets.len(), own.len()] == [len; 2]);
-        is_whole.then_some(Self { parts }).ok_or_else(damaged)
+        Ok(Self { parts })
     }
-}
-
-/// Adds one part's sets to `archive`, and returns their kind and the numbers in an element.
-pub(crate) fn pack(
-    sets: &[Set],
-    part: usize,
-    archive: &mut Archive,
-) -> Result<(&'static str, usize)> {
-    let [sizes, values, places] =
-        ["sizes", "values", "places"].map(|field| format!("sets.{part}.{field}"));
-    archive.extend(&sizes, &Vec::from_iter(sets.iter().map(|set| set.len() as u64)));
-    archive.extend::<f32>(&values, &[]);
-    archive.extend::<f64>(&places, &[]);
-    let mut kind = "points";
-    let mut texts = Texts::default();
-    for set in sets {
-        let (numbers, place);
-        (kind, numbers, place) = match set {
-            Set::Constellation(set) => {
-                let points = set.keypoints().iter().flat_map(|k| [k.x, k.y, k.angle]);
-                let place = set.image_size().unwrap_or_default().into_iter().chain(points);
-                ("points", Constellation::descriptors(set).to_vec(), place.collect())
-            }
-            Set::Graph(graph) => {
-                let (cells, edges) = graph.edges()?;
-                let mut place = vec![cells as f64, edges.len() as f64];
-                place.extend(edges.iter().flat_map(|e| [e.0 as f64, e.1 as f64, e.2 as f64, e.3]));
-                ("graphs", graph.descriptors().rows().flatten().copied().collect(), place)
-            }
-            Set::Histograms(set) => {
-                let entries =
-                    set.entries().flat_map(|(cell, bin, n)| [cell as f32, bin as f32, n as f32]);
-                ("histograms", entries.collect(), Vec::new())
-            }
-            Set::Short(set) => {
-                let mut words = Vec::new();
-                set.write(&mut words);
-                archive.extend(&format!("sets.{part}.words"), &words);
-                ("short", Vec::new(), Vec::new())
-            }
-            Set::Vector(vector) => ("vectors", vector.to_vec(), Vec::new()),
-            Set::Labelled(graph) | Set::Nodes(_, graph) => {
-                ("labelled", graph.attributes().to_vec(), structures::of_graph(graph, &mut texts))
-            }
-            Set::Molecule(molecule) => {
-                ("molecules", molecule.descriptors().to_vec(), structures::of_molecule(molecule))
-            }
-        };
-        archive.extend(&values, &numbers);
-        archive.extend(&places, &place);
-    }
-    if kind == "labelled" {
-        archive.put(&format!("sets.{part}.labels"), &texts.list)?;
-    }
-    Ok((kind, sets.iter().map(Set::shape).find(|shape| shape.0 > 0).map_or(0, |shape| shape.1)))
-}
-
-/// Takes one set off the front of `values` and `places`.
-fn unpack(
-    kind: &str,
-    size: usize,
-    width: usize,
-    values: &mut &[f32],
-    places: &mut &[f64],
-) -> Option<Set> {
-    let values = structures::take(values, size, width)?;
-    let mut take = |count: usize, each: usize| structures::take(places, count, each);
-    Some(match kind {
-        "points" => {
-            let &[across, down] = take(1, 2)?.first_chunk()?;
-            let points = take(size, 3)?.as_chunks().0.iter();
-            let points = points.map(|&[x, y, angle]| Keypoint::new(x, y).with_angle(angle));
-            let set = Constellation::new(points.collect(), values.to_vec(), width).ok()?;
-            let set = if across > 0.0 { set.with_image_size(across, down).ok()? } else { set };
-            Set::Constellation(Arc::new(set))
-        }
-        "graphs" => {
-            let [cells, edges] = take(1, 2)?.first_chunk()?.map(|count| count as usize);
-            let edges = take(edges, 4)?.as_chunks().0.iter();
-            let edges = edges.map(|&[cell, i, j, w]| (cell as usize, i as usize, j as usize, w));
-            let graph = Graph::from_edges((size, cells), edges, values.to_vec(), width);
-            Set::Graph(Arc::new(graph.ok()?))
-        }
-        "histograms" => {
-            let entries = values.as_chunks().0.iter();
-            let entries =
-                entries.map(|&[cell, bin, n]| (cell as usize, bin as usize, f64::from(n)));
-            Set::Histograms(Arc::new(Histograms::new(entries).ok()?))
-        }
-        "vectors" => Set::Vector(values.into()),
-        _ => return None,
-    })
 }

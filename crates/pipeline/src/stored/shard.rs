@@ -10,7 +10,7 @@ use setkern_io::{Archive, listed};
 use setkern_kernels::{Assembly, Gram};
 
 use crate::error::{Error, Result};
-use crate::matrix::{Combination, Matrix};
+use crate::matrix::{Combination, Matrix, Means};
 use crate::{Corpus, Fit, Options, Run};
 
 const KIND: &str = "shard";
@@ -108,10 +108,13 @@ impl Shard {
         let matrix = Matrix::of_items(rows, columns);
         let mut archive = Archive::default();
         for part in 0..fit.parts.len() {
-            let stripe = matrix.stripe(std::slice::from_ref(fit), part, *self, run)?.0;
-            archive.extend(&format!("values.{part}"), &stripe.layers[0]);
-            for (side, own) in SIDES.iter().zip(stripe.own.iter().flatten()) {
+            let stripe = matrix.stripe(std::slice::from_ref(fit), part, *self, run)?;
+            archive.extend(&format!("values.{part}"), &stripe.values.layers[0]);
+            for (side, own) in SIDES.iter().zip(stripe.values.own.iter().flatten()) {
                 archive.extend(&format!("{side}.{part}"), own);
+            }
+            if let Some(Means { rows, columns, all }) = stripe.means {
+                archive.put(&format!("means.{part}"), &(rows, columns, all))?;
             }
         }
         let data = [rows].into_iter().chain(columns).map(|corpus| Ok(corpus.digest()?.to_string()));
@@ -174,7 +177,8 @@ pub fn merge_within(paths: &[impl AsRef<Path>], run: Run<'_>) -> Result<Merged> 
     }
 
     let mut total = Combination::new(&first.options);
-    for part in 0..first.options.components().len() {
+    for (part, options) in first.options.components().iter().enumerate() {
+        let mut means = options.is_centred().then(Means::default);
         run.check_matrix(first.rows, first.columns.unwrap_or(first.rows))?;
         let mut matrix = Assembly::new(0..first.rows, first.columns, 1);
         for (&index, path) in &found {
@@ -187,8 +191,15 @@ pub fn merge_within(paths: &[impl AsRef<Path>], run: Run<'_>) -> Result<Merged> 
             for (side, own) in SIDES.iter().zip(matrix.own.iter_mut().flatten()) {
                 own.extend(archive.tensor::<f64>(&format!("{side}.{part}"))?);
             }
+            if let Some(means) = &mut means {
+                let (rows, columns, all): (Vec<f64>, Vec<f64>, _) =
+                    archive.get(&format!("means.{part}"))?;
+                means.rows.extend(rows);
+                means.columns.extend(columns);
+                means.all = all;
+            }
         }
-        total.add(matrix.into_grams()?.remove(0))?;
+        total.add(matrix.into_grams()?.remove(0), means.as_ref())?;
     }
     Ok(Merged { gram: total.finish([&[]; 2])?, note: first.note })
 }

@@ -8,6 +8,7 @@ numbers are those of the ``setkern`` command.
 from ._classifier import Classifier
 from ._config import SetkernWarning, config_context
 from ._datasets import Dataset, load_dataset, save_keypoints
+from ._explanations import Attribution, Decision, Explanation, Neighbour
 from ._inspect import Definiteness, Links, definiteness, match_points, point_block
 from ._items import Items
 from ._kernels import (
@@ -26,8 +27,10 @@ from ._kernels import (
     WlOa,
 )
 from ._metrics import eer, eer_scorer, eer_threshold
+from ._pairs import Verification, verify_pairs
 from ._regressor import Regressor
 from ._ridge import Ridge
+from ._search import Gallery, Hits
 from ._setkern import VERSION
 from ._sets import Constellation, Graph
 from ._structures import LabelledGraph, Molecule
@@ -37,6 +40,7 @@ from ._transformers import Extractor, SetKernel
 __version__ = VERSION
 
 __all__ = [
+    "Attribution",
     "Auto",
     "Cdk",
     "CdkPaper",
@@ -44,16 +48,21 @@ __all__ = [
     "Combination",
     "Constellation",
     "Dataset",
+    "Decision",
     "Definiteness",
     "Embedding",
+    "Explanation",
     "Extractor",
+    "Gallery",
     "Graph",
+    "Hits",
     "Items",
     "Kernel",
     "LabelledGraph",
     "Links",
     "Match",
     "Molecule",
+    "Neighbour",
     "Nested",
     "Pyramid",
     "Regressor",
@@ -63,6 +72,7 @@ __all__ = [
     "Soap",
     "Sum",
     "Svm",
+    "Verification",
     "Wl",
     "WlOa",
     "config_context",
@@ -74,4 +84,5 @@ __all__ = [
     "match_points",
     "point_block",
     "save_keypoints",
+    "verify_pairs",
 ]

@@ -10,11 +10,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from ._arguments import Doubles
 from ._config import watch
+from ._explanations import Explanation, explanation_from
 from ._items import ItemLike, with_roles
 from ._kernels import Embedding, kernel_from, kernel_options
 from ._options import documented, options_of, parameters_for
 from ._setkern import Model
-from ._stored import Stored
+from ._stored import Stored, as_names
 from ._targets import OneVersusAll, Targets
 from ._transformers import SetKernel
 
@@ -33,6 +34,8 @@ class Classifier(OneVersusAll, Stored):
     kernel
         A `SetKernel`, or an `Embedding` for linear SVMs. The default is `Cdk()`, and for
         molecules `Soap()`.
+    thumbnails
+        Keep the names and small pictures of the training items, for `write_explanations`.
     """
 
     _model_type = Model
@@ -43,22 +46,79 @@ class Classifier(OneVersusAll, Stored):
     balanced: bool | None = None
     repair: str | None = None
     loss: str | None = None
+    thumbnails: bool = False
 
     def fit(
-        self, X: Iterable[ItemLike], y: ArrayLike, classes: ArrayLike | None = None
+        self,
+        X: Iterable[ItemLike],
+        y: ArrayLike,
+        classes: ArrayLike | None = None,
+        *,
+        names: Iterable[object] | None = None,
     ) -> "Classifier":
-        """Train on a label for each item, or on a 0/1 matrix whose columns `classes` names."""
+        """Train on a label for each item, or on a 0/1 matrix whose columns `classes` names.
+
+        With `thumbnails`, the items are kept under these `names`, by default their indices.
+        """
         targets = Targets.of(y, classes)
         options = {**kernel_options(self.kernel), **options_of(self)}
         batch, roles = with_roles(X)
         model = Model.train(options, batch, targets, watch())
+        if self.thumbnails:
+            model = model.with_thumbnails(batch, as_names(names), watch())
         self._roles = roles
         return self._adopt(model, targets.classes if targets.multi_label else np.unique(y))
 
+    def predict(self, X: Iterable[ItemLike], *, reject: float | None = None) -> NDArray[Any]:
+        """Return each item's best class, or for multi-label data a 0/1 matrix.
+
+        With `reject`, items unlike any class get `None`, or a row of zeros, and so does about that
+        share of the items of known classes.
+        """
+        if reject is None:
+            return super().predict(X)
+        batch = self._new_items(X)
+        scores, _, refused = self._model.judge(batch, reject, watch())
+        scores, kept = scores[:, self._columns], ~np.array(refused, dtype=bool)
+        if self._multi_label:
+            return ((scores > 0) & kept[:, None]).astype(np.int64)
+        labels = np.full(len(scores), None, dtype=object)
+        labels[kept] = self.classes_[scores[kept].argmax(axis=1)]
+        return labels
+
     def predict_proba(self, X: Iterable[ItemLike]) -> Doubles:
-        """Return a column of calibrated probabilities for each of `classes_`."""
-        scores = self._model_scores(X)
-        return self._model.probabilities(scores)[:, self._columns]
+        """Return a column of calibrated probabilities for each of `classes_`.
+
+        An item without features gets a warning, and the same probability for every class.
+        """
+        batch = self._new_items(X)
+        return self._model.probabilities(batch, watch())[:, self._columns]
+
+    def familiarity(self, X: Iterable[ItemLike]) -> Doubles:
+        """Return the share of held-out training items that fitted their class less well than each.
+
+        ``predict(X, reject=rate)`` refuses the items for which it is below `rate`.
+        """
+        batch = self._new_items(X)
+        return np.array(self._model.judge(batch, 0.0, watch())[1])
+
+    def explain(self, X: Iterable[ItemLike]) -> list[Explanation]:
+        """Return for each item its nearest training items, and the terms of its decision values."""
+        batch = self._new_items(X)
+        labels = dict(zip(self._columns, self.classes_.tolist(), strict=True))
+        return [explanation_from(one, labels) for one in self._model.explain(batch, watch())]
+
+    def write_explanations(
+        self,
+        X: Iterable[ItemLike],
+        path: str | PathLike[str],
+        *,
+        names: Iterable[object] | None = None,
+        reject: float | None = None,
+    ) -> None:
+        """Write the page of ``setkern predict --explain``, for the first 500 items."""
+        batch = self._new_items(X)
+        self._model.write_explanations(batch, path, as_names(names), reject, watch())
 
     @classmethod
     def load(
@@ -85,9 +145,6 @@ class Classifier(OneVersusAll, Stored):
         self.weights_ = dict(model.weights())
         return self
 
-    def _model_scores(self, items: Iterable[ItemLike]) -> Doubles:
-        batch = self._new_items(items)
-        return self._model.decision_values(batch, watch())
-
     def _scores(self, X: Iterable[ItemLike]) -> Doubles:
-        return self._model_scores(X)[:, self._columns]
+        batch = self._new_items(X)
+        return self._model.decision_values(batch, watch())[:, self._columns]

@@ -19,6 +19,7 @@ class _Named(SetKernel):
     _name: ClassVar[str]
 
     gram_norm: str | None = None
+    centre_items: int | None = None
     seed: int | None = None
 
     def _options(self) -> Options:
@@ -236,6 +237,8 @@ class Auto(SetKernel):
     max_points: int | None = None
     rank: int | None = None
     landmarks: int | None = None
+    gram_norm: str | None = None
+    centre_items: int | None = None
     seed: int | None = None
 
     def _options(self) -> Options:

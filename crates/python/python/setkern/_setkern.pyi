@@ -15,6 +15,7 @@ __all__ = [
     "Batch",
     "Fit",
     "Fitting",
+    "Gallery",
     "Machine",
     "Model",
     "RegressionModel",
@@ -29,6 +30,7 @@ __all__ = [
     "parse_memory",
     "point_block",
     "read_keyed",
+    "verify_pairs",
     "warn_if_degenerate",
     "write_keypoints",
 ]
@@ -97,7 +99,45 @@ class Model:
     def classes(self) -> list[str]: ...
     def is_multi_label(self) -> bool: ...
     def decision_values(self, batch: Batch, watch: Watch) -> _Doubles: ...
-    def probabilities(self, scores: _Doubles) -> _Doubles: ...
+    def probabilities(self, batch: Batch, watch: Watch) -> _Doubles: ...
+    def with_thumbnails(self, batch: Batch, names: list[str] | None, watch: Watch) -> Model: ...
+    def judge(
+        self, batch: Batch, rate: float, watch: Watch
+    ) -> tuple[_Doubles, list[float], list[bool]]: ...
+    def explain(self, batch: Batch, watch: Watch) -> list[tuple[Any, Any, list[Any]]]: ...
+    def write_explanations(
+        self, batch: Batch, path: _Path, names: list[str] | None, reject: float | None, watch: Watch
+    ) -> None: ...
+
+@final
+class Gallery:
+    @staticmethod
+    def prepare(
+        options: _Options,
+        batch: Batch,
+        targets: Targets | None,
+        names: list[str] | None,
+        thumbnails: bool,
+        watch: Watch,
+    ) -> Gallery: ...
+    @staticmethod
+    def load(path: _Path) -> Gallery: ...
+    def save(self, path: _Path) -> None: ...
+    def options(self) -> _Options: ...
+    def with_network(self, name: str) -> Gallery: ...
+    def names(self) -> list[str]: ...
+    def search(
+        self,
+        batch: Batch | None,
+        targets: Targets | None,
+        top: int,
+        report: _Path | None,
+        watch: Watch,
+    ) -> tuple[list[list[tuple[int, float]]], tuple[float, float] | None]: ...
+
+def verify_pairs(
+    options: _Options, batch: Batch, targets: Targets, folds: int | None, watch: Watch
+) -> dict[str, Any]: ...
 
 @final
 class RegressionModel:

@@ -11,18 +11,25 @@ from sklearn.utils.validation import check_is_fitted
 
 from ._items import ItemLike, as_batch
 from ._networkx import Roles
-from ._setkern import Batch, Model, RegressionModel
+from ._setkern import Batch, Gallery, Model, RegressionModel
+
+
+def as_names(names: Iterable[object] | None) -> list[str] | None:
+    """Return the names of some items as the Rust side takes them."""
+    if isinstance(names, str):
+        raise TypeError("names must have one for each item, not be a single string")
+    return None if names is None else [str(name) for name in names]
 
 
 class Stored(BaseEstimator):  # type: ignore[misc]
     """An estimator around a model of the Rust side, which is pickled as its file."""
 
-    _model_type: ClassVar[type[Model | RegressionModel]]
-    _model: Model | RegressionModel
+    _model_type: ClassVar[type[Model | RegressionModel | Gallery]]
+    _model: Model | RegressionModel | Gallery
     _roles: Roles | None = None
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Write the model atomically, in the file that ``setkern predict`` reads."""
+        """Write it atomically, in the file that the ``setkern`` command reads."""
         check_is_fitted(self)
         self._model.save(path)
 

@@ -2,15 +2,15 @@
 
 use std::collections::HashMap;
 
+use super::cards::{FRAME, area, sketch};
 use crate::error::Error;
-use crate::markup::{Rect, name, put, significant, with_digits};
+use crate::markup::{name, put, significant, with_digits};
 use crate::picture::{Picture, placed};
-use crate::scene::{Scene, View};
+use crate::scene::Scene;
 
 const MOST_MISTAKES: usize = 24;
 /// The bytes of encoded thumbnails that one page holds.
 const BUDGET: usize = 1_500_000;
-const FRAME: Rect = Rect { x: 0.0, y: 0.0, width: 128.0, height: 112.0 };
 
 /// An item that was classified wrongly, or whose predicted value is far off.
 #[derive(Debug, Clone, Default)]
@@ -140,18 +140,4 @@ impl<'a> Thumbnails<'a> {
         }
         out.push_str("</ul>");
     }
-}
-
-fn area(picture: &Picture) -> Rect {
-    let extent = picture.extent();
-    let zoom = View::zoom_to_fit(extent, FRAME.width, FRAME.height);
-    View::centred(extent, FRAME, zoom).area(extent)
-}
-
-fn sketch(scene: &Scene) -> String {
-    let extent = scene.bounds();
-    let zoom = View::zoom_to_fit(extent, FRAME.width - 4.0, FRAME.height - 4.0);
-    let mut markup = String::new();
-    scene.draw_graph(&mut markup, &View::centred(extent, FRAME, zoom), 1.0);
-    markup
 }

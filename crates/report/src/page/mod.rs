@@ -1,10 +1,13 @@
 //! What the reports' pages share: their frame, their ranked rows and their figures.
 
+mod cards;
 mod mistakes;
 mod parts;
 mod series;
 mod table;
 
+pub use cards::{Card, Match};
+pub(crate) use cards::{define_cards, write_card, write_matches};
 pub use mistakes::Mistake;
 pub(crate) use mistakes::Thumbnails;
 pub use parts::Part;

@@ -23,7 +23,7 @@ use files::Files;
 use input::config::Config;
 use output::terminal::Terminal;
 
-/// Kernels between sets of located features, to classify images, graphs and molecules or to predict numbers from them.
+/// Kernels between sets of located features, to classify and search images, graphs and molecules or to predict numbers from them.
 #[derive(Parser)]
 #[command(
     name = "setkern",
@@ -36,6 +36,7 @@ Examples:
   setkern eval photos --auto --report report.html
   setkern train photos --auto --network facebook/dinov2-small -o photos.model
   setkern predict photos.model new-photos
+  setkern search photos holiday.jpg --auto --report hits.html
   setkern eval MUTAG --kernel wl,cdk
   setkern eval molecules.xyz --regress --target energy
 

@@ -12,7 +12,7 @@ use crate::output;
 pub struct PlanFlags {
     /// Write the options, with the parts that --auto chose, as a file for --config
     #[arg(long, value_name = "F.toml")]
-    write_config: Option<Output>,
+    pub write_config: Option<Output>,
 }
 
 impl PlanFlags {

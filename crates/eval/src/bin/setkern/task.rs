@@ -1,9 +1,9 @@
-//! What `eval` and `train` do differently for classes and for numeric targets.
+//! What `eval` and `train` do differently for classes, for pairs and for numeric targets.
 
 use std::path::Path;
 
 use setkern_eval::classifier::labels_from;
-use setkern_eval::{Labels, classifier, regressor};
+use setkern_eval::{Labels, classifier, regressor, verification};
 use setkern_kernels::Gram;
 use setkern_pipeline::{Corpus, Monitor, Options};
 
@@ -108,6 +108,33 @@ impl Task for Classification {
         let kept = matrix
             .limit(|size, seed| setkern_eval::stratified_sample(&labels, size, seed), monitor);
         Self::grouped(Self::Examples::from_gram(matrix.gram, labels.select(&kept)?)?, matrix.groups)
+    }
+}
+
+pub enum Verification {}
+
+impl Task for Verification {
+    type Examples = classifier::Examples;
+
+    const REGRESS: bool = false;
+
+    fn combinations(flags: &Flags<Learning>, context: &Context) -> Result<Vec<Options>> {
+        const IGNORED: [&str; 4] = ["cost", "loss", "balanced", "repair"];
+        let why = "on pairs, which have no SVM";
+        flags.warn_of_idle(&context.terminal, why, |name| !IGNORED.contains(&name));
+        flags.combinations_without(&IGNORED, &context.config)
+    }
+
+    fn tuning_rows(combinations: &[Options], corpus: Option<&Corpus>) -> Result<Vec<Vec<Options>>> {
+        Ok(verification::tuning_rows(combinations, corpus)?)
+    }
+
+    fn examples(loaded: &Loaded) -> Result<Self::Examples> {
+        Classification::examples(loaded)
+    }
+
+    fn rows(matrix: Matrix<'_>, path: &Path, monitor: &dyn Monitor) -> Result<Self::Examples> {
+        Classification::rows(matrix, path, monitor)
     }
 }
 

@@ -22,7 +22,7 @@ pub(crate) enum Truth<'a> {
 
 impl Truth<'_> {
     /// A seeded sample of `items`, with about as many of each class.
-    pub(super) fn sample(self, items: &[usize], seed: u64) -> Vec<usize> {
+    pub(crate) fn sample(self, items: &[usize], seed: u64) -> Vec<usize> {
         if items.len() <= MOST_ITEMS {
             return items.to_vec();
         }

@@ -9,6 +9,7 @@ mod gram;
 mod matching;
 mod merge;
 mod predict;
+mod search;
 mod train;
 
 use clap::Subcommand;
@@ -27,6 +28,8 @@ pub enum Command {
     Train(train::Args),
     /// Predict the classes or values of new items with a stored model
     Predict(predict::Args),
+    /// List the items most like each query, or find near-duplicates
+    Search(search::Args),
     /// Write the keypoint sets of images, or draw one set or graph
     Extract(extract::Args),
     /// Write a Gram matrix, or one shard of it
@@ -57,6 +60,7 @@ impl Command {
             Self::Eval(args) => eval::run(args, context),
             Self::Train(args) => train::run(args, context),
             Self::Predict(args) => predict::run(args, context),
+            Self::Search(args) => search::run(args, context),
             Self::Extract(args) => extract::run(args, context),
             Self::Gram(args) => gram::run(args, context),
             Self::Merge(args) => merge::run(args, context),

@@ -3,7 +3,7 @@
 use setkern_eval::regression::Metrics;
 use setkern_eval::study::AnyModel;
 use setkern_eval::{classifier, regressor};
-use setkern_pipeline::Options;
+use setkern_pipeline::{Corpus, Monitor, Options};
 
 use crate::context::Context;
 use crate::failure::{Failure, Result};
@@ -21,6 +21,7 @@ A regressor prints name and value.
 Examples:
   setkern predict photos.model new-photos > labels.csv
   setkern predict photos.model holiday.jpg --top 3 --probabilities
+  setkern predict leaves.model found --reject 0.05 --explain why.html
   setkern predict energy.model new-molecules.xyz")]
 pub struct Args {
     /// A file written by train
@@ -36,6 +37,14 @@ pub struct Args {
     /// Give the K best classes with their scores instead of a column for each class
     #[arg(long, value_name = "K", value_parser = clap::value_parser!(u32).range(1..))]
     top: Option<u32>,
+    /// Give an empty label to items unlike any class, and to about this share of those of known
+    /// classes, such as 0.05
+    #[arg(long, value_name = "RATE", allow_negative_numbers = true, value_parser = rate)]
+    reject: Option<f64>,
+    /// Write one self-contained page with each item's nearest training items, and what its points
+    /// and the kernel's parts added to the decision
+    #[arg(long, value_name = "F.html")]
+    explain: Option<Output>,
     /// Where the model's network is now: a folder, or a name on the hub. Its weights must be the same
     #[arg(long, value_name = "NAME")]
     network: Option<String>,
@@ -44,6 +53,11 @@ pub struct Args {
     regress: bool,
     #[command(flatten)]
     source: DataFlags,
+}
+
+fn rate(text: &str) -> std::result::Result<f64, &'static str> {
+    let rate = text.parse().ok().filter(|rate| (0.0..1.0).contains(rate));
+    rate.ok_or("expected a fraction from 0 to below 1, such as 0.05")
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<()> {
@@ -61,6 +75,9 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
         }
         AnyModel::Regressor(_) if args.probabilities || args.top.is_some() => {
             usage("predicts numbers, so there are no classes for --probabilities or --top")
+        }
+        AnyModel::Regressor(_) if args.reject.is_some() || args.explain.is_some() => {
+            usage("predicts numbers, so there are no classes for --reject or --explain")
         }
         AnyModel::Classifier(model) => classify(&model, args, context),
         AnyModel::Regressor(model) => regress(&model, args, context),
@@ -95,16 +112,68 @@ fn classify(model: &classifier::Model, args: &Args, context: &Context) -> Result
         // A model without them says so before the long work.
         model.probabilities(&[])?;
     }
+    if let Some(rate) = args.reject {
+        let checked = model.check_rejection(rate, context.run());
+        checked.map_err(|cause| Failure::input(format!("{}: {cause}", args.model.display())))?;
+    }
     let loaded = load(args, model.options(), false, context)?;
-    let scores = model.decision_values(&loaded.corpus(), context.run())?;
+    let corpus = loaded.corpus();
+    let predictions = model.predict(&corpus, context.run())?;
     terminal.clear();
 
     let classes = model.classes();
-    let decided: Vec<Vec<&str>> = scores
+    let scores = &predictions.scores;
+    let mut decided: Vec<Vec<&str>> = scores
         .chunks(classes.len())
         .map(|row| model.decide(row).iter().map(|&class| classes[class].as_str()).collect())
         .collect();
-    let shown = if args.probabilities { model.probabilities(&scores)? } else { scores };
+    let refused = args.reject.map(|rate| predictions.refused(rate)).transpose()?;
+    for (labels, _) in decided.iter_mut().zip(refused.iter().flatten()).filter(|item| *item.1) {
+        labels.clear();
+    }
+    // The page may take the place of the table.
+    if args.output.is_some()
+        || !args.explain.as_ref().is_some_and(|path| setkern_io::is_stdout(path))
+    {
+        write_classes(args, classes, corpus.items().names(), &decided, &predictions)?;
+    }
+    if let Some(refused) = refused {
+        let count = refused.iter().filter(|&&is_refused| is_refused).count();
+        terminal.note(&format!(
+            "{count} of {} items are unlike any class, and got no label",
+            refused.len()
+        ));
+    }
+    tell_agreement(&loaded, classes, &decided, context);
+    explain(model, &corpus, args, context)
+}
+
+fn explain(
+    model: &classifier::Model,
+    corpus: &Corpus,
+    args: &Args,
+    context: &Context,
+) -> Result<()> {
+    let Some(path) = &args.explain else { return Ok(()) };
+    let names = corpus.items().names();
+    let mut report = model.explanation_report(corpus, names, args.reject, context.run())?;
+    report.title = format!("Predictions of {}", output::title(&args.model));
+    report.command = output::command_line();
+    report.warnings.clone_from(&context.terminal.warnings());
+    output::write_text(path, &report.to_html()?)?;
+    context.terminal.confirm(&format!("wrote {}", path.display()));
+    Ok(())
+}
+
+fn write_classes(
+    args: &Args,
+    classes: &[String],
+    names: &[String],
+    decided: &[Vec<&str>],
+    predictions: &classifier::Predictions<'_>,
+) -> Result<()> {
+    let shown =
+        if args.probabilities { &predictions.probabilities()? } else { &predictions.scores };
     let top = args.top.map(|top| classes.len().min(top as usize));
     let measure = if args.probabilities { "probability" } else { "score" };
     let mut header = vec!["name".to_owned(), "label".to_owned()];
@@ -130,10 +199,11 @@ fn classify(model: &classifier::Model, args: &Args, context: &Context) -> Result
         }
         row
     };
-    let rows =
-        loaded.data.items.names().iter().zip(&decided).zip(shown.chunks(classes.len())).map(row);
-    output::write_csv(args.output.as_deref(), [header].into_iter().chain(rows))?;
+    let rows = names.iter().zip(decided).zip(shown.chunks(classes.len())).map(row);
+    output::write_csv(args.output.as_deref(), [header].into_iter().chain(rows))
+}
 
+fn tell_agreement(loaded: &Loaded, classes: &[String], decided: &[Vec<&str>], context: &Context) {
     if let Some(truth) = loaded
         .data
         .labels
@@ -144,12 +214,11 @@ fn classify(model: &classifier::Model, args: &Args, context: &Context) -> Result
             own.len() == predicted.len()
                 && own.iter().all(|&class| predicted.contains(&truth.classes()[class].as_str()))
         };
-        let right = truth.per_item().iter().zip(&decided).filter(agrees).count();
-        terminal.confirm(&format!(
+        let right = truth.per_item().iter().zip(decided).filter(agrees).count();
+        context.terminal.confirm(&format!(
             "{right} of {} predictions agree with the data's own labels ({:.2}%)",
             decided.len(),
             100.0 * right as f64 / decided.len() as f64
         ));
     }
-    Ok(())
 }

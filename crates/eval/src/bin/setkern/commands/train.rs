@@ -36,6 +36,9 @@ pub struct Args {
     /// Choose among comma lists, and a built-in grid for options not given, by cross-validation
     #[arg(long)]
     tune: bool,
+    /// Keep the names and small pictures of the training items in the model, for predict --explain
+    #[arg(long, conflicts_with = "regress")]
+    thumbnails: bool,
     #[command(flatten)]
     task: TaskFlag,
     #[command(flatten)]
@@ -56,6 +59,11 @@ fn classify(args: &Args, context: &Context) -> Result<()> {
     let (given, examples) = load::<Classification>(args, context)?;
     let corpus = examples.corpus().expect("loaded examples have items");
     let mut options = given[0].clone();
+    if args.thumbnails && options.is_embedded() {
+        context.terminal.warn(
+            "--thumbnails has no effect with landmarks, since the model keeps no training items",
+        );
+    }
     if args.tune {
         let seed = options.seed.unwrap_or_default();
         let experiment =
@@ -69,7 +77,10 @@ fn classify(args: &Args, context: &Context) -> Result<()> {
         })?;
     }
     guard(args, &options, corpus, context, |run| {
-        let model = classifier::Model::train(&options, &examples, run)?;
+        let mut model = classifier::Model::train(&options, &examples, run)?;
+        if args.thumbnails && model.support_sets() > 0 {
+            model = model.with_thumbnails(corpus.items(), corpus.items().names(), run)?;
+        }
         model.save(&args.output)?;
         tell_weights(model.weights(), context);
         let kept = match model.support_sets() {

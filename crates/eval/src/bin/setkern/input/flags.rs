@@ -64,6 +64,11 @@ impl<S: Scope> Flags<S> {
         self.lists.iter().chain(left).cloned().collect()
     }
 
+    /// The value of an option on the command line, as it was typed.
+    pub fn given(&self, name: &str) -> Option<&String> {
+        self.lists.iter().find(|list| list.0 == name)?.1.first()
+    }
+
     /// The names of the options that have several values.
     pub fn varied(&self, config: &Config) -> Vec<String> {
         self.merged(config)
@@ -112,7 +117,7 @@ impl<S: Scope> Flags<S> {
             && !combinations.iter().any(takes_network)
         {
             return Err(Failure::usage(
-                "--network needs --features network, to use it alone, or in eval, train and gram --auto, to combine it with other kernels",
+                "--network needs --features network, to use it alone, or in eval, train, gram and search --auto, to combine it with other kernels",
             ));
         }
         Ok(combinations)

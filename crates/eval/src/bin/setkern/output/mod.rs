@@ -4,6 +4,7 @@ pub mod results;
 pub mod scene;
 pub mod terminal;
 
+use std::borrow::Cow;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
@@ -49,6 +50,22 @@ pub fn write_csv(path: Option<&Path>, rows: impl IntoIterator<Item = Vec<String>
         Some(path) => written(setkern_io::write_atomically(path, write)),
         None => print(write),
     }
+}
+
+/// This run's command, quoted for bash, where a comma needs no quotes.
+pub fn command_line() -> String {
+    let quoted = |word: String| match shlex::try_quote(&word.replace([',', '='], "_")) {
+        Ok(Cow::Owned(_)) => shlex::try_quote(&word).unwrap_or_default().into_owned(),
+        _ => word,
+    };
+    let words = std::env::args_os().skip(1).map(|word| quoted(word.to_string_lossy().into_owned()));
+    ["setkern".to_owned()].into_iter().chain(words).collect::<Vec<_>>().join(" ")
+}
+
+/// What a page about this file or folder is called.
+pub fn title(path: &Path) -> String {
+    let path = std::path::absolute(path).unwrap_or_default();
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 /// A name from a user's files, as a CSV cell that spreadsheets leave as text.

@@ -1,11 +1,11 @@
 //! The results of classifiers.
 
 use serde_json::{Value, json};
+use setkern_eval::Outcome;
 use setkern_eval::classifier::{Experiment, Trial};
-use setkern_eval::{Interval, Outcome};
 use setkern_pipeline::{KernelKind, Monitor};
 
-use super::{Page, Results, Table, weights};
+use super::{Page, Results, Table, points, weights};
 use crate::failure::Result;
 use crate::output;
 use crate::output::terminal::Terminal;
@@ -170,9 +170,4 @@ fn as_json(trial: &Trial) -> Value {
         result["diagnostics"] = json!({ "zeta": found.zeta, "condition_4": found.condition_4(), "condition_5": found.condition_5(), "residuals": found.residuals });
     }
     result
-}
-
-fn points(interval: Interval) -> String {
-    let [estimate, low, high] = [interval.estimate, interval.low, interval.high].map(|x| 100.0 * x);
-    format!("{estimate:+.2} [{low:+.2}, {high:+.2}]")
 }

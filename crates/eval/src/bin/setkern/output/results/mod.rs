@@ -1,16 +1,16 @@
 //! The results of an experiment as a table, JSON, a score file and a report.
 
 mod classes;
+mod pairs;
 mod table;
 mod values;
 mod weights;
 
-use std::borrow::Cow;
-
 use serde_json::{Value, json};
 
 pub use classes::Classes;
-use table::Table;
+pub use pairs::Pairs;
+use table::{Table, points};
 pub use values::Values;
 pub use weights::weight_lines;
 
@@ -51,8 +51,8 @@ pub struct ResultFlags {
     /// Print JSON, with rates as fractions, instead of the table
     #[arg(long)]
     json: bool,
-    /// Write each test item's name, fold and decision values, or with --regress its truth and
-    /// prediction; needs a single row
+    /// Write each test item's name, fold and decision values, with --regress its truth and
+    /// prediction, or with --pairs each pair's similarity; needs a single row
     #[arg(long, value_name = "F.csv")]
     scores: Option<Output>,
     /// Write one self-contained page with tables, curves, heat maps and mistakes
@@ -106,20 +106,10 @@ impl ResultFlags {
         }
         if let Some(path) = &self.report {
             let warnings = terminal.warnings().clone();
-            let page = Page { title, varied, command: command_line(), warnings };
+            let page = Page { title, varied, command: output::command_line(), warnings };
             output::write_text(path, &results.report(page)?)?;
             terminal.confirm(&format!("wrote {}", path.display()));
         }
         Ok(())
     }
-}
-
-/// This run's command, quoted for bash, where a comma needs no quotes.
-fn command_line() -> String {
-    let quoted = |word: String| match shlex::try_quote(&word.replace([',', '='], "_")) {
-        Ok(Cow::Owned(_)) => shlex::try_quote(&word).unwrap_or_default().into_owned(),
-        _ => word,
-    };
-    let words = std::env::args_os().skip(1).map(|word| quoted(word.to_string_lossy().into_owned()));
-    ["setkern".to_owned()].into_iter().chain(words).collect::<Vec<_>>().join(" ")
 }

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use setkern_eval::Interval;
 use setkern_eval::study::row_labels;
 use setkern_pipeline::Options;
 
@@ -57,6 +58,12 @@ impl Table {
             );
         }
     }
+}
+
+/// A difference of rates and its interval, in percentage points.
+pub fn points(interval: Interval) -> String {
+    let [estimate, low, high] = [interval.estimate, interval.low, interval.high].map(|x| 100.0 * x);
+    format!("{estimate:+.2} [{low:+.2}, {high:+.2}]")
 }
 
 impl fmt::Display for Table {

@@ -1,0 +1,160 @@
+//! Loading what `eval` was given, and the steps around its work that every task shares.
+
+use std::path::Path;
+
+use setkern_eval::study::Design;
+use setkern_io::Digest;
+use setkern_kernels::GramNorm;
+use setkern_pipeline::{Monitor, Options, Run};
+
+use super::Args;
+use crate::context::Context;
+use crate::failure::{Failure, Result};
+use crate::input::data::read_gram;
+use crate::input::flags::tuned_options;
+use crate::long_job::Job;
+use crate::output::results::Results;
+use crate::output::terminal::Terminal;
+use crate::output::title;
+use crate::task::{Matrix, Task};
+
+/// The options and the data that the arguments name.
+pub struct Given<E> {
+    combinations: Vec<Options>,
+    pub seed: u64,
+    pub examples: E,
+    pub test: Option<E>,
+    /// Of the examples and then of the test items; none for a precomputed matrix.
+    digests: Vec<Digest>,
+}
+
+type Present<'a> = &'a dyn Fn(&dyn Results) -> Result<()>;
+
+impl<E> Given<E> {
+    pub fn load<T: Task<Examples = E>>(args: &Args, context: &Context) -> Result<Self> {
+        let terminal = &context.terminal;
+        let combinations = T::combinations(&args.flags, context)?;
+        args.results.check(args.rows::<T>(&combinations, None)?.len())?;
+        let seed = combinations[0].seed;
+
+        let mut target = None;
+        let (examples, mut digests) = if is_matrix(&args.data) {
+            args.flags.warn_of_idle(terminal, "on a precomputed Gram matrix", |name| {
+                matches!(
+                    name,
+                    "auto" | "cost" | "loss" | "balanced" | "repair" | "seed" | "gram_norm"
+                )
+            });
+            (matrix_examples::<T>(args, &combinations, terminal)?, Vec::new())
+        } else {
+            let groups = args.groups.as_deref();
+            let loaded = args.source.load_examples(
+                &args.data,
+                T::REGRESS,
+                groups,
+                &combinations,
+                context,
+            )?;
+            let corpus = loaded.corpus();
+            let planned = |options| Ok(corpus.planned_as_similarity(options)?);
+            let judged = match args.pairs {
+                true => combinations.iter().map(planned).collect::<Result<_>>()?,
+                false => combinations.clone(),
+            };
+            args.flags.warn_of_unread(terminal, &judged, &corpus);
+            target.clone_from(&loaded.data.target_name);
+            (T::examples(&loaded)?, loaded.digests)
+        };
+        let mut test = None;
+        if let Some(path) = &args.test {
+            let mut options = args.source.plain().with_regress(T::REGRESS);
+            options.labels = args.test_labels.as_deref().map(Path::to_owned);
+            let loaded = args.source.load_other(path, &options, &combinations, context);
+            let tested = loaded.as_ref().ok().and_then(|loaded| loaded.data.target_name.as_ref());
+            if let Some((trained, tested)) = target.as_ref().zip(tested)
+                && !trained.eq_ignore_ascii_case(tested)
+            {
+                terminal.warn(&format!(
+                    "the training targets are '{trained}', but the test targets are '{tested}'; --target names the one to use"
+                ));
+            }
+            let loaded = loaded.and_then(|loaded| Ok((T::examples(&loaded)?, loaded.digests)));
+            let (examples, own) =
+                loaded.map_err(|cause| cause.renaming("--labels", "--test-labels"))?;
+            test = Some(examples);
+            digests.extend(own);
+        }
+        Ok(Self { combinations, seed: seed.unwrap_or_default(), examples, test, digests })
+    }
+
+    /// Announces and guards `work`, which runs the rows and presents their results.
+    pub fn conduct<T: Task>(
+        &self,
+        args: &Args,
+        design: &Design<'_>,
+        context: &Context,
+        work: impl FnOnce(&[Vec<Options>], Run<'_>, Present<'_>) -> Result<()>,
+    ) -> Result<()> {
+        let Context { config, terminal, .. } = context;
+        warn_of_leaks(design, &self.digests, terminal);
+        let data = design.corpora();
+        let planned = self.combinations.iter().map(|options| Ok(design.planned(options)?));
+        let planned = planned.collect::<Result<Vec<_>>>()?;
+        args.plan.tell(&planned, args.tune, data.first().copied(), context)?;
+        let rows = args.rows::<T>(&planned, data.first().copied())?;
+        let mut varied = args.flags.varied(config);
+        varied.extend(tuned_options(&rows));
+        let job = Job {
+            estimate: design.estimate(&rows, context.run())?,
+            output: None,
+            options: &rows.concat(),
+            data: &data,
+        };
+        let title = title(&args.data);
+        let present =
+            |results: &dyn Results| args.results.present(&title, results, &varied, terminal);
+        args.checkpoint.guard(job, context, |run| work(&rows, run, &present))
+    }
+}
+
+fn is_matrix(path: &Path) -> bool {
+    !path.is_dir()
+        && path.extension().is_some_and(|extension| {
+            extension.eq_ignore_ascii_case("npy") || extension.eq_ignore_ascii_case("csv")
+        })
+}
+
+/// A user's matrix is taken as it is, unless `--gram-norm` is given.
+fn matrix_examples<T: Task>(
+    args: &Args,
+    combinations: &[Options],
+    terminal: &Terminal,
+) -> Result<T::Examples> {
+    let labels = args.source.labels.as_ref().ok_or_else(|| {
+        let each = if T::REGRESS { "number" } else { "label" };
+        Failure::usage(format!("a Gram matrix needs --labels F, with one {each} a line"))
+    })?;
+    let Options { gram_norm, seed, .. } = combinations[0];
+    // Pairs centre the matrix themselves, on each training part.
+    let gram_norm = gram_norm.filter(|_| !args.pairs);
+    if !args.pairs && combinations.iter().any(|options| options.gram_norm != gram_norm) {
+        return Err(Failure::usage("--gram-norm takes one value for a precomputed matrix"));
+    }
+    let gram = read_gram(&args.data)?.with_norm(gram_norm.unwrap_or(GramNorm::None));
+    let names: Vec<String> = (0..gram.rows()).map(|row| row.to_string()).collect();
+    let groups =
+        args.groups.as_ref().map(|path| setkern_io::read_groups(path, &names)).transpose()?;
+    let matrix = Matrix { gram, groups, source: &args.source, seed: seed.unwrap_or_default() };
+    T::rows(matrix, labels, terminal)
+}
+
+fn warn_of_leaks(design: &Design<'_>, digests: &[Digest], terminal: &Terminal) {
+    let leaks = design.leaks(digests);
+    if !leaks.is_empty() {
+        let pair = |&(a, b): &(usize, usize)| format!("{} = {}", design.name(a), design.name(b));
+        terminal.warn(&format!(
+            "identical items are on both sides of a split, which flatters the result; remove the duplicates or join them with --groups: {}",
+            setkern_io::listed(&leaks.iter().map(pair).collect::<Vec<_>>())
+        ));
+    }
+}

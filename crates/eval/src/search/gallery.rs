@@ -1,0 +1,156 @@
+//! Items that are ready to be searched, and their file.
+
+use std::io::Read;
+use std::path::Path;
+
+use setkern_io::{Archive, Items};
+use setkern_pipeline::{Corpus, Fit, Options, Run, StoredSets};
+
+use crate::Labels;
+use crate::study::album::Album;
+use crate::study::design::one_each;
+use crate::study::error::{Error, Result};
+use crate::study::space::batch_size;
+
+const KIND: &str = "gallery";
+const LABELS: &str = "labels";
+/// The kernel is fitted to at most this many items, so that the features of the rest can pass by.
+const MOST_FITTED: usize = 2048;
+
+/// Items as a kernel compares them, with their names, and perhaps their labels and thumbnails.
+///
+/// It takes about 0.5 KB for each SIFT point, or with `rank` N + 4 bytes in its file and twice that
+/// in memory. A query costs one pair of sets for each item.
+#[derive(Debug, Clone)]
+pub struct Gallery {
+    pub(super) fit: Fit,
+    pub(super) sets: StoredSets,
+    pub(super) album: Album,
+    pub(super) labels: Option<Labels>,
+}
+
+impl Gallery {
+    /// The version of the file format that [`save`](Self::save) writes.
+    pub const FORMAT_VERSION: u32 = 1;
+
+    /// Fits the kernel to a seeded sample of up to 2,048 items, and prepares all of them. Unless
+    /// `options` name a Gram norm, it is `cosine-centred` on 128 items. `auto` keeps fixed weights.
+    ///
+    /// # Errors
+    /// If there are no items, the options do not suit them, or they do not fit in memory.
+    pub fn new(options: &Options, corpus: &Corpus, run: Run<'_>) -> Result<Self> {
+        if corpus.is_empty() {
+            return Err(Error::Invalid("a gallery needs at least one item".into()));
+        }
+        let options = corpus.planned_as_similarity(options)?;
+        let sample = corpus.sample(MOST_FITTED, options.seed.unwrap_or_default())?;
+        let fit = Fit::new(&options, &sample, run)?;
+        let sets = match sample.len() == corpus.len() {
+            true => StoredSets::new(&fit, &sample, run)?,
+            false => {
+                drop(sample);
+                in_batches(&fit, corpus, run)?
+            }
+        };
+        let album = Album::of_names(corpus.items().names().to_vec());
+        Ok(Self { fit, sets, album, labels: None })
+    }
+
+    /// The same gallery with other names for its items.
+    pub fn with_names(mut self, names: Vec<String>) -> Result<Self> {
+        one_each("names", names.len(), self.len())?;
+        self.album.names = names;
+        Ok(self)
+    }
+
+    /// The same gallery with labels, by which searches are judged. They never affect the ranking.
+    pub fn with_labels(self, labels: Labels) -> Result<Self> {
+        one_each("labels", labels.len(), self.len())?;
+        Ok(Self { labels: Some(labels), ..self })
+    }
+
+    /// The same gallery with a thumbnail of each of its `items`, for reports: about 3 KB a photo.
+    pub fn with_thumbnails(self, items: &Items, run: Run<'_>) -> Result<Self> {
+        Ok(Self { album: self.album.illustrated(items, run)?, ..self })
+    }
+
+    /// The same gallery, which looks for its network under another name or in another folder.
+    pub fn with_network(self, name: &str) -> Result<Self> {
+        Ok(Self { fit: self.fit.with_network(name)?, ..self })
+    }
+
+    /// Number of items.
+    pub fn len(&self) -> usize {
+        self.sets.len()
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.sets.is_empty()
+    }
+
+    /// The items' names.
+    pub fn names(&self) -> &[String] {
+        &self.album.names
+    }
+
+    /// The items' labels, if it has any.
+    pub fn labels(&self) -> Option<&Labels> {
+        self.labels.as_ref()
+    }
+
+    /// The kernel's options, all resolved.
+    pub fn options(&self) -> &Options {
+        self.fit.options()
+    }
+
+    /// Writes the gallery atomically, as one safetensors file with a checksum.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        let mut archive = Archive::default();
+        self.fit.store(&mut archive)?;
+        self.sets.store(&mut archive)?;
+        self.album.store(&mut archive)?;
+        if let Some(labels) = &self.labels {
+            let of_items = Vec::from_iter((0..labels.len()).map(|item| labels.of(item)));
+            archive.put(LABELS, &(labels.classes(), of_items))?;
+        }
+        Ok(archive.write(path, KIND, Self::FORMAT_VERSION)?)
+    }
+
+    /// Reads a gallery. A damaged file, another kind, or one in a later format is an error.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let archive = Archive::read(path, KIND, Self::FORMAT_VERSION)?;
+        let (fit, sets) = rayon::join(|| Fit::load(&archive), || StoredSets::load(&archive));
+        let (fit, sets) = (fit?, sets?);
+        let album = Album::load(&archive, sets.len())?;
+        let album = album.ok_or_else(|| archive.damaged("it has no names"))?;
+        let gallery = Self { fit, sets, album, labels: None };
+        let Some((classes, items)) = archive.get(LABELS)? else { return Ok(gallery) };
+        let labelled = Labels::multi(classes, items).map_err(Error::from);
+        let labelled = labelled.and_then(|labels| gallery.with_labels(labels));
+        Ok(labelled.map_err(|cause| archive.damaged(cause))?)
+    }
+
+    /// Whether `path` is a file that starts as all of setkern's archives do, and so holds no items.
+    #[doc(hidden)]
+    pub fn is_archive(path: &Path) -> bool {
+        const START: &[u8] = br#"{"__metadata__":{"setkern":"#;
+        let mut head = [0; 8 + START.len()];
+        path.is_file()
+            && std::fs::File::open(path).and_then(|mut file| file.read_exact(&mut head)).is_ok()
+            && head.ends_with(START)
+    }
+}
+
+fn in_batches(fit: &Fit, corpus: &Corpus, run: Run<'_>) -> Result<StoredSets> {
+    let all = Vec::from_iter(0..corpus.len());
+    let (first, rest) = all.split_at(batch_size(fit).min(MOST_FITTED));
+    let mut sets = StoredSets::new(fit, &corpus.select(first)?, run)?;
+    let what = format!("a gallery of {} items", corpus.len());
+    let advice = "use --rank 128 or less, --max-points or --limit";
+    run.require(sets.bytes() / first.len() as u64 * rest.len() as u64, what, advice)?;
+    for batch in rest.chunks(first.len()) {
+        sets.append(StoredSets::new(fit, &corpus.select(batch)?, run)?);
+    }
+    Ok(sets)
+}

@@ -1,0 +1,194 @@
+//! Dividing the classes into folds, and comparing options on their pairs.
+
+use rand::SeedableRng;
+use rand::seq::SliceRandom;
+use rand_chacha::ChaCha8Rng;
+use setkern_pipeline::{Corpus, Options, Run};
+
+use super::{PairOutcome, scoring};
+use crate::classifier::{Examples, Seconds, Weight};
+use crate::study::design::{Design, Protocol};
+use crate::study::error::{Error, Result};
+use crate::{Interval, Labels, Split};
+
+/// About the bytes that a pair takes in each row, with its curve.
+const BYTES_PER_PAIR: usize = 128;
+
+/// Labelled data, divided so that no class is both fitted to and tested.
+///
+/// Items are numbered as in the examples, with those of a separate test set following them.
+#[derive(Debug)]
+pub struct Experiment<'a> {
+    pub(super) design: Design<'a>,
+    pub(super) labels: Labels,
+}
+
+/// The result of one row of an [`Experiment`].
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Trial {
+    /// The resolved options; after tuning, those chosen most often.
+    pub options: Options,
+    /// After tuning, the options that each fold chose; else empty.
+    pub chosen: Vec<Options>,
+    /// Scores and metrics.
+    pub outcome: PairOutcome,
+    /// Its EER less that of the first row, with a paired interval; `None` in the first row.
+    pub difference: Option<Interval>,
+    /// With `auto`, each part's weight, as a mean over the folds; else empty.
+    pub weights: Vec<Weight>,
+    /// The time it took. Scoring the pairs counts as `svm`.
+    pub seconds: Seconds,
+}
+
+/// As [for classifiers](crate::classifier::tuning_rows), but without the SVM's cost.
+pub fn tuning_rows(combinations: &[Options], corpus: Option<&Corpus>) -> Result<Vec<Vec<Options>>> {
+    let mut combinations = combinations.to_vec();
+    combinations.iter_mut().for_each(|options| options.cost = Some(crate::Svm::default().cost()));
+    crate::classifier::tuning_rows(&combinations, corpus)
+}
+
+/// Each item's one class.
+fn classes_of(examples: &Examples) -> Result<Vec<usize>> {
+    let labels = examples.labels();
+    if examples.groups.is_some() {
+        return Err(Error::Invalid("pairs are divided by class, and take no groups".into()));
+    }
+    let class = |item| match labels.of(item) {
+        &[class] => Ok(class),
+        _ => Err(Error::Invalid(
+            "pairs need exactly one class for each item, but these labels overlap".into(),
+        )),
+    };
+    (0..labels.len()).map(class).collect()
+}
+
+impl<'a> Experiment<'a> {
+    /// Five, or fewer where that would leave a fold with one class.
+    pub fn default_folds(examples: &Examples) -> usize {
+        let classes = examples.labels().counts().into_iter().filter(|&count| count > 0).count();
+        (classes / 2).clamp(2, 5)
+    }
+
+    /// Deals the classes into `folds` folds. Each fold's pairs are scored by a kernel that was
+    /// fitted, centred and weighted on the other folds.
+    ///
+    /// # Errors
+    /// Unless there are two folds or more, each with two classes, and some class has two items.
+    pub fn by_class(examples: &'a Examples, folds: usize, seed: u64) -> Result<Self> {
+        let classes = classes_of(examples)?;
+        let counts = examples.labels().counts();
+        let mut order = Vec::from_iter((0..counts.len()).filter(|&class| counts[class] > 0));
+        if folds < 2 || order.len() < 2 * folds {
+            let (count, least) = (order.len(), 2 * folds.max(2));
+            return Err(Error::Invalid(format!(
+                "pairs are tested on classes that the fit has not seen, so {} folds need at least {least} classes, but there are {count}",
+                least / 2
+            )));
+        }
+        order.shuffle(&mut ChaCha8Rng::seed_from_u64(seed));
+        // Classes of one item have no pair of their own, so they are dealt last.
+        order.sort_by_key(|&class| counts[class] < 2);
+        let mut fold_of = vec![0; counts.len()];
+        order.iter().enumerate().for_each(|(place, &class)| fold_of[class] = place % folds);
+        let split = |fold| Split::by(classes.len(), |item| fold_of[classes[item]] == fold);
+        let design = Design {
+            source: &examples.source,
+            groups: None,
+            protocol: Protocol::Pairs(None),
+            splits: (0..folds).map(split).collect(),
+        };
+        Self { design, labels: examples.labels().clone() }.checked()
+    }
+
+    /// Fits on `train`, and scores the pairs of `test`.
+    ///
+    /// # Errors
+    /// If a class's name is on both sides, or `test` lacks pairs of one class or of two.
+    pub fn train_and_test(train: &'a Examples, test: &'a Examples) -> Result<Self> {
+        let mut design = Design::train_and_test(&train.source, None, &test.source)?;
+        design.protocol = Protocol::Pairs(design.test());
+        let [seen, unseen] = [train, test].map(|examples| examples.labels().classes());
+        if let Some(name) = unseen.iter().find(|name| seen.contains(name)) {
+            return Err(Error::Invalid(format!(
+                "pairs are tested on classes that the fit has not seen, but {name:?} is in both the training and the test data"
+            )));
+        }
+        let mut classes = classes_of(train)?;
+        classes.extend(classes_of(test)?.into_iter().map(|class| seen.len() + class));
+        Self { design, labels: Labels::single([seen, unseen].concat(), &classes)? }.checked()
+    }
+
+    fn checked(self) -> Result<Self> {
+        let lacking = match self.counts() {
+            [0, _] => "no two test items have the same class",
+            [_, 0] => "all test items have the same class",
+            _ => return Ok(self),
+        };
+        Err(Error::Invalid(format!("there is nothing to tell apart: {lacking}")))
+    }
+
+    /// The numbers of test pairs that have one class, and that have two.
+    pub fn counts(&self) -> [usize; 2] {
+        let pairs = |count: usize| count * count.saturating_sub(1) / 2;
+        let mut sizes = vec![0; self.labels.classes().len()];
+        let tested = self.design.splits.iter().map(|split| &split.test);
+        tested.clone().flatten().for_each(|&item| sizes[self.labels.of(item)[0]] += 1);
+        let same = sizes.into_iter().map(pairs).sum();
+        [same, tested.map(|items| pairs(items.len())).sum::<usize>() - same]
+    }
+
+    #[doc(hidden)]
+    pub fn design(&self) -> &Design<'a> {
+        &self.design
+    }
+
+    /// The items that each fold fits to, and those whose pairs it tests.
+    pub fn splits(&self) -> &[Split] {
+        &self.design.splits
+    }
+
+    /// The name of an item; for a precomputed matrix, its row from 0. Panics if there is no such item.
+    pub fn name(&self, item: usize) -> String {
+        self.design.name(item)
+    }
+
+    /// The data and the protocol, in a sentence.
+    pub fn description(&self) -> String {
+        let [same, different] = self.counts();
+        let fitted = self.design.splits[0].train.iter().map(|&item| self.labels.of(item)[0]);
+        let classes = match self.design.test() {
+            Some(_) => fitted.collect::<std::collections::HashSet<_>>().len(),
+            None => self.labels.classes().len(),
+        };
+        let protocol = self.design.description(&format!("{classes} classes"));
+        format!("{protocol}; {same} same and {different} different pairs")
+    }
+
+    /// One trial for each row. A row of several options is tuned: each fold takes the one with the
+    /// least EER on the pairs of its training part.
+    ///
+    /// Unless the options name a Gram norm, it is `cosine-centred`; a precomputed matrix is then
+    /// taken as it is.
+    pub fn run(&self, rows: &[Vec<Options>], run: Run<'_>) -> Result<Vec<Trial>> {
+        let pairs: usize = self.counts().iter().sum();
+        let bytes = (BYTES_PER_PAIR * pairs) as u64 * rows.concat().len() as u64;
+        run.require(bytes, format!("scoring {pairs} pairs"), "use --limit, or more --folds")?;
+        let mut trials: Vec<Trial> = Vec::new();
+        for row in scoring::conclusions(self, rows, run)? {
+            let outcome = PairOutcome::new(row.splits.concat())?;
+            let classes = self.labels.classes().len();
+            trials.push(Trial {
+                difference: trials
+                    .first()
+                    .map(|first| outcome.difference_from(&first.outcome, classes)),
+                options: row.options,
+                chosen: row.chosen,
+                outcome,
+                weights: row.weights,
+                seconds: row.seconds,
+            });
+        }
+        Ok(trials)
+    }
+}

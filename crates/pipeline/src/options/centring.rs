@@ -1,0 +1,49 @@
+//! The options of centring, and the defaults of a kernel that serves as a similarity.
+
+use setkern_kernels::GramNorm;
+
+use super::Options;
+use crate::Corpus;
+use crate::error::Result;
+
+/// The default of `centre_items`.
+pub(super) const CENTRE_ITEMS: usize = 1000;
+/// A sample of this size ranks as well as all items, and every query is compared with it.
+const ENOUGH_TO_RANK: usize = 128;
+/// The centroid of fewer items says more about each of them than about their kind.
+const LEAST_TO_CENTRE: usize = 5;
+
+impl Options {
+    /// Whether one part is centred.
+    pub(crate) fn is_centred(&self) -> bool {
+        matches!(self.gram_norm, Some(GramNorm::Centred | GramNorm::CosineCentred))
+    }
+
+    /// How many of `fitted` items one resolved part is centred on.
+    pub(crate) fn centre_size(&self, fitted: usize) -> usize {
+        let most = self.centre_items.filter(|&most| most > 0).unwrap_or(fitted);
+        if self.is_centred() { most.min(fitted) } else { 0 }
+    }
+}
+
+impl Corpus {
+    /// [`planned`](Self::planned), for values that are ranked or thresholded as they are, with no
+    /// SVM to discount the items that resemble everything. Parts that have no Gram norm get
+    /// `cosine-centred`, and `auto` never picks landmarks.
+    #[doc(hidden)]
+    pub fn planned_as_similarity(&self, options: &Options) -> Result<Options> {
+        let mut planned = self.planned_for(options, 0)?;
+        if options.gram_norm.is_some() {
+            return Ok(planned);
+        }
+        if self.len() < LEAST_TO_CENTRE {
+            planned.gram_norm = Some(GramNorm::Cosine);
+            return Ok(planned);
+        }
+        if !planned.parts.iter().any(Options::is_centred) {
+            planned.centre_items.get_or_insert(ENOUGH_TO_RANK);
+        }
+        planned.gram_norm = Some(GramNorm::CosineCentred);
+        Ok(planned)
+    }
+}
