@@ -125,6 +125,25 @@ impl Constellation {
         (positions().map(|p| (p - centroid).norm_squared()).sum::<f64>() / count).sqrt()
     }
 
+    /// The outer corners of the source image if its size is recorded, or else of the points'
+    /// bounding box: top left, top right, bottom right, bottom left.
+    pub fn corners(&self) -> [Point2<f64>; 4] {
+        let positions = self.keypoints.iter().map(Keypoint::position);
+        let [low, high] = match self.image_size {
+            Some([width, height]) => [[-0.5, -0.5].into(), [width - 0.5, height - 0.5].into()],
+            None => {
+                [positions.clone().reduce(|a, b| a.inf(&b)), positions.reduce(|a, b| a.sup(&b))]
+                    .map(Option::unwrap_or_default)
+            }
+        };
+        [low, Point2::new(high.x, low.y), high, Point2::new(low.x, high.y)]
+    }
+
+    /// Whether the points have orientations of their own, rather than all the same.
+    pub fn is_oriented(&self) -> bool {
+        self.keypoints.iter().any(|k| k.angle != self.keypoints[0].angle)
+    }
+
     /// The set moved, turned and resized by `motion`. It keeps its descriptors and forgets its
     /// image size.
     pub fn transformed(&self, motion: &Similarity2<f64>) -> Result<Self, Error> {

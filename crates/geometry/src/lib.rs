@@ -1,5 +1,6 @@
 //! Keypoints, constellations and the (θ, ρ) partition of each point's neighbourhood; also graphs
 //! ([`LabelledGraph`]) and points in space ([`Molecule`]), whose partition is [`Shells`].
+//! [`Consensus`] finds the map that takes one constellation into another.
 //!
 //! x runs to the right and y down, with pixel centres at integers. Angles are radians from +x
 //! toward +y.
@@ -27,6 +28,7 @@ mod harmonics;
 mod molecule;
 mod neighbours;
 mod partition;
+mod placement;
 mod shells;
 mod sites;
 
@@ -38,4 +40,5 @@ pub use molecule::Molecule;
 pub use nalgebra;
 pub use neighbours::Neighbours;
 pub use partition::{Angles, Frame, Partition, Radius};
+pub use placement::{Consensus, MapKind, Placement};
 pub use shells::{ShellCells, Shells};

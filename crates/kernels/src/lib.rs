@@ -15,7 +15,8 @@
 //! | [`Rank`] | points as short 8-bit vectors, for nearly the values of [`Cdk`] or the Gaussian [`Sum`] |
 //! | [`Landmarks`] | one vector per set that approximates [`Cdk`] or the Gaussian [`Sum`] |
 //!
-//! [`Whitening`] evens out descriptors before any of them.
+//! [`Whitening`] evens out descriptors before any of them. [`LocalContext`] links the points of a
+//! part to those of a whole.
 //!
 //! ```
 //! use setkern_geometry::{Constellation, Keypoint};
@@ -54,6 +55,7 @@ mod inner_product;
 mod kernel;
 mod kmeans;
 mod lift;
+mod local_context;
 mod memory;
 mod mix;
 mod nested;
@@ -82,6 +84,7 @@ pub use gram::{Assembly, seconds_per_pair};
 pub use gram::{Definiteness, Gram, GramNorm, Pairs, Repair, Repaired, Tile, TileStore, Verdict};
 pub use graph::{FittedNodes, NodeSet, Nodes, Wl, WlOa};
 pub use kernel::{FittedKernel, Scratch, SetKernel};
+pub use local_context::LocalContext;
 pub use memory::Memory;
 pub use mix::{Mix, Normalized};
 pub use nested::{FittedNestedWords, Grid, Histograms, LabelTree, Nested, NestedWords, Psi};

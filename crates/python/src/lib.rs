@@ -11,6 +11,7 @@ mod failure;
 mod fit;
 mod gallery;
 mod inspect;
+mod locate;
 mod model;
 mod options;
 mod pairs;
@@ -33,6 +34,8 @@ mod _setkern {
     use crate::gallery::Gallery;
     #[pymodule_export]
     use crate::inspect::{correspondences, definiteness, point_block, warn_if_degenerate};
+    #[pymodule_export]
+    use crate::locate::locate;
     #[pymodule_export]
     use crate::model::Model;
     #[pymodule_export]

@@ -8,6 +8,7 @@
 //! | predictions and their reasons | [`ExplanationReport`] | [`ExplanationReport::to_html`] |
 //! | a graph, or a picture's keypoints, and one point's context | [`KeypointFigure`] | [`KeypointFigure::to_svg`] |
 //! | the correspondences between two sets of points | [`MatchFigure`] | [`MatchFigure::to_svg`] |
+//! | where one set of points lies in another | [`LocationFigure`] | [`LocationFigure::to_svg`] |
 //!
 //! The output runs no script and refers to no other file. Names are always shown as text, whatever
 //! they hold. A number that is NaN or infinite leaves a blank; an index or a length that does not
@@ -39,6 +40,7 @@ mod graph;
 mod heat_map;
 mod keypoints;
 mod layout;
+mod location;
 mod markup;
 mod matches;
 mod page;
@@ -52,6 +54,7 @@ pub use error::Error;
 pub use evaluation::{GramMatrix, Report, Row};
 pub use explanation::{Explained, ExplanationReport};
 pub use keypoints::KeypointFigure;
+pub use location::LocationFigure;
 pub use matches::{Link, MatchFigure, MatchPanel, PointKernel};
 pub use page::{Card, Match, Mistake, Part};
 pub use partition::Partition;

@@ -10,6 +10,7 @@ mod figures;
 mod graphs;
 mod kernels;
 mod labels;
+mod locate;
 #[cfg(unix)]
 mod long_jobs;
 mod matrices;

@@ -26,6 +26,7 @@ from ._kernels import (
     Wl,
     WlOa,
 )
+from ._locate import Location, locate
 from ._metrics import eer, eer_scorer, eer_threshold
 from ._pairs import Verification, verify_pairs
 from ._regressor import Regressor
@@ -60,6 +61,7 @@ __all__ = [
     "Kernel",
     "LabelledGraph",
     "Links",
+    "Location",
     "Match",
     "Molecule",
     "Neighbour",
@@ -81,6 +83,7 @@ __all__ = [
     "eer_scorer",
     "eer_threshold",
     "load_dataset",
+    "locate",
     "match_points",
     "point_block",
     "save_keypoints",

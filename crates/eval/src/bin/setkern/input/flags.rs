@@ -69,6 +69,12 @@ impl<S: Scope> Flags<S> {
         self.lists.iter().find(|list| list.0 == name)?.1.first()
     }
 
+    /// These flags but one, which the subcommand deals with itself.
+    pub fn without(&self, name: &str) -> Self {
+        let lists = self.lists.iter().filter(|list| list.0 != name).cloned().collect();
+        Self { lists, scope: PhantomData }
+    }
+
     /// The names of the options that have several values.
     pub fn varied(&self, config: &Config) -> Vec<String> {
         self.merged(config)
