@@ -10,10 +10,11 @@ use crate::Error;
 
 /// Writes a file through `write`, so that `path` holds either its old content or all of the new.
 ///
-/// The data goes to a temporary file in the same folder, which is synced and then renamed. On
-/// Linux that file has no name until it is complete, so a killed process leaves nothing behind.
-/// A replaced file keeps its permissions and a symbolic link is followed. `-` and `/dev/stdout`
-/// mean standard output; pipes and devices are written directly. The writer is buffered.
+/// The data goes to a temporary file in the same folder, which is synced if the file system can do
+/// that, and then renamed. On Linux that file has no name until it is complete, so a killed process
+/// leaves nothing behind. A replaced file keeps its permissions and a symbolic link is followed.
+/// `-` and `/dev/stdout` mean standard output; pipes and devices are written directly. The writer
+/// is buffered.
 pub fn write_atomically<T>(
     path: impl AsRef<Path>,
     write: impl FnOnce(&mut dyn Write) -> io::Result<T>,
@@ -127,7 +128,9 @@ impl Draft {
             // Some file systems have no permissions to keep.
             self.file.set_permissions(old.permissions()).ok();
         }
-        self.file.sync_all()?;
+        self.file
+            .sync_all()
+            .or_else(|error| if is_unsupported(&error) { Ok(()) } else { Err(error) })?;
         let name = match self.name {
             Some(name) => name,
             None => {
@@ -139,6 +142,21 @@ impl Draft {
         File::open(folder).and_then(|folder| folder.sync_all()).ok();
         Ok(())
     }
+}
+
+/// Whether a file system cannot sync at all, as some network shares cannot. A failure to sync, such
+/// as a full disk, is another matter.
+fn is_unsupported(error: &io::Error) -> bool {
+    #[cfg(unix)]
+    let codes = {
+        use rustix::io::Errno;
+        [Errno::NOTSUP, Errno::NOTTY, Errno::INVAL].map(Errno::raw_os_error)
+    };
+    // Windows' ERROR_INVALID_FUNCTION and ERROR_NOT_SUPPORTED.
+    #[cfg(not(unix))]
+    let codes = [1, 50];
+    error.kind() == ErrorKind::Unsupported
+        || error.raw_os_error().is_some_and(|code| codes.contains(&code))
 }
 
 fn draft_names() -> Builder<'static, 'static> {

@@ -3,10 +3,11 @@
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use crate::picture::Losses;
 use crate::{Error, Picture};
 
 pub(crate) struct Decoded {
-    pictures: Vec<OnceLock<Picture>>,
+    pictures: Vec<OnceLock<(Picture, Losses)>>,
     /// The bytes that may still be taken.
     room: AtomicUsize,
 }
@@ -20,16 +21,16 @@ impl Decoded {
     pub(crate) fn get_or(
         &self,
         row: usize,
-        decode: impl FnOnce() -> Result<Picture, Error>,
-    ) -> Result<Picture, Error> {
+        decode: impl FnOnce() -> Result<(Picture, Losses), Error>,
+    ) -> Result<(Picture, Losses), Error> {
         if let Some(known) = self.pictures[row].get() {
             return Ok(known.clone());
         }
-        let picture = decode()?;
+        let (picture, losses) = decode()?;
         let take = |room: usize| room.checked_sub(picture.pixels().len());
         if self.room.fetch_update(Ordering::Relaxed, Ordering::Relaxed, take).is_ok() {
-            self.pictures[row].get_or_init(|| picture.clone());
+            self.pictures[row].get_or_init(|| (picture.clone(), losses));
         }
-        Ok(picture)
+        Ok((picture, losses))
     }
 }

@@ -1,4 +1,4 @@
-use std::fmt::Display;
+use std::fmt::{Debug, Display};
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -102,4 +102,9 @@ pub fn listed(names: &[impl AsRef<str>]) -> String {
         0 => shown,
         more => format!("{shown} and {more} more"),
     }
+}
+
+/// A number for a message, with an exponent in place of a long run of zeros.
+pub fn brief(number: impl Debug + Into<f64>) -> String {
+    format!("{number:?}").trim_end_matches(".0").to_owned()
 }

@@ -85,8 +85,10 @@ impl Listing {
 
     /// The files with the format's own extension or, if there are none, all that could be data.
     pub(crate) fn keypoint_files(&self, format: Option<KeypointFormat>) -> Vec<&Entry> {
-        let could_be =
-            |file: &&Entry| !has_picture_extension(&file.name) && !is_document(&file.name);
+        let could_be = |file: &&Entry| {
+            ["key", "sift"].contains(&extension(&file.name).as_str())
+                || !has_picture_extension(&file.name) && !is_document(&file.name)
+        };
         let mut files: Vec<_> = self.files.iter().filter(could_be).collect();
         let usual = |file: &&Entry| format.is_some_and(|f| extension(&file.name) == f.extension());
         if files.iter().any(usual) {
@@ -113,7 +115,7 @@ fn is_junk(path: &Path) -> bool {
         || JUNK_EXTENSIONS.contains(&extension(&name).as_str())
 }
 
-fn is_document(name: &str) -> bool {
+pub(crate) fn is_document(name: &str) -> bool {
     let stem = Path::new(name).file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
     DOCUMENT_STEMS.contains(&stem.as_str())
         || DOCUMENT_EXTENSIONS.contains(&extension(name).as_str())

@@ -8,8 +8,9 @@ use setkern_geometry::{Constellation, LabelledGraph, Molecule};
 
 use crate::decoded::Decoded;
 use crate::idx::IdxImages;
-use crate::keypoints::{EdgeArrays, KeypointArrays};
-use crate::{Error, KeypointFormat, Picture, read_keypoint_text, read_picture};
+use crate::keypoints::{EdgeArrays, KeypointArrays, with_directions_reversed};
+use crate::picture::{Losses, read_with_losses};
+use crate::{Error, KeypointFormat, Picture, PictureOptions, read_keypoint_text};
 
 /// One picture or keypoint set of a data set.
 #[derive(Debug, Clone, PartialEq)]
@@ -46,7 +47,7 @@ impl fmt::Display for ItemKind {
 }
 
 pub(crate) enum Source {
-    PictureFiles(Vec<PathBuf>),
+    PictureFiles { paths: Vec<PathBuf>, options: PictureOptions },
     KeypointFiles { paths: Vec<PathBuf>, format: KeypointFormat, dim: OnceLock<Option<usize>> },
     Idx(IdxImages),
     Npz(Arc<KeypointArrays>),
@@ -65,12 +66,20 @@ pub struct Items {
     rows: Arc<[usize]>,
     names: Arc<[String]>,
     decoded: Option<Arc<Decoded>>,
+    /// Whether VLFeat's descriptors keep its order of directions.
+    is_unconverted: bool,
 }
 
 impl Items {
     pub(crate) fn new(source: Source, names: Vec<String>) -> Self {
         let rows = (0..names.len()).collect();
-        Self { source: Arc::new(source), rows, names: names.into(), decoded: None }
+        Self {
+            source: Arc::new(source),
+            rows,
+            names: names.into(),
+            decoded: None,
+            is_unconverted: false,
+        }
     }
 
     pub(crate) fn numbered(source: Source, len: usize) -> Self {
@@ -107,7 +116,7 @@ impl Items {
     /// Their clones and selections share those.
     #[must_use]
     pub fn remembering(self, bytes: usize) -> Self {
-        let Source::PictureFiles(paths) = &*self.source else { return self };
+        let Source::PictureFiles { paths, .. } = &*self.source else { return self };
         Self { decoded: Some(Arc::new(Decoded::new(paths.len(), bytes))), ..self }
     }
 
@@ -129,7 +138,9 @@ impl Items {
     /// What the items are.
     pub fn kind(&self) -> ItemKind {
         match &*self.source {
-            Source::PictureFiles(_) | Source::Idx(_) | Source::Pictures(_) => ItemKind::Pictures,
+            Source::PictureFiles { .. } | Source::Idx(_) | Source::Pictures(_) => {
+                ItemKind::Pictures
+            }
             Source::Npz(arrays) if arrays.are_in_space() => ItemKind::Molecules,
             Source::KeypointFiles { .. } | Source::Npz(_) | Source::Sets(_) => ItemKind::Keypoints,
             Source::NpzGraphs(..) | Source::Graphs(_) => ItemKind::Graphs,
@@ -161,10 +172,27 @@ impl Items {
         }
     }
 
+    /// The format of the keypoint text that the items come from, also by way of an `.npz` file.
+    #[doc(hidden)]
+    pub fn format(&self) -> Option<KeypointFormat> {
+        match &*self.source {
+            Source::KeypointFiles { format, .. } => Some(*format),
+            Source::Npz(arrays) => arrays.format,
+            _ => None,
+        }
+    }
+
+    /// The same items, with VLFeat's descriptors in the order that it wrote them.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn unconverted(&self) -> Self {
+        Self { is_unconverted: self.format() == Some(KeypointFormat::Vlfeat), ..self.clone() }
+    }
+
     /// The own file of a picture or keypoint set, if it has one.
     pub fn path(&self, index: usize) -> Option<&Path> {
         match &*self.source {
-            Source::PictureFiles(paths) | Source::KeypointFiles { paths, .. } => {
+            Source::PictureFiles { paths, .. } | Source::KeypointFiles { paths, .. } => {
                 Some(&paths[*self.rows.get(index)?])
             }
             _ => None,
@@ -174,31 +202,48 @@ impl Items {
     /// Decodes one picture or keypoint set. A graph of an `.npz` file gives its keypoints; other
     /// graphs, and molecules, give an error.
     pub fn load(&self, index: usize) -> Result<Item, Error> {
+        self.load_with_losses(index).map(|(item, _)| item)
+    }
+
+    pub(crate) fn load_with_losses(&self, index: usize) -> Result<(Item, Losses), Error> {
         let row = self.row(index)?;
-        match &*self.source {
-            Source::PictureFiles(paths) => match &self.decoded {
-                Some(decoded) => decoded.get_or(row, || read_picture(&paths[row])),
-                None => read_picture(&paths[row]),
+        let item = match &*self.source {
+            Source::PictureFiles { paths, options } => {
+                let decode = || read_with_losses(&paths[row], options);
+                let (picture, losses) = match &self.decoded {
+                    Some(decoded) => decoded.get_or(row, decode)?,
+                    None => decode()?,
+                };
+                return Ok((Item::Picture(picture), losses));
             }
-            .map(Item::Picture),
+            Source::Idx(images) => Item::Picture(images.picture(row)?),
+            Source::Pictures(pictures) => Item::Picture(pictures[row].clone()),
+            _ if self.is_unconverted => {
+                Item::Points(with_directions_reversed(self.keypoints(index, row)?))
+            }
+            _ => Item::Points(self.keypoints(index, row)?),
+        };
+        Ok((item, Losses::default()))
+    }
+
+    fn keypoints(&self, index: usize, row: usize) -> Result<Constellation, Error> {
+        match &*self.source {
             Source::KeypointFiles { paths, format, dim } => {
                 let set = read_keypoint_text(&paths[row], *format)?;
                 if !set.is_empty() {
-                    return Ok(Item::Points(set));
+                    return Ok(set);
                 }
                 // An empty file need not say how long its descriptors would be; its fellows do.
                 let dim = dim.get_or_init(|| {
                     let mut sets = paths.iter().flat_map(|path| read_keypoint_text(path, *format));
                     sets.find(|set| !set.is_empty()).map(|set| set.dim())
                 });
-                Ok(Item::Points(dim.map_or(set, Constellation::empty)))
+                Ok(dim.map_or(set, Constellation::empty))
             }
-            Source::Idx(images) => images.picture(row).map(Item::Picture),
             Source::Npz(arrays) | Source::NpzGraphs(arrays, _) if !arrays.are_in_space() => {
-                arrays.set(row, &self.names[index]).map(Item::Points)
+                arrays.set(row, &self.names[index])
             }
-            Source::Pictures(pictures) => Ok(Item::Picture(pictures[row].clone())),
-            Source::Sets(sets) => Ok(Item::Points(sets[row].clone())),
+            Source::Sets(sets) => Ok(sets[row].clone()),
             _ => Err(self.other_kind(index, "pictures or keypoint sets")),
         }
     }

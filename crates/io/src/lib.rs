@@ -35,10 +35,12 @@ mod journal;
 mod keypoints;
 mod labels;
 pub mod limits;
+mod lookup;
 mod matrix;
 mod names;
 mod npy;
 mod npz;
+mod numbers;
 mod picture;
 mod scan;
 mod scores;
@@ -55,16 +57,20 @@ pub use items::{Item, ItemKind, Items};
 pub use keypoints::{KeypointFormat, read_keypoint_text, write_keypoints};
 pub use labels::{Labels, read_groups, read_label_column, read_label_lines, read_targets};
 pub use matrix::{Matrix, MatrixFormat, read_matrix, write_matrix};
-pub use picture::{Picture, read_picture};
+pub use picture::{
+    Background, Picture, PictureOptions, PixelRange, read_picture, read_picture_with,
+};
 pub use scan::{BadItem, Scan};
-pub use scores::{Scores, read_scores};
+pub use scores::{ScoreOptions, Scores, read_scores, read_scores_with};
 pub use text::{csv_text_cell, read_text};
 
 // Shared with setkern's other crates; not part of the stable interface.
 #[doc(hidden)]
 pub use journal::Journal;
 #[doc(hidden)]
-pub use {atomic::is_stdout, error::listed, keypoints::find_degrees};
+pub use {
+    atomic::is_stdout, error::brief, error::listed, keypoints::find_degrees, scores::polarity,
+};
 #[doc(hidden)]
 pub use {
     labels::class_name,

@@ -8,6 +8,9 @@ use crate::Error;
 /// Pixels in one image: 2²⁸, a square of side 16,384.
 pub const IMAGE_PIXELS: u64 = 1 << 28;
 
+/// Bytes of one image's samples, once they are unpacked: 4 GiB.
+pub const SAMPLE_BYTES: u64 = 16 * IMAGE_PIXELS;
+
 /// Points in one set, nodes in one graph, or atoms in one molecule.
 pub const POINTS_PER_SET: u64 = 1_000_000;
 

@@ -7,7 +7,8 @@ use std::path::Path;
 
 use crate::names::extension;
 use crate::npy::{self, Array};
-use crate::table::{Delimited, Numbers, is_number};
+use crate::numbers::{Numbers, is_figure, is_number};
+use crate::table::{Delimited, is_missing};
 use crate::text::read_magic;
 use crate::{Error, Labels, atomic, write_atomically};
 
@@ -89,6 +90,7 @@ fn read_csv(path: &Path) -> Result<Matrix, Error> {
     let mut matrix = Matrix { rows: 0, columns: 0, values: Vec::new() };
     let mut numbers = Numbers::new(path);
     let mut row_names = 0;
+    let mut headings = None;
     for row in text.rows() {
         let row = row?;
         let are_names =
@@ -96,7 +98,14 @@ fn read_csv(path: &Path) -> Result<Matrix, Error> {
         if matrix.rows == 0 && row.cell(0).is_empty() && are_names(&row.cells) {
             // pandas and R head a column of row names with an empty cell.
             row_names = 1;
-        } else if !row.is_comment() && (matrix.rows > 0 || row.cells.iter().any(|c| is_number(c))) {
+        } else if matrix.rows == 0 && !row.cells.iter().any(|cell| is_figure(cell)) {
+            headings = Some(row.cells.len()).filter(|&count| count > 1 && !row.is_comment());
+        } else if !row.is_comment() {
+            if let Some(headings) = headings.filter(|_| matrix.rows == 0) {
+                // R gives a column of row names no heading, and others give it one.
+                let is_named = row.cells.len() == headings + 1 || !is_figure(row.cell(0));
+                row_names |= usize::from(is_named && !is_missing(row.cell(0)));
+            }
             let cells = &row.cells[row_names..];
             if matrix.rows > 0 && cells.len() != matrix.columns {
                 let (found, expected) = (cells.len(), matrix.columns);

@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Read, Write};
 
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar, WriteOptions, WriterBuilder};
 
-use crate::{Error, limits};
+use crate::{Error, brief, limits};
 
 pub(crate) const MAGIC: &[u8] = b"\x93NUMPY";
 
@@ -104,7 +104,11 @@ impl<R: Read> Array<R> {
     pub(crate) fn strings(mut self) -> Result<Vec<String>, Error> {
         let mut values = limits::reserve(&self.place, self.len() as u64)?;
         let (kind, big_endian) = (self.kind, self.big_endian);
-        self.for_each(|_, bytes| {
+        let mut undecodable = None;
+        self.for_each(|at, bytes| {
+            if kind == TypeChar::ByteStr && str::from_utf8(bytes).is_err() {
+                undecodable.get_or_insert(at);
+            }
             let mut text: String = match kind {
                 TypeChar::ByteStr => String::from_utf8_lossy(bytes).into(),
                 TypeChar::UnicodeStr => bytes
@@ -114,12 +118,15 @@ impl<R: Read> Array<R> {
                     .collect(),
                 TypeChar::Int => signed(big_endian, bytes).to_string(),
                 TypeChar::Uint => bits(big_endian, bytes).to_string(),
-                _ => (number(kind, big_endian, bytes) + 0.0).to_string(),
+                _ => brief(number(kind, big_endian, bytes) + 0.0),
             };
             text.truncate(text.trim_end_matches('\0').len());
             values.push(text);
         })?;
-        Ok(values)
+        let Some(at) = undecodable else { return Ok(values) };
+        Err(self.invalid(format_args!(
+            "string {at} is not UTF-8; decode the array before saving it, with numpy.char.decode"
+        )))
     }
 
     fn len(&self) -> usize {
@@ -160,6 +167,12 @@ fn read_header(place: &str, reader: &mut impl Read) -> Result<NpyHeader, Error> 
     limits::check(place, "header bytes", length, HEADER_BYTES)?;
     read(&mut bytes, length)?;
 
+    // Python 2 wrote a shape of long integers as `(2L, 3L)`.
+    for at in start + 1..bytes.len() {
+        if bytes[at] == b'L' && bytes[at - 1].is_ascii_digit() {
+            bytes[at] = b' ';
+        }
+    }
     let text = String::from_utf8_lossy(&bytes[start..]);
     if text.matches(['(', '[', '{']).count() > 2 {
         return Err(Error::invalid(place, "is a structured array; save a plain one"));

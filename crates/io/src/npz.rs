@@ -52,15 +52,21 @@ impl<'a> Archive<'a> {
         self.array(index, name)
     }
 
-    /// An optional array of the given shape. A vector serves as a single column.
+    /// An optional array of the given shape. A vector serves as a single column, and a scalar as
+    /// a single value.
     pub(crate) fn shaped(
         &mut self,
         name: &str,
         shape: [usize; 2],
     ) -> Result<Option<Array<impl Read>>, Error> {
         let plain = if shape[1] == 1 { &shape[..1] } else { &shape[..] };
+        let is_scalar = |found: &[usize]| found.is_empty() && shape == [1, 1];
         match self.optional(name)? {
-            Some(array) if array.shape() != shape && array.shape() != plain => {
+            Some(array)
+                if array.shape() != shape
+                    && array.shape() != plain
+                    && !is_scalar(array.shape()) =>
+            {
                 Err(array.wrong_shape(format_args!("{plain:?}")))
             }
             array => Ok(array),

@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rayon::prelude::*;
 
 use crate::digest::{graph_digest, molecule_digest};
+use crate::picture::Losses;
 use crate::{Digest, Error, Item, ItemKind, Items};
 
 /// An item that cannot be used.
@@ -32,6 +33,8 @@ pub struct Scan {
     pub digests: Vec<Digest>,
     /// All the other items.
     pub bad: Vec<BadItem>,
+    /// Content that pictures may have lost, and the options that keep it, for the user to read.
+    pub warnings: Vec<String>,
 }
 
 impl Scan {
@@ -41,29 +44,44 @@ impl Scan {
     }
 }
 
+/// What is kept of a readable item.
+struct Summary {
+    digest: Digest,
+    /// The length of its descriptors, unless it is a picture or empty.
+    dim: Option<usize>,
+    losses: Losses,
+}
+
 impl Items {
-    /// The digest of one item of any kind. That of an `.npz` file's graph covers its edges.
+    /// The digest of one item of any kind. That of an `.npz` file's graph covers its edges, and
+    /// that of VLFeat's keypoints has their descriptors as it wrote them.
     pub fn digest(&self, index: usize) -> Result<Digest, Error> {
-        self.examine(index).map(|(digest, _)| digest)
+        self.examine(index).map(|summary| summary.digest)
     }
 
-    /// An item's digest and, unless it is a picture or empty, the length of its descriptors.
-    fn examine(&self, index: usize) -> Result<(Digest, Option<usize>), Error> {
-        let (digest, points, dim) = match self.kind() {
+    fn examine(&self, index: usize) -> Result<Summary, Error> {
+        let summary = |digest, points: usize, dim| Summary {
+            digest,
+            dim: (points > 0).then_some(dim),
+            losses: Losses::default(),
+        };
+        Ok(match self.kind() {
             ItemKind::Graphs => {
                 let graph = self.graph(index)?;
-                (graph_digest(&graph), graph.len(), graph.attribute_width())
+                summary(graph_digest(&graph), graph.len(), graph.attribute_width())
             }
             ItemKind::Molecules => {
                 let molecule = self.molecule(index)?;
-                (molecule_digest(&molecule), molecule.len(), molecule.dim())
+                summary(molecule_digest(&molecule), molecule.len(), molecule.dim())
             }
-            ItemKind::Pictures | ItemKind::Keypoints => match &self.load(index)? {
-                item @ Item::Points(set) => (item.digest(), set.len(), set.dim()),
-                item => (item.digest(), 0, 0),
-            },
-        };
-        Ok((digest, (points > 0).then_some(dim)))
+            // Stored fits, shards and checkpoints know their data by these digests.
+            ItemKind::Pictures | ItemKind::Keypoints => {
+                match &self.unconverted().load_with_losses(index)? {
+                    (item @ Item::Points(set), _) => summary(item.digest(), set.len(), set.dim()),
+                    (item, losses) => Summary { losses: *losses, ..summary(item.digest(), 0, 0) },
+                }
+            }
+        })
     }
 
     /// Decodes every item, in parallel, and keeps only its digest or its fault.
@@ -83,16 +101,19 @@ impl Items {
         // For each descriptor length: how many sets have it, and the first of them.
         let mut lengths = BTreeMap::new();
         for (index, outcome) in outcomes.iter().enumerate() {
-            if let Ok((_, Some(dim))) = outcome {
+            if let Ok(Summary { dim: Some(dim), .. }) = outcome {
                 lengths.entry(*dim).or_insert((0usize, Reverse(index))).0 += 1;
             }
         }
         let usual = lengths.into_iter().max_by_key(|&(_, votes)| votes);
 
         let mut scan = Scan::default();
+        let mut pictures = Vec::new();
         for ((index, outcome), name) in outcomes.into_iter().enumerate().zip(self.names()) {
             let error = match (outcome, usual) {
-                (Ok((_, Some(dim))), Some((usual, (_, Reverse(other))))) if dim != usual => {
+                (Ok(Summary { dim: Some(dim), .. }), Some((usual, (_, Reverse(other)))))
+                    if dim != usual =>
+                {
                     let other = &self.names()[other];
                     if self.kind() == ItemKind::Graphs {
                         let cause =
@@ -106,7 +127,8 @@ impl Items {
                         Error::invalid(format_args!("set {name}"), cause)
                     }
                 }
-                (Ok((digest, _)), _) => {
+                (Ok(Summary { digest, losses, .. }), _) => {
+                    pictures.push((name.as_str(), losses));
                     scan.good.push(index);
                     scan.digests.push(digest);
                     continue;
@@ -115,6 +137,6 @@ impl Items {
             };
             scan.bad.push(BadItem { index, name: name.clone(), error });
         }
-        Ok(scan)
+        Ok(Scan { warnings: Losses::warnings(&pictures), ..scan })
     }
 }

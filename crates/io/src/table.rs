@@ -1,10 +1,9 @@
 //! Delimited text as people and spreadsheets save it.
 
-use std::borrow::Cow;
 use std::path::Path;
 
-use crate::error::quoted;
 use crate::names::as_typed;
+use crate::numbers::is_figure;
 use crate::{Error, read_text};
 
 /// Among equals the last wins, since a comma may also be a decimal mark.
@@ -37,7 +36,7 @@ impl Row {
 
     /// Whether it could stand above rows of numbers: it has words, and no number.
     pub(crate) fn is_title(&self) -> bool {
-        !self.cells.iter().any(|cell| is_number(cell))
+        !self.cells.iter().any(|cell| is_figure(cell))
             && !self.cells.iter().all(|cell| is_missing(cell))
     }
 
@@ -104,7 +103,8 @@ impl<'a> Delimited<'a> {
             return Box::new(rows.map(Ok));
         };
         let records = reader(&self.text, delimiter).into_records();
-        Box::new(records.filter_map(|record| {
+        let has_open_quote = self.text.matches('"').count() % 2 == 1;
+        Box::new(records.filter_map(move |record| {
             let record = match record {
                 Ok(record) => record,
                 Err(cause) => return Some(Err(Error::in_file(self.path, cause))),
@@ -116,7 +116,7 @@ impl<'a> Delimited<'a> {
             let line = position.line() as usize + blank.count();
             // A quote left open takes the lines below it into one cell.
             if record.iter().next_back().is_some_and(|cell| cell.matches('\n').count() > 1)
-                && self.text.matches('"').count() % 2 == 1
+                && has_open_quote
             {
                 return Some(Err(Error::at_line(self.path, line, "a quote is never closed")));
             }
@@ -155,100 +155,17 @@ fn sniff(text: &str) -> Option<u8> {
     let votes = |delimiter: u8| -> usize {
         let split = reader(&joined, delimiter).into_records().flatten().filter(|row| row.len() > 1);
         let is_whole =
-            |cell: &str| !cell.bytes().any(|b| DELIMITERS.contains(&b)) || is_number(cell);
+            |cell: &str| !cell.bytes().any(|b| DELIMITERS.contains(&b)) || is_figure(cell);
         split.map(|row| 1 + usize::from(is_whole(&row[0]))).sum()
     };
     let best = DELIMITERS.into_iter().map(|d| (d, votes(d))).max_by_key(|&(_, votes)| votes)?;
     (best.1 * 2 > sample.len()).then_some(best.0)
 }
 
-/// With a decimal point and an ASCII minus.
-fn plain_number(cell: &str) -> Cow<'_, str> {
-    match cell.contains([',', '−']) {
-        true => cell.replace(',', ".").replace('−', "-").into(),
-        false => cell.into(),
-    }
-}
-
-pub(crate) fn is_number(cell: &str) -> bool {
-    plain_number(cell.trim()).parse::<f64>().is_ok()
-}
-
-/// A yes or a no, in any of their usual spellings.
-pub(crate) fn flag(cell: &str) -> Option<bool> {
-    match cell.to_lowercase().as_str() {
-        "true" | "t" | "yes" | "y" | "wahr" | "vrai" | "verdadero" | "+" => Some(true),
-        "false" | "f" | "no" | "n" | "falsch" | "faux" | "falso" | "-" => Some(false),
-        number => match plain_number(number).parse::<f64>() {
-            Ok(1.0) => Some(true),
-            Ok(0.0 | -1.0) => Some(false),
-            _ => None,
-        },
-    }
-}
-
-/// Parses the numbers of one file, which may use a decimal point or a decimal comma but not both.
-pub(crate) struct Numbers<'a> {
-    path: &'a Path,
-    /// The first number with a point and the first with a comma, with their lines.
-    point: Option<(usize, String)>,
-    comma: Option<(usize, String)>,
-    comma_is_decimal: bool,
-}
-
-impl<'a> Numbers<'a> {
-    pub(crate) fn new(path: &'a Path) -> Self {
-        Self { path, point: None, comma: None, comma_is_decimal: false }
-    }
-
-    pub(crate) fn parse(&mut self, cell: &str, line: usize) -> Result<f64, Error> {
-        let value = plain_number(cell).parse().map_err(|_| {
-            let cause = match cell {
-                "" => "a number is missing".to_owned(),
-                _ => format!("{} is not a plain number such as -1234.5", quoted(cell)),
-            };
-            Error::at_line(self.path, line, cause)
-        })?;
-        if let Some((whole, fraction)) = cell.split_once(',') {
-            let whole = whole.trim_start_matches(['+', '-', '−']);
-            self.comma_is_decimal |=
-                fraction.len() != 3 || !(1..=3).contains(&whole.len()) || whole.starts_with('0');
-            self.comma.get_or_insert_with(|| (line, quoted(cell)));
-        } else if self.point.is_none() && cell.contains('.') {
-            self.point = Some((line, quoted(cell)));
-        }
-        Ok(value)
-    }
-
-    pub(crate) fn finite(&mut self, cell: &str, line: usize) -> Result<f64, Error> {
-        self.within(f64::MAX, cell, line)
-    }
-
-    /// A number that stays finite as an `f32`.
-    pub(crate) fn single(&mut self, cell: &str, line: usize) -> Result<f64, Error> {
-        self.within(f32::MAX.into(), cell, line)
-    }
-
-    fn within(&mut self, bound: f64, cell: &str, line: usize) -> Result<f64, Error> {
-        let value = Some(self.parse(cell, line)?).filter(|value| value.abs() <= bound);
-        value.ok_or_else(|| {
-            Error::at_line(self.path, line, format_args!("{} is NaN or infinite", quoted(cell)))
-        })
-    }
-
-    /// Fails if a comma could have been a thousands separator.
-    pub(crate) fn finish(self) -> Result<(), Error> {
-        let Some((line, comma)) = self.comma else {
-            return Ok(());
-        };
-        let cause = match self.point {
-            Some((other, point)) => {
-                format!("{comma} has a comma but {point} on line {other} a point")
-            }
-            None if self.comma_is_decimal => return Ok(()),
-            None => format!("the comma in {comma} may mark decimals or thousands"),
-        };
-        let cause = format!("{cause}; write numbers with a decimal point and no separators");
-        Err(Error::at_line(self.path, line, cause))
-    }
+/// The cells of a line that are parted by spaces or semicolons, or else by commas.
+pub(crate) fn words(line: &str) -> impl Iterator<Item = &str> + Clone {
+    let is_gap = |c: char| c.is_whitespace() || matches!(c, ';' | '\u{feff}');
+    let by_commas = !line.trim_matches(is_gap).contains(is_gap);
+    let words = line.split(move |c| is_gap(c) || by_commas && c == ',');
+    words.map(|word| word.trim_matches([',', '"'])).filter(|word| !word.is_empty())
 }

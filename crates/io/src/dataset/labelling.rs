@@ -1,10 +1,8 @@
 //! Looking for a data set's labels or targets in the places where they may be.
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::OpenOptions;
-use crate::error::listed;
+use super::{OpenOptions, class_folders};
 use crate::labels::{
     Assignment, Keyed, Properties, assign_labels, binary_labels, binary_targets, label_lines,
 };
@@ -73,7 +71,8 @@ impl Clues {
             return pick(origin, &self.properties, self.names.len(), options);
         }
         let mut found = match &self.folders {
-            Some(folders) => class_folders(origin, &self.names, folders),
+            Some(folders) => class_folders::classes(origin, &self.names, folders)
+                .map_or(Found::Nothing, Found::Classes),
             None => self.labels.take().transpose()?.map_or(Found::Nothing, Found::InOrder),
         };
         if matches!(found, Found::Nothing) {
@@ -144,23 +143,4 @@ fn pick(
         true => Found::Targets(properties.targets(origin, items, target)?),
         false => properties.classes(origin, items, target)?.map_or(Found::Nothing, Found::Classes),
     })
-}
-
-fn class_folders(root: &Path, names: &[String], folders: &[String]) -> Found {
-    let classes: Vec<_> =
-        names.iter().map(|name| name.split_once('/').map(|parts| parts.0)).collect();
-    let used: HashSet<_> = classes.iter().flatten().copied().collect();
-    if used.is_empty() {
-        return Found::Nothing;
-    }
-    let mut warnings = Vec::new();
-    let empty: Vec<_> = folders.iter().filter(|folder| !used.contains(folder.as_str())).collect();
-    if !empty.is_empty() {
-        warnings.push(format!("folders without items are not classes: {}", listed(&empty)));
-    }
-    if let Some(name) = names.iter().find(|name| name.matches('/').count() > 1) {
-        warnings.push(format!("the class of {name} and others like it is the outermost folder"));
-    }
-    let tags = classes.iter().map(|class| class.map(|class| vec![class.to_owned()])).collect();
-    Found::Classes(Assignment { warnings, ..Assignment::new(root, tags) })
 }

@@ -1,6 +1,8 @@
 //! Items joined to their labels or targets.
 
+mod class_folders;
 mod labelling;
+mod leftovers;
 mod opening;
 mod options;
 

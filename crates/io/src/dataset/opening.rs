@@ -3,17 +3,18 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use super::OpenOptions;
 use super::labelling::Clues;
+use super::{OpenOptions, leftovers};
 use crate::error::listed;
 use crate::folder::{Entry, Listing};
 use crate::idx::{self, IdxImages};
 use crate::items::Source;
 use crate::keypoints::read_npz;
 use crate::names::{Structure, composed, extension, has_picture_extension};
+use crate::picture::starts_like_a_picture;
 use crate::structures::{Collection, TuFiles, read_graphml, read_xyz};
 use crate::text::{read_bytes, read_magic};
-use crate::{BadItem, Error, Items, KeypointFormat, npy};
+use crate::{BadItem, Error, Items, KeypointFormat, PictureOptions, npy};
 
 const FORMAT_ADVICE: &str = "for keypoint text, give --format lowe, colmap, vlfeat or oxford";
 
@@ -32,13 +33,13 @@ impl Opened {
         Self { items, bad: Vec::new(), clues, files, warnings: Vec::new() }
     }
 
-    fn of_files(files: &[&Entry], format: Option<KeypointFormat>) -> Self {
+    fn of_files(files: &[&Entry], format: Option<KeypointFormat>, options: &OpenOptions) -> Self {
         let paths: Vec<_> = files.iter().map(|file| file.path.clone()).collect();
         let source = match format {
             Some(format) => {
                 Source::KeypointFiles { paths: paths.clone(), format, dim: OnceLock::new() }
             }
-            None => Source::PictureFiles(paths.clone()),
+            None => Source::PictureFiles { paths: paths.clone(), options: options.pictures },
         };
         Self::new(Items::new(source, files.iter().map(|file| file.name.clone()).collect()), paths)
     }
@@ -90,6 +91,11 @@ pub(super) fn open(path: &Path, options: &OpenOptions) -> Result<Opened, Error> 
         let cause = "only a TUDataset's attributes can be named as positions";
         opened.warnings.push(format!("{}: {cause}", path.display()));
     }
+    let has_image_files = opened.items.are_pictures() && opened.items.path(0).is_some();
+    if options.pictures != PictureOptions::default() && !has_image_files {
+        let cause = "only image files have a pixel range or a background to set";
+        opened.warnings.push(format!("{}: {cause}", path.display()));
+    }
     Ok(opened)
 }
 
@@ -117,7 +123,7 @@ fn open_folder(root: &Path, options: &OpenOptions) -> Result<Opened, Error> {
     let format = structures.first().and_then(|file| Structure::of(&file.name));
     let mut is_ordered = false;
     let mut opened = match (&tu_datasets[..], format) {
-        _ if !files.is_empty() => Opened::of_files(&files, options.format),
+        _ if !files.is_empty() => Opened::of_files(&files, options.format, options),
         ([dataset], _) => {
             is_ordered = true;
             Opened::of_tu_dataset(dataset, options)?
@@ -157,6 +163,10 @@ fn open_folder(root: &Path, options: &OpenOptions) -> Result<Opened, Error> {
             )
         }));
     }
+    opened.warnings.extend(match &tu_datasets[..] {
+        [dataset] if files.is_empty() => dataset.strays(&listing.files),
+        _ => leftovers::warnings(root, &listing.files, &opened.files, opened.items.kind()),
+    });
     opened.clues.table = listing.label_table().map(Path::to_owned);
     opened.clues.folders = (!is_ordered).then_some(listing.folders);
     Ok(opened)
@@ -165,6 +175,10 @@ fn open_folder(root: &Path, options: &OpenOptions) -> Result<Opened, Error> {
 fn why_empty(listing: &Listing, options: &OpenOptions) -> String {
     let is_bundle = |file: &&Entry| file.name.contains("idx3") || extension(&file.name) == "npz";
     let bundles: Vec<_> = listing.files.iter().filter(is_bundle).map(|file| &file.name).collect();
+    let foreign = |file: &Entry| Some((file.name.clone(), leftovers::conversion(&file.name)?));
+    if let (None, Some((name, advice))) = (options.format, listing.files.iter().find_map(foreign)) {
+        return format!("holds only files that setkern does not read, such as {name}; {advice}");
+    }
     match options.format {
         Some(format) => format!("holds no {format} keypoint files; for images, leave out --format"),
         None if !bundles.is_empty() => {
@@ -205,19 +219,22 @@ fn open_file(path: &Path, options: &OpenOptions) -> Result<Opened, Error> {
                      and descriptors";
         return Err(Error::in_file(path, cause));
     }
-    let is_picture = has_picture_extension(&name) || image::guess_format(&magic).is_ok();
+    let is_picture = has_picture_extension(&name) || starts_like_a_picture(&magic);
     let structure =
         Structure::of(&name).or((extension(&name) == "xml").then_some(Structure::Graphml));
     let file = Entry { name, path: path.to_owned() };
     match (structure, TuFiles::around(path)) {
-        _ if is_picture => Ok(Opened::of_files(&[&file], None)),
-        _ if options.format.is_some() => Ok(Opened::of_files(&[&file], options.format)),
+        _ if is_picture => Ok(Opened::of_files(&[&file], None, options)),
+        _ if options.format.is_some() => Ok(Opened::of_files(&[&file], options.format, options)),
         (Some(format), _) => Opened::of_structures(&[&file], format),
         (None, Some(files)) => Opened::of_tu_dataset(&files, options),
         (None, None) => {
-            let cause = format!(
-                "is not a folder, an image, an IDX file, an .npz, a .graphml or an .xyz; {FORMAT_ADVICE}"
-            );
+            let cause = match leftovers::conversion(&file.name) {
+                Some(advice) => format!("setkern does not read such files; {advice}"),
+                None => format!(
+                    "is not a folder, an image, an IDX file, an .npz, a .graphml or an .xyz; {FORMAT_ADVICE}"
+                ),
+            };
             Err(Error::in_file(path, cause))
         }
     }

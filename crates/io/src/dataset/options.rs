@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::KeypointFormat;
+use crate::{KeypointFormat, PictureOptions};
 
 /// How to open a [`Dataset`](crate::Dataset).
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -28,6 +28,8 @@ pub struct OpenOptions {
     /// The columns of a TUDataset's node attributes, counted from 0, that are x and y. They remain
     /// attributes too.
     pub positions: Option<[usize; 2]>,
+    /// How the samples of image files become pixels.
+    pub pictures: PictureOptions,
 }
 
 impl OpenOptions {
@@ -64,6 +66,11 @@ impl OpenOptions {
     /// Sets [`positions`](Self::positions).
     pub fn with_positions(self, columns: [usize; 2]) -> Self {
         Self { positions: Some(columns), ..self }
+    }
+
+    /// Sets [`pictures`](Self::pictures).
+    pub fn with_pictures(self, pictures: PictureOptions) -> Self {
+        Self { pictures, ..self }
     }
 
     /// Whether a column is to be picked, rather than labels read in their usual layouts.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use setkern_geometry::{Constellation, Keypoint, LabelledGraph, Molecule, TextLabels};
 
-use crate::{Error, limits};
+use crate::{Error, KeypointFormat, limits};
 
 /// All the sets of one file, with consistent shapes. Their values are checked set by set.
 pub(crate) struct KeypointArrays {
@@ -20,6 +20,8 @@ pub(crate) struct KeypointArrays {
     pub(super) descriptors: Vec<f32>,
     pub(super) dim: usize,
     pub(crate) features: Option<String>,
+    /// The keypoint text that the sets were read from.
+    pub(crate) format: Option<KeypointFormat>,
 }
 
 impl KeypointArrays {

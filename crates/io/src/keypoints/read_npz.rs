@@ -10,7 +10,7 @@ use crate::labels::{Place, Properties, labels_from_array};
 use crate::names::composed;
 use crate::npy::Array;
 use crate::npz::Archive;
-use crate::{Error, Labels, limits};
+use crate::{Error, Labels, brief, limits};
 
 /// The arrays that describe the items, and so hold neither labels nor targets.
 const DESCRIPTIONS: [&str; 11] = [
@@ -81,6 +81,8 @@ pub(crate) fn read_npz(path: &Path, with_properties: bool) -> Result<Npz, Error>
     // Other programs may keep an array of their own under so common a name.
     let named = file.shaped("features", [1, 1]).ok().flatten();
     let features = named.and_then(|array| array.strings().ok()?.pop());
+    let format = features.as_ref().and_then(|name| name.parse().ok());
+    let features = features.filter(|_| format.is_none());
     let properties = if with_properties {
         read_properties(path, &mut file, sets)
     } else {
@@ -103,6 +105,7 @@ pub(crate) fn read_npz(path: &Path, with_properties: bool) -> Result<Npz, Error>
         descriptors,
         dim,
         features,
+        format,
     };
     let edges = match ends {
         Some(ends) => {
@@ -162,7 +165,7 @@ fn read_offsets(path: &Path, array: Array<impl Read>, points: usize) -> Result<V
         let cause = format!(
             "offsets[{at}] is {}, but offsets must be whole numbers that start at 0, never fall, \
              and end at {points}, the number of rows of xy",
-            offsets[at]
+            brief(offsets[at])
         );
         return Err(Error::in_file(path, cause));
     }

@@ -6,8 +6,10 @@ use std::str::FromStr;
 
 use setkern_geometry::{Constellation, Keypoint};
 
-use super::find_degrees;
+use super::{SIFT_LENGTH, find_degrees, with_directions_reversed};
 use crate::error::quoted;
+use crate::numbers::{Numbers, is_number};
+use crate::table::words;
 use crate::{Error, limits, read_text};
 
 /// The layout of a keypoint text file. It is never guessed: `lowe` and `colmap` look alike.
@@ -18,7 +20,7 @@ pub enum KeypointFormat {
     Lowe,
     /// `N D`, then lines of x, y, scale, angle and descriptor. The first pixel is at (0.5, 0.5).
     Colmap,
-    /// Lines of x, y, σ, angle and descriptor.
+    /// Lines of x, y, σ, angle and descriptor. SIFT's directions are put in Lowe's order.
     Vlfeat,
     /// `D`, `N`, then lines of u, v, a, b, c and descriptor. The scale is the radius of the circle
     /// with the ellipse's area, and the angle is 0.
@@ -91,14 +93,14 @@ pub fn read_keypoint_text(
 ) -> Result<Constellation, Error> {
     let path = path.as_ref();
     let text = read_text(path)?;
-    let mut lines = (1..).zip(text.lines()).filter(|(_, line)| {
-        let line = line.trim_start();
-        !line.is_empty() && !line.starts_with('#')
-    });
+    let is_title = |line: &str| !words(line).any(is_number);
+    let lines = (1..).zip(text.lines());
+    let lines = lines.filter(|(_, line)| words(line).next().is_some_and(|w| !w.starts_with('#')));
+    let mut lines = lines.clone().skip(lines.clone().position(|(_, l)| !is_title(l)).unwrap_or(0));
     let (promised, dim) = match format {
         KeypointFormat::Vlfeat => match lines.clone().next() {
-            Some((_, line)) => (None, line.split_whitespace().count().saturating_sub(4)),
-            None => return Ok(Constellation::empty(128)),
+            Some((_, line)) => (None, words(line).count().saturating_sub(4)),
+            None => return Ok(Constellation::empty(SIFT_LENGTH)),
         },
         _ => read_header(path, format, &mut lines).map(|(points, dim)| (Some(points), dim))?,
     };
@@ -118,9 +120,13 @@ pub fn read_keypoint_text(
 
     let record_len = format.geometry_len() + dim;
     let (mut keypoints, mut descriptors, mut record) = (Vec::new(), Vec::new(), Vec::new());
+    let mut numbers = Numbers::new(path);
+    let mut cells = Vec::new();
     for (number, line) in lines {
         let at_line = |cause: String| Error::at_line(path, number, cause);
-        let found = line.split_whitespace().count();
+        cells.clear();
+        cells.extend(words(line));
+        let found = cells.len();
         if format == KeypointFormat::Oxford && dim == 1 && found == 5 {
             return Err(no_descriptors());
         }
@@ -130,24 +136,21 @@ pub fn read_keypoint_text(
                  {record_len}; descriptors must be of equal length, or --format is wrong"
             )));
         }
-        for word in line.split_whitespace() {
+        for word in &cells {
             if keypoints.len() == points {
                 return Err(at_line(format!(
                     "goes on past the {points} points with descriptors of length {dim} that the \
                      header promises"
                 )));
             }
-            match word.parse::<f64>() {
-                Ok(value) if (value as f32).is_finite() => record.push(value),
-                Ok(_) => return Err(at_line(format!("{} is NaN or infinite", quoted(word)))),
-                Err(_) => return Err(at_line(format!("{} is not a number", quoted(word)))),
-            }
+            record.push(numbers.single(word, number)?);
             if record.len() == record_len {
                 keypoints.push(format.keypoint(&record).map_err(|cause| at_line(cause.into()))?);
                 descriptors.extend(record.drain(..).skip(format.geometry_len()).map(|v| v as f32));
             }
         }
     }
+    numbers.finish()?;
     if keypoints.len() < points {
         let cause = format!(
             "its header promises {points} points with descriptors of length {dim}, but it holds \
@@ -159,7 +162,9 @@ pub fn read_keypoint_text(
     if let Some((point, cause)) = find_degrees(keypoints.iter().map(|k| k.angle)) {
         return Err(Error::in_file(path, format_args!("point {point} {cause}")));
     }
-    Constellation::new(keypoints, descriptors, dim).map_err(|cause| Error::in_file(path, cause))
+    let set = Constellation::new(keypoints, descriptors, dim);
+    let set = set.map_err(|cause| Error::in_file(path, cause))?;
+    Ok(if format == KeypointFormat::Vlfeat { with_directions_reversed(set) } else { set })
 }
 
 /// The number of points and the length of a descriptor.
@@ -173,7 +178,7 @@ fn read_header<'a>(
     let count = |word: &str| {
         word.parse::<f64>().ok().filter(|n| *n >= 0.0 && n.fract() == 0.0).map(|n| n as usize)
     };
-    let counts: Vec<_> = header.flat_map(|(_, line)| line.split_whitespace()).map(count).collect();
+    let counts: Vec<_> = header.flat_map(|(_, line)| words(line)).map(count).collect();
     match counts[..] {
         [Some(dim), Some(points)] if is_oxford => Ok((points, dim)),
         [Some(points), Some(dim)] => Ok((points, dim)),

@@ -1,11 +1,12 @@
 //! Labels in a NumPy array.
 
+use std::collections::HashSet;
 use std::io::Read;
 use std::path::Path;
 
 use super::Labels;
-use crate::Error;
 use crate::npy::Array;
+use crate::{Error, brief};
 
 pub(crate) fn read_label_array(path: &Path, bytes: &[u8], items: usize) -> Result<Labels, Error> {
     let array = Array::open(path.display().to_string(), bytes, bytes.len() as u64)?;
@@ -51,7 +52,8 @@ pub(crate) fn labels_from_array(
         };
         let labels = array.strings()?;
         // `classes` may list the labels' own values, as `numpy.unique(labels)` does.
-        if classes.as_ref().is_some_and(|classes| labels.iter().all(|l| classes.contains(l))) {
+        let known: HashSet<_> = classes.iter().flatten().collect();
+        if classes.is_some() && labels.iter().all(|label| known.contains(label)) {
             return Ok(Labels::from_names(labels));
         }
         let tags = labels.into_iter().enumerate().map(name_of).collect::<Result<Vec<_>, _>>()?;
@@ -68,7 +70,10 @@ pub(crate) fn labels_from_array(
     let flags = array.numbers(|value| value)?;
     if let Some(at) = flags.iter().position(|&flag| flag != 0.0 && flag != 1.0) {
         let (row, column) = (at / columns, at % columns);
-        return Err(invalid(format!("entry ({row}, {column}) is {}, not 0 or 1", flags[at])));
+        return Err(invalid(format!(
+            "entry ({row}, {column}) is {}, not 0 or 1",
+            brief(flags[at])
+        )));
     }
     let own = |row: &[f64]| {
         row.iter().zip(&classes).filter(|(flag, _)| **flag == 1.0).map(|(_, c)| c.clone()).collect()

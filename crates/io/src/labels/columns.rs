@@ -3,10 +3,12 @@
 use std::collections::HashSet;
 use std::path::Path;
 
+use super::lists;
 use crate::Error;
 use crate::error::{listed, quoted};
 use crate::names::composed;
-use crate::table::{Row, flag, heading};
+use crate::numbers::{flag, plain_number};
+use crate::table::{Row, heading};
 
 pub(super) const LABEL_HEADINGS: [&str; 13] = [
     "label",
@@ -96,7 +98,9 @@ fn read_one_column(
         cells.push(match row.cells.len() > width {
             false => row.cell(column).to_owned(),
             // Tags whose commas were not quoted.
-            true if is_tags && column + 1 == width => row.cells[column..].join(";"),
+            true if (is_tags || row.cell(column).starts_with('[')) && column + 1 == width => {
+                row.cells[column..].join(";")
+            }
             true => {
                 let cause = format!(
                     "has {} cells but the header has {width}; quote text that holds a delimiter, \
@@ -122,21 +126,21 @@ pub(super) fn split_cells(path: &Path, cells: &[String], title: &str) -> RowLabe
             .iter()
             .any(|c| c.contains(mark) && c.split(mark).all(|part| alone.contains(part.trim())))
     };
-    let is_list = |cell: &String| cell.starts_with('[') && cell.ends_with(']');
-    let are_lists = (is_tags || is_plural) && cells.iter().all(is_list);
     let separators: &[char] = match () {
-        _ if are_lists => &[','],
         _ if has(&[';', '|']) => &[';', '|'],
         _ if has(&[',']) && (is_tags || is_plural && joins_classes(',')) => &[','],
         _ if is_tags || is_plural && joins_classes(' ') => &[' '],
         _ => &[],
     };
-    let padding = |c: char| c.is_whitespace() || are_lists && matches!(c, '[' | ']' | '\'' | '"');
     let split = |cell: &String| {
-        let names = cell.split(separators).map(|name| name.trim_matches(padding));
-        names.filter(|name| !name.is_empty()).map(class_name).collect::<Vec<_>>()
+        let names = cell.split(separators).map(str::trim);
+        names.filter(|name| !name.is_empty()).map(class_name).collect()
     };
-    let tags: Vec<_> = cells.iter().map(split).collect();
+    let named = |list: Vec<String>| list.iter().map(|name| class_name(name)).collect();
+    let tags: Vec<Vec<_>> = match lists::members(cells, is_tags || is_plural) {
+        Some(lists) => lists.into_iter().map(named).collect(),
+        None => cells.iter().map(split).collect(),
+    };
     let several = tags.iter().position(|own| own.len() > 1);
     let warnings = several
         .filter(|_| !is_tags)
@@ -145,11 +149,12 @@ pub(super) fn split_cells(path: &Path, cells: &[String], title: &str) -> RowLabe
     RowLabels { tags, declared: Vec::new(), is_open, warnings: warnings.into_iter().collect() }
 }
 
-/// `7.0` and NumPy's `7.000e+00` are the class `7`. `007`, `+1` and `1.10` stay as they are.
+/// `7.0`, NumPy's `7.000e+00` and a spreadsheet's `7E+00` are the class `7`. `007`, `+1`, `1.10`
+/// and `7E2` stay as they are.
 pub fn class_name(cell: &str) -> String {
-    let is_float = cell.contains(['.', ',']) && !cell.starts_with('+');
+    let is_float = cell.contains(['.', ',', '+', '−']) && !cell.starts_with('+');
     let is_grouped = cell.ends_with(",000");
-    match cell.replace(',', ".").parse::<f64>() {
+    match plain_number(cell).parse::<f64>() {
         Ok(value) if is_float && !is_grouped && value.fract() == 0.0 && value.abs() < 1e15 => {
             (value as i64).to_string()
         }

@@ -5,7 +5,8 @@ use std::path::Path;
 
 use crate::Error;
 use crate::error::quoted;
-use crate::names::{Lookup, NameIndex, Structure, has_picture_extension};
+use crate::lookup::{Lookup, NameIndex};
+use crate::names::{Structure, has_picture_extension};
 use crate::table::{Delimited, Row, heading};
 
 pub(super) const FILE_HEADINGS: [&str; 15] = [

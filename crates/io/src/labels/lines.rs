@@ -1,6 +1,6 @@
 //! Labels in the order of their items, one a line.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use super::Labels;
@@ -8,7 +8,8 @@ use super::array::read_label_array;
 use super::columns::{LABEL_HEADINGS, read_columns, split_cells};
 use super::keyed::FILE_HEADINGS;
 use crate::error::quoted;
-use crate::table::{Delimited, Row, flag, heading, is_number};
+use crate::numbers::{flag, is_number};
+use crate::table::{Delimited, Row, heading};
 use crate::text::{read_bytes, read_magic};
 use crate::{Error, idx, npy};
 
@@ -77,9 +78,11 @@ pub(super) fn value_lines(
     what: &str,
 ) -> Result<(String, Vec<Row>), Error> {
     let mut lines: Vec<_> = text.lines().collect();
-    let is_alone = |row: &Row| lines.iter().filter(|other| other.cells == row.cells).count() == 1;
-    let is_heading =
-        |row: &Row| row.column(headings).is_some() && row.cell(0).len() > 1 && is_alone(row);
+    let mut counts = HashMap::new();
+    lines.iter().for_each(|row| *counts.entry(row.cell(0)).or_insert(0) += 1);
+    let is_heading = |row: &Row| {
+        row.column(headings).is_some() && row.cell(0).len() > 1 && counts[row.cell(0)] == 1
+    };
     let extra = lines.len().saturating_sub(items);
     let start = match lines.iter().take(extra.max(1)).position(is_heading) {
         Some(at) => at + 1,
@@ -96,7 +99,10 @@ pub(super) fn value_lines(
     check_count(text.path, lines.len(), items, what)?;
 
     // The lines of a table without a header would each become a class of their own.
-    let is_table = |row: &Row| row.cell(0).contains([',', ';', '\t']) && !is_number(row.cell(0));
+    let is_table = |row: &Row| {
+        let line = row.cell(0);
+        line.contains([',', ';', '\t']) && !is_number(line) && !line.starts_with('[')
+    };
     if items > 1 && lines.iter().all(is_table) && are_distinct(&lines) {
         let cause = format!(
             "{} has several cells; give one {what} a line, or head its column `{what}`",

@@ -6,6 +6,7 @@ mod columns;
 mod groups;
 mod keyed;
 mod lines;
+mod lists;
 mod properties;
 mod table;
 mod targets;
@@ -27,7 +28,8 @@ pub use targets::{read_label_column, read_targets};
 
 use crate::Error;
 use crate::names::natural_order;
-use crate::table::{is_number, is_spreadsheet_error};
+use crate::numbers::is_number;
+use crate::table::is_spreadsheet_error;
 
 /// The classes of each item of a data set.
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -8,7 +8,8 @@ use super::Assignment;
 use super::columns::{INDEX_HEADINGS, LABEL_HEADINGS, split_cells};
 use crate::Error;
 use crate::error::{listed, quoted};
-use crate::table::{Numbers, heading, is_missing, is_number};
+use crate::numbers::{Numbers, is_figure};
+use crate::table::{heading, is_missing};
 
 /// Among several columns of numbers, one of these is meant.
 const TARGET_HEADINGS: [&str; 4] = ["target", "targets", "y", "graphattributes"];
@@ -47,11 +48,20 @@ struct Property {
 }
 
 impl Property {
-    /// Whether most of its values are numbers, and it does not merely number the items.
+    fn has_target_heading(&self) -> bool {
+        TARGET_HEADINGS.contains(&heading(&self.name).as_str())
+    }
+
+    /// Whether most of its values are numbers, and it does not merely number the items. Under the
+    /// heading of targets, misspelt numbers count, lest another column be taken in their place.
     fn could_be_targets(&self) -> bool {
         let filled = self.cells.iter().filter(|cell| !is_missing(&cell.text));
+        let is_meant = self.has_target_heading();
+        let is_numeric = |cell: &&Cell| {
+            is_figure(&cell.text) || is_meant && cell.text.contains(char::is_numeric)
+        };
         let name = heading(&self.name);
-        2 * filled.clone().filter(|cell| is_number(&cell.text)).count() > filled.count()
+        2 * filled.clone().filter(is_numeric).count() > filled.count()
             && name != "name"
             && !INDEX_HEADINGS.contains(&name.as_str())
     }
@@ -164,9 +174,7 @@ impl Properties {
     fn only_targets(&self, origin: &Path) -> Result<&Property, Error> {
         let numeric: Vec<_> =
             self.all.iter().filter(|property| property.could_be_targets()).collect();
-        let is_usual =
-            |property: &&&Property| TARGET_HEADINGS.contains(&heading(&property.name).as_str());
-        let usual: Vec<_> = numeric.iter().filter(is_usual).copied().collect();
+        let usual: Vec<_> = numeric.iter().copied().filter(|p| p.has_target_heading()).collect();
         let cause = match (&usual[..], &numeric[..]) {
             ([property], _) | (_, [property]) => return Ok(property),
             // Reading its cells will say which of them is no number.

@@ -9,7 +9,8 @@ use super::{Assignment, Keyed, Labels, Place, Properties, binary_labels};
 use crate::Error;
 use crate::error::quoted;
 use crate::npy::{self, Array};
-use crate::table::{Delimited, Row, heading, is_number};
+use crate::numbers::is_number;
+use crate::table::{Delimited, Row, heading};
 use crate::text::{read_bytes, read_magic};
 
 /// Reads a finite number for each of `items` items, in order, as for the rows of a Gram matrix.

@@ -1,20 +1,27 @@
 //! Image files to pictures.
 
+use std::fmt::Display;
 use std::io::Cursor;
 use std::panic::catch_unwind;
 use std::path::Path;
 
-use image::codecs::pnm::{PnmDecoder, PnmSubtype, SampleEncoding};
 use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits};
 
-use super::tiff::Palette;
-use super::{Picture, jpeg};
+use super::raster::Raster;
+use super::{Losses, Picture, PictureOptions, jpeg, pnm, tiff};
 use crate::text::read_bytes;
 use crate::{Error, limits};
 
-/// What shows through transparent pixels: white, as on paper.
-const BACKGROUND: u32 = 255;
+pub(super) const TOO_SHORT: &str = "the header promises more pixels than the file holds";
+
+/// The first image of a file, as it is stored.
+pub(super) struct Decoded {
+    pub(super) raster: Raster,
+    pub(super) orientation: Option<Orientation>,
+    /// Whether pages of the same size follow.
+    pub(super) is_stack: bool,
+}
 
 /// Reads a PNG, JPEG, PNM, BMP, TIFF, GIF or WebP file, whatever its name.
 ///
@@ -22,116 +29,105 @@ const BACKGROUND: u32 = 255;
 /// where it is transparent. One without any colour comes back grey, however it was stored. A
 /// truncated or damaged file is an error.
 pub fn read_picture(path: impl AsRef<Path>) -> Result<Picture, Error> {
-    let path = path.as_ref();
-    let mut bytes = read_bytes(path)?;
-    let palette = Palette::take(&mut bytes);
-    // A fault in a decoder should cost one file, not the whole run.
-    catch_unwind(|| decode(path, &bytes, palette))
-        .unwrap_or_else(|_| Err(Error::in_file(path, "is damaged: the image decoder failed")))
+    read_picture_with(path, &PictureOptions::default())
 }
 
-fn decode(path: &Path, bytes: &[u8], palette: Option<Palette>) -> Result<Picture, Error> {
-    use ImageFormat::{Bmp, Gif, Jpeg, Png, Pnm, Tiff, WebP};
+/// As [`read_picture`], with another range of samples or another background.
+///
+/// ```
+/// use setkern_io::{PictureOptions, PixelRange, read_picture_with};
+///
+/// let folder = tempfile::tempdir()?;
+/// let path = folder.path().join("twelve-bits.pgm");
+/// std::fs::write(&path, "P2 3 1 65535 0 819 4095")?;
+/// let options = PictureOptions::default().with_pixel_range(PixelRange::between(0.0, 4095.0)?);
+/// assert_eq!(read_picture_with(&path, &options)?.pixels(), [0, 51, 255]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn read_picture_with(
+    path: impl AsRef<Path>,
+    options: &PictureOptions,
+) -> Result<Picture, Error> {
+    read_with_losses(path.as_ref(), options).map(|(picture, _)| picture)
+}
+
+pub(crate) fn read_with_losses(
+    path: &Path,
+    options: &PictureOptions,
+) -> Result<(Picture, Losses), Error> {
+    let bytes = read_bytes(path)?;
+    let decode = || match tiff::is_tiff(&bytes) {
+        true => tiff::decode(path, bytes),
+        false => decode(path, &bytes),
+    };
+    // A fault in a decoder should cost one file, not the whole run.
+    let Decoded { raster, orientation, is_stack } = catch_unwind(decode)
+        .unwrap_or_else(|_| Err(Error::in_file(path, "is damaged: the image decoder failed")))?;
+    let (picture, losses) = raster.flatten(options).map_err(|cause| damaged(path, cause))?;
+    let picture = match orientation {
+        Some(orientation) => picture.turned(orientation),
+        None => picture,
+    };
+    Ok((picture, Losses { is_stack, ..losses }))
+}
+
+/// Whether a file starts as an image of any format does, readable or not.
+pub(crate) fn starts_like_a_picture(magic: &[u8]) -> bool {
+    tiff::is_tiff(magic) || image::guess_format(magic).is_ok()
+}
+
+fn decode(path: &Path, bytes: &[u8]) -> Result<Decoded, Error> {
+    use ImageFormat::{Bmp, Gif, Jpeg, Png, Pnm, WebP};
 
     let format = match image::guess_format(bytes) {
-        Ok(format @ (Bmp | Gif | Jpeg | Png | Pnm | Tiff | WebP)) => format,
+        Ok(format @ (Bmp | Gif | Jpeg | Png | Pnm | WebP)) => format,
         _ if bytes.is_empty() => return Err(Error::in_file(path, "is an empty file")),
         _ => {
             let cause = "is not a PNG, JPEG, PNM, BMP, TIFF, GIF or WebP image; convert it to one";
             return Err(Error::in_file(path, cause));
         }
     };
-    let damaged = |cause: &str| {
-        let cause = cause.split_whitespace().collect::<Vec<_>>().join(" ");
-        Error::in_file(path, format_args!("is truncated or damaged ({cause})"))
-    };
     let failed = |error: ImageError| match error {
-        ImageError::Unsupported(cause) => {
-            Error::in_file(path, format_args!("{cause}; convert it to PNG"))
-        }
-        error => damaged(&error.to_string()),
+        ImageError::Unsupported(cause) => unsupported(path, cause),
+        error => damaged(path, error),
     };
 
     let mut allowance = Limits::no_limits();
-    allowance.max_alloc = Some(limits::IMAGE_PIXELS * 16);
+    allowance.max_alloc = Some(limits::SAMPLE_BYTES);
     let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
     reader.limits(allowance);
     let mut decoder = reader.into_decoder().map_err(failed)?;
     let (width, height) = decoder.dimensions();
-    let area = u64::from(width) * u64::from(height);
-    limits::check(path.display(), "pixels", area, limits::IMAGE_PIXELS)?;
-    if area == 0 {
-        return Err(Error::in_file(path, "has no pixels"));
-    }
-    let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
+    let area = check_area(path, (width, height))?;
+    let orientation = decoder.orientation().ok();
 
-    let too_short = "the header promises more pixels than the file holds";
-    let mut image = match format {
-        Jpeg => jpeg::decode(bytes, width, height).map_err(|cause| damaged(&cause))?,
+    let image = match format {
+        Jpeg => jpeg::decode(bytes, width, height).map_err(|cause| damaged(path, cause))?,
         Png if area / 8 > bytes.len() as u64 * limits::DEFLATE_RATIO => {
-            return Err(damaged(too_short));
+            return Err(damaged(path, TOO_SHORT));
         }
         _ => {
             if format == Pnm {
-                check_pnm_length(bytes).map_err(|cause| damaged(&cause))?;
+                pnm::check_length(bytes).map_err(|cause| damaged(path, cause))?;
             }
             DynamicImage::from_decoder(decoder).map_err(failed)?
         }
     };
-    if let Some(palette) = palette {
-        image = palette.paint(image);
-    }
-    image.apply_orientation(orientation);
-    flatten(image)
+    Ok(Decoded { raster: image.into(), orientation, is_stack: false })
 }
 
-/// Binary PNM has no checksum: its length is the only sign that its pixels have shifted.
-fn check_pnm_length(bytes: &[u8]) -> Result<(), String> {
-    let (raster, header) = PnmDecoder::new(bytes).map_err(|e| e.to_string())?.into_inner();
-    let (width, height) = (u64::from(header.width()), u64::from(header.height()));
-    let sample = if header.maximal_sample() > 255 { 2 } else { 1 };
-    let expected = match header.subtype() {
-        PnmSubtype::Bitmap(SampleEncoding::Binary) => width.div_ceil(8) * height,
-        PnmSubtype::Graymap(SampleEncoding::Binary) => width * height * sample,
-        PnmSubtype::Pixmap(SampleEncoding::Binary) => width * height * sample * 3,
-        _ if (raster.len() as u64) < width * height => width * height,
-        _ => return Ok(()),
-    };
-    let Some(extra) = raster.get(expected as usize..) else {
-        return Err(format!("the header promises {expected} bytes but {} follow", raster.len()));
-    };
-    let header_ends_in_cr = bytes[..bytes.len() - raster.len()].ends_with(b"\r");
-    // Some writers end the file with a line break, or go on with a second image.
-    let harmless = extra == b"\n" && !raster.ends_with(b"\r\n") || extra.starts_with(&bytes[..2]);
-    if extra.is_empty() || harmless && !header_ends_in_cr {
-        return Ok(());
-    }
-    Err(format!(
-        "it is {} bytes longer than its header says, as after a CRLF line-ending conversion; \
-         copy it again in binary mode",
-        extra.len()
-    ))
+/// The number of pixels, if there are some and not too many.
+pub(super) fn check_area(path: &Path, (width, height): (u32, u32)) -> Result<u64, Error> {
+    let area = u64::from(width) * u64::from(height);
+    limits::check(path.display(), "pixels", area, limits::IMAGE_PIXELS)?;
+    if area == 0 { Err(Error::in_file(path, "has no pixels")) } else { Ok(area) }
 }
 
-fn flatten(image: DynamicImage) -> Result<Picture, Error> {
-    let (width, height) = (image.width() as usize, image.height() as usize);
-    let over = |value: u8, alpha: u8| {
-        let (value, alpha) = (u32::from(value), u32::from(alpha));
-        ((value * alpha + BACKGROUND * (255 - alpha) + 127) / 255) as u8
-    };
-    let rgb: Vec<u8> = match (image.color().has_color(), image.color().has_alpha()) {
-        (false, false) => return Picture::grey(width, height, image.into_luma8().into_raw()),
-        (false, true) => {
-            let grey = image.into_luma_alpha8().pixels().map(|p| over(p[0], p[1])).collect();
-            return Picture::grey(width, height, grey);
-        }
-        (true, false) => image.into_rgb8().into_raw(),
-        (true, true) => {
-            image.into_rgba8().pixels().flat_map(|p| [0, 1, 2].map(|c| over(p[c], p[3]))).collect()
-        }
-    };
-    if rgb.chunks_exact(3).all(|p| p[0] == p[1] && p[1] == p[2]) {
-        return Picture::grey(width, height, rgb.into_iter().step_by(3).collect());
-    }
-    Picture::rgb(width, height, rgb)
+pub(super) fn damaged(path: &Path, cause: impl Display) -> Error {
+    let cause = cause.to_string().split_whitespace().collect::<Vec<_>>().join(" ");
+    Error::in_file(path, format_args!("is truncated or damaged ({cause})"))
+}
+
+pub(super) fn unsupported(path: &Path, cause: impl Display) -> Error {
+    Error::in_file(path, format_args!("cannot be read ({cause}); convert it to PNG"))
 }

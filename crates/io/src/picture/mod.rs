@@ -2,12 +2,22 @@
 
 mod decode;
 mod jpeg;
+mod loss;
+mod options;
+mod pnm;
+mod raster;
 mod tiff;
 
 use image::codecs::{jpeg::JpegEncoder, png::PngEncoder};
-use image::{ExtendedColorType, ImageBuffer, ImageEncoder, Luma, Pixel, Rgb, imageops};
+use image::metadata::Orientation;
+use image::{
+    DynamicImage, ExtendedColorType, ImageBuffer, ImageEncoder, Luma, Pixel, Rgb, imageops,
+};
 
-pub use decode::read_picture;
+pub use decode::{read_picture, read_picture_with};
+pub(crate) use decode::{read_with_losses, starts_like_a_picture};
+pub(crate) use loss::Losses;
+pub use options::{Background, PictureOptions, PixelRange};
 
 use crate::{Error, limits};
 
@@ -73,6 +83,16 @@ impl Picture {
         self.pixels
     }
 
+    /// The same picture with one byte a pixel if it has no colour, as one from a file would have.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn grey_if_colourless(self) -> Self {
+        if self.channels == 1 || self.pixels.chunks_exact(3).any(|p| p[0] != p[1] || p[1] != p[2]) {
+            return self;
+        }
+        Self { channels: 1, pixels: self.pixels.iter().step_by(3).copied().collect(), ..self }
+    }
+
     /// The picture shrunk so that neither side exceeds `max_side`. It is never enlarged.
     pub fn thumbnail(&self, max_side: usize) -> Self {
         let factor = max_side as f64 / f64::from(self.width.max(self.height));
@@ -100,6 +120,17 @@ impl Picture {
         let mut bytes = Vec::new();
         self.encode(JpegEncoder::new_with_quality(&mut bytes, quality.clamp(1, 100)))?;
         Ok(bytes)
+    }
+
+    fn turned(self, orientation: Orientation) -> Self {
+        let Self { width, height, channels, pixels } = self;
+        let image = match channels {
+            1 => ImageBuffer::from_raw(width, height, pixels).map(DynamicImage::ImageLuma8),
+            _ => ImageBuffer::from_raw(width, height, pixels).map(DynamicImage::ImageRgb8),
+        };
+        let mut image = image.expect("the constructor checked the length");
+        image.apply_orientation(orientation);
+        Self { width: image.width(), height: image.height(), channels, pixels: image.into_bytes() }
     }
 
     fn resized<P: Pixel<Subpixel = u8> + 'static>(&self, width: u32, height: u32) -> Vec<u8> {

@@ -130,6 +130,7 @@ fn faults_are_placed() {
         ("<node id='a'/>\n<edge source='a' target='z'/>".into(), "line 3: the edge's target \"z\""),
         ("<node id='a'/><node id='a'/>".into(), "two nodes have the id \"a\""),
         ("<hyperedge/>".into(), "hyperedges"),
+        ("<locator/>".into(), "another file"),
         (node("a", &[("mass", "1")]), "no <key> declares \"mass\""),
         (sized("NaN"), "\"area\" of node \"c\" is \"NaN\""),
         (sized(""), "node \"c\" is missing"),
@@ -145,6 +146,32 @@ fn faults_are_placed() {
     assert_refused(read("<!DOCTYPE a [<!ENTITY b 'c'>]><graphml/>"), &["entities"]);
     let deep = "<node id='a'><graph>".repeat(50_000) + &"</graph></node>".repeat(50_000);
     assert_refused(read(&graphml(&[], &format!("<graph>{deep}</graph>"))), &["two nodes"]);
+}
+
+#[test]
+fn a_declared_encoding_is_honoured_and_no_other_is_guessed() {
+    let body = format!("<graph>{}</graph>", node("a", &[("label", "é")]));
+    let latin = |text: String| Vec::from_iter(text.chars().map(|c| c as u8));
+    let text = graphml(&[("node", "label", "string")], &body);
+    let folder = Folder::new();
+    let declared = latin(format!("<?xml version='1.0' encoding = 'ISO-8859-1'?>{text}"));
+    let data = open(folder.put("g.graphml", declared)).unwrap();
+    assert_eq!(node_labels(&data.items.graph(0).unwrap()), ["é"]);
+    assert_refused(open(folder.put("g.graphml", latin(text))), &["UTF-8"]);
+}
+
+#[test]
+fn keys_of_nodes_and_of_edges_may_share_an_id() {
+    let keys = [("node", "size", "double"), ("edge", "size", "string")];
+    let graph = graph(&graphml(&keys, &format!("<graph>{}</graph>", node("a", &[("size", "2")]))));
+    assert_eq!((graph.attributes(), graph.node_labels()), (&[2.0][..], None));
+}
+
+#[test]
+fn an_inner_graph_has_its_own_direction() {
+    let inner = "<graph edgedefault='directed'><node id='b'/><edge source='a' target='b'/></graph>";
+    let outer = format!("<graph edgedefault='undirected'><node id='a'>{inner}</node></graph>");
+    assert!(graph(&graphml(&[], &outer)).is_directed());
 }
 
 #[test]

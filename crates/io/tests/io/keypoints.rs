@@ -22,12 +22,27 @@ fn all_text_formats_meet_one_convention() {
         (Lowe, "1 3\n20 10 2 -0.5\n 7 8\n 9\n", 0.5),
         (Colmap, "1 3\r\n10.5 20.5 2 0.5 7 8 9\r\n", 0.5),
         (Vlfeat, "10 20 2 0.5 7 8 9 \n\n", 0.5),
+        (Vlfeat, "x,y,sigma,angle,a,b,c\n10,20,2,0.5,7,8,9\n", 0.5),
+        (Vlfeat, "10; 20; 2,0; 0,5; 7; 8; 9\n", 0.5),
         (Oxford, "3\n1\n10 20 1 0 0.0625 7 8 9\n", 0.0),
     ];
     for (format, text, angle) in cases {
         let expected = Constellation::new(vec![point.with_angle(angle)], vec![7.0, 8.0, 9.0], 3);
         assert_eq!(read_text(format, text).unwrap(), expected.unwrap(), "{format}");
         assert_eq!(format.name().parse::<KeypointFormat>().unwrap(), format);
+    }
+}
+
+#[test]
+fn vlfeat_s_directions_are_put_in_lowe_s_order() {
+    let values: String = (0..128).map(|value| format!(" {value}")).collect();
+    let written = Vec::from_iter((0..128u8).map(f32::from));
+    let converted = read_text(Vlfeat, &format!("1 2 1 0{values}")).unwrap();
+    assert_eq!(converted.descriptors()[..10], [0., 7., 6., 5., 4., 3., 2., 1., 8., 15.]);
+    assert_eq!(converted.descriptors()[120..], [120., 127., 126., 125., 124., 123., 122., 121.]);
+    for format in [Lowe, Colmap] {
+        let set = read_text(format, &format!("1 128\n1 2 1 0{values}")).unwrap();
+        assert_eq!(set.descriptors(), written);
     }
 }
 

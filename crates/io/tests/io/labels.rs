@@ -1,6 +1,6 @@
 use setkern_io::{Dataset, Error, Labels, OpenOptions, read_groups, read_label_lines, read_text};
 
-use crate::samples::{Folder, assert_refused, floats, utf16};
+use crate::samples::{Folder, assert_refused, floats, npy, utf16};
 
 const FILES: [&str; 3] = ["images/1.jpg", "images/2.jpg", "images/é 3.jpg"];
 const SINGLE: &str = "file,label\n1.jpg,red oak\n2.jpg,elm\né 3.jpg,red oak\n";
@@ -94,6 +94,35 @@ fn tags_take_any_separator() {
 }
 
 #[test]
+fn printed_lists_are_taken_apart() {
+    let lists = [
+        ["['sea' 'sun']", "['sea']", "[]"],
+        ["['sea', 'sun']", "['sea']", ""],
+        ["\"['sea'\n 'sun']\"", "['sea']", "[]"],
+        ["\"[np.str_('sea'), u'sun']\"", "[u'sea']", "[]"],
+        ["\"('sea', 'sun')\"", "\"('sea',)\"", "()"],
+        ["\"{'sun', 'sea'}\"", "{'sea'}", "set()"],
+        [r#""[""sea"",""sun""]""#, r#""[""sea""]""#, "[]"],
+        ["\"{sea,sun}\"", "{sea}", "{}"],
+        ["[sea sun]", "[sea]", "[]"],
+    ];
+    let table = |title: &str, [a, b, c]: [&str; 3]| {
+        read(format!("file,{title}\n1.jpg,{a}\n2.jpg,{b}\né 3.jpg,{c}")).unwrap()
+    };
+    for cells in lists {
+        for title in ["tags", "labels", "label"] {
+            assert_eq!(table(title, cells), scenes(), "{title}: {cells:?}");
+        }
+    }
+    let names = table("tags", ["['red oak' 'a|b']", r#""[""it's""]""#, "[]"]);
+    assert_eq!(names.classes(), ["a|b", "it's", "red oak"]);
+    let rows = table("label", ["[0 1 1]", "[1. 0. 0.]", "[0 0 0]"]);
+    assert_eq!(rows, Labels::from_tags([vec!["1", "2"], vec!["0"], vec![]]));
+    let bins = table("label", ["\"[0, 5]\"", "\"[5, 9]\"", "\"[0, 5]\""]);
+    assert_eq!(bins.classes(), ["[0, 5]", "[5, 9]"]);
+}
+
+#[test]
 fn a_heading_is_not_a_file() {
     let folder = Folder::with_pictures(&["image.png", "other.png"]);
     folder.put("labels.csv", "image,label\nimage.png,a\nother.png,b");
@@ -169,6 +198,9 @@ fn labels_come_one_a_line() {
     }
     let numbered = Labels::from_names(["7", "42", "1"]);
     assert_eq!(read(b"digit\n7.000e+00\n4.200e+01\n1.000e+00\n").unwrap(), numbered);
+    assert_eq!(read(b"7E+00\n4.2E+01\n1E+00\n").unwrap(), numbered);
+    assert_eq!(read("−1\n-1\n7E2".as_bytes()).unwrap().classes(), ["-1", "7E2"]);
+    assert_refused(read(&npy("|S1", false, "3,", *b"a\xe9\xe8")), &["string 1", "UTF-8"]);
     assert_eq!(read(&floats("3,", &[7.0, 42.0, 1.0])).unwrap(), numbered);
     assert_eq!(read(b"a;b\na\nb").unwrap().per_item(), [vec![0, 1], vec![0], vec![1]]);
     assert_refused(read(b"a\nb\na\nb"), &["4 labels for 3 items"]);

@@ -2,10 +2,12 @@
 
 mod archives;
 mod datasets;
+mod folders;
 mod graphml;
 mod graphs;
 mod keypoints;
 mod labels;
+mod losses;
 mod matrices;
 mod molecules;
 mod mutations;
@@ -14,3 +16,4 @@ mod pictures;
 mod samples;
 mod scores;
 mod targets;
+mod tiffs;

@@ -31,6 +31,19 @@ fn every_dtype_and_order_gives_the_same_values() {
 }
 
 #[test]
+fn python_2_and_r_write_matrices_too() {
+    let values = [1.0, 0.5, 0.25, 2.0];
+    let files = [
+        floats("2L, 2L", &values),
+        "\"V1\" \"V2\"\n\"1\" 1 0.5\n\"2\" 0.25 2\n".into(),
+        "name,a,b\na,1,0.5\nb,0.25,2\n".into(),
+    ];
+    for file in files {
+        assert_eq!(read("k", file).unwrap().values, values);
+    }
+}
+
+#[test]
 fn unusable_arrays_are_refused() {
     let limit = limits::ARRAY_VALUES.to_string();
     let cases = [

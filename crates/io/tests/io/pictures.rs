@@ -111,6 +111,27 @@ fn a_jpeg_may_have_stray_bytes_but_no_gap() {
 }
 
 #[test]
+fn a_jpeg_needs_all_its_data_but_no_end_marker() {
+    let grey = DynamicImage::from(photo()).into_luma8();
+    let files = [
+        jpeg(&photo(), ColorType::Rgb, |_| {}),
+        jpeg(&photo(), ColorType::Rgb, |e| e.set_progressive(true)),
+        jpeg(&photo(), ColorType::Rgb, |e| e.set_restart_interval(2)),
+        jpeg(&grey, ColorType::Luma, |_| {}),
+    ];
+    for whole in &files {
+        let end = whole.len() - 2;
+        for tail in [&[][..], &[0xFF], &[0; 64], &[0xFF; 9]] {
+            assert_eq!(read([&whole[..end], tail].concat()).unwrap(), read(whole).unwrap());
+        }
+        assert_refused(read(&whole[..end - 4]), &["truncated"]);
+        assert_refused(read([&whole[..end - 200], &[0; 500]].concat()), &["truncated"]);
+    }
+    let last_scan = files[1].windows(2).rposition(|marker| marker == [0xFF, 0xDA]).unwrap();
+    assert_refused(read(&files[1][..last_scan]), &["truncated"]);
+}
+
+#[test]
 fn a_pgm_lengthened_by_crlf_conversion_is_refused() {
     let clean = b"P5\n3 1\n255\n\x01\x02\n";
     assert_eq!(read(clean).unwrap().pixels(), [1, 2, 10]);

@@ -163,3 +163,13 @@ fn decimals_that_repeat_stay_classes() {
     let many = Labels::from_names((0..40).map(|item| format!("{}.5", item / 2)));
     assert!(many.check_classes("").is_ok() && many.doubts()[0].contains("--regress"));
 }
+
+#[test]
+fn misspelt_targets_are_not_replaced_by_the_classes() {
+    let open = |text| {
+        let folder = tu_dataset(&[("graph_attributes", text)]);
+        Dataset::open(folder.path(), &OpenOptions::default().with_regress(true))
+    };
+    assert_refused(open("(0.5)\n(2)\n3\n"), &["line 1", "(0.5)"]);
+    assert_refused(open("1 kg\n2 kg\n3 kg\n"), &["line 1", "1 kg"]);
+}

@@ -9,7 +9,8 @@ use roxmltree::{Document, Node, ParsingOptions};
 use crate::error::quoted;
 use crate::labels::Place;
 use crate::structures::Record;
-use crate::{Error, limits, read_text};
+use crate::text::read_xml;
+use crate::{Error, limits};
 
 /// The names under which yEd's drawing of a node or an edge is offered. No key can have them.
 pub(super) const YED_LABEL: &str = "\0label";
@@ -48,7 +49,7 @@ pub(super) struct RawGraph {
 pub(super) fn read_file(path: &Path) -> Result<Vec<Record<RawGraph>>, Error> {
     let size = path.metadata().map_err(Error::reading(path))?.len();
     limits::check(path.display(), "bytes", size, limits::GRAPHML_BYTES)?;
-    let text = read_text(path)?;
+    let text = read_xml(path)?;
     // Entities can make a small file expand without bound.
     if text.contains("<!ENTITY") {
         return Err(Error::in_file(path, "declares XML entities, which GraphML has no need of"));
@@ -81,8 +82,9 @@ struct Reader<'a> {
     breaks: Vec<usize>,
     /// The first three are yEd's label, x and y.
     keys: Arc<[Key]>,
-    /// Each key's index, or `None` for yEd's drawings and resources.
-    by_id: HashMap<&'a str, Option<usize>>,
+    /// Each key's index, or `None` for yEd's drawings and resources, by its id and its domain; and
+    /// by its id alone. networkx can give a key of nodes and one of edges the same id.
+    by_id: HashMap<(&'a str, Option<&'a str>), Option<usize>>,
     /// The keys that give every graph a value.
     graph_defaults: Vec<usize>,
 }
@@ -94,13 +96,13 @@ impl<'a> Reader<'a> {
         let mut by_id = HashMap::new();
         for key in root.descendants().filter(|node| node.has_tag_name("key")) {
             let id = key.attribute("id").unwrap_or_default();
-            if key.has_attribute("yfiles.type") {
-                by_id.insert(id, None);
+            let index = (!key.has_attribute("yfiles.type")).then_some(keys.len());
+            by_id.extend([((id, key.attribute("for")), index), ((id, None), index)]);
+            if index.is_none() {
                 continue;
             }
             let kind = key.attribute("attr.type").unwrap_or("string").to_lowercase();
             let default = key.children().find(|child| child.has_tag_name("default"));
-            by_id.insert(id, Some(keys.len()));
             keys.push(Key {
                 name: key.attribute("attr.name").unwrap_or(id).to_owned(),
                 is_number: ["int", "integer", "long", "float", "double", "boolean"]
@@ -149,6 +151,9 @@ impl<'a> Reader<'a> {
                 .place(hyperedge)
                 .error("hyperedges are not supported; write plain edges"));
         }
+        if let Some(locator) = members("locator").next() {
+            return Err(self.place(locator).error("the graph lies in another file; give that one"));
+        }
         limits::check(
             self.path.display(),
             "nodes in a graph",
@@ -168,15 +173,18 @@ impl<'a> Reader<'a> {
             nodes.push((id.to_owned(), self.values(node)?));
         }
 
-        let by_default = graph
-            .attribute("edgedefault")
-            .is_some_and(|kind| kind.eq_ignore_ascii_case("directed"));
-        let points = |edge: Node| {
-            edge.attribute("directed")
-                .map_or(by_default, |is| is == "1" || is.eq_ignore_ascii_case("true"))
+        // A graph inside a node may have a default of its own.
+        let by_default = |element: Node| {
+            let own = element.parent().and_then(|parent| parent.attribute("edgedefault"));
+            let kind = own.or(graph.attribute("edgedefault"));
+            kind.is_some_and(|kind| kind.eq_ignore_ascii_case("directed"))
+        };
+        let points = |edge: Node| match edge.attribute("directed") {
+            Some(is) => is == "1" || is.eq_ignore_ascii_case("true"),
+            None => by_default(edge),
         };
         let is_directed =
-            members("edge").any(points) || by_default && members("edge").next().is_none();
+            members("edge").any(points) || by_default(graph) && members("edge").next().is_none();
         let mut edges = Vec::new();
         for edge in members("edge") {
             let end = |name: &str| {
@@ -203,7 +211,8 @@ impl<'a> Reader<'a> {
         let mut values = Vec::new();
         for data in element.children().filter(|child| child.has_tag_name("data")) {
             let id = data.attribute("key").unwrap_or_default();
-            match self.by_id.get(id) {
+            let domain = Some(element.tag_name().name());
+            match self.by_id.get(&(id, domain)).or_else(|| self.by_id.get(&(id, None))) {
                 Some(&Some(key)) => values.push((key, text_of(data))),
                 Some(None) => values.extend(drawing(data)),
                 None => {

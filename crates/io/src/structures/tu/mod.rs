@@ -62,6 +62,29 @@ impl TuFiles {
         found
     }
 
+    /// A warning for each of `files` that is named like a part of this data set, but is none.
+    pub(crate) fn strays(&self, files: &[Entry]) -> Vec<String> {
+        let start = format!("{}_", self.name.to_lowercase());
+        let is_stray = |file: &&Entry| {
+            let name = file.path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+            let part = name.strip_prefix(&start).unwrap_or_default();
+            file.path.parent() == Some(&self.folder)
+                && ["node", "edge", "graph"].iter().any(|word| part.starts_with(word))
+                && !part.contains("readme")
+                && PARTS.iter().all(|part| self.path(part) != file.path)
+        };
+        let warning = |file: &Entry| {
+            format!(
+                "{} is left out; the files of this TUDataset are called {}_PART.txt, where PART is \
+                 one of {}",
+                file.path.display(),
+                self.name,
+                PARTS.join(", ")
+            )
+        };
+        files.iter().filter(is_stray).map(warning).collect()
+    }
+
     pub(crate) fn edges(&self) -> PathBuf {
         self.path("A")
     }

@@ -6,7 +6,8 @@ use setkern_geometry::TextLabels;
 
 use crate::error::quoted;
 use crate::labels::class_name;
-use crate::table::{Delimited, Numbers, Row, is_number};
+use crate::numbers::{Numbers, is_number};
+use crate::table::{Delimited, Row};
 use crate::{Error, limits};
 
 /// How many rows a file must have, and the file that says so.

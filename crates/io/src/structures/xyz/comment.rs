@@ -1,7 +1,7 @@
 //! The second line of a molecule, which in extended XYZ holds keys and values.
 
 use crate::error::quoted;
-use crate::table::is_number;
+use crate::numbers::is_number;
 
 /// What follows `gdb` and the molecule's number in the files of QM9.
 const QM9_KEYS: [&str; 15] =

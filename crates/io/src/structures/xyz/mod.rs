@@ -12,7 +12,8 @@ use crate::error::quoted;
 use crate::folder::Entry;
 use crate::labels::class_name;
 use crate::names::as_typed;
-use crate::table::{Numbers, is_number};
+use crate::numbers::{Numbers, is_number};
+use crate::table::words;
 use crate::{Error, limits, read_text};
 use comment::{Columns, Comment, with_plain_exponent};
 
@@ -39,10 +40,7 @@ fn read_file(path: &Path) -> Result<Vec<Record<Molecule>>, Error> {
         let mut atoms = Vec::new();
         for atom in 0..count {
             let (number, line) = lines.next().unwrap_or((first + 2 + atom, ""));
-            let mut cells: Vec<_> = words(line).take(needed).collect();
-            if cells.len() == 1 {
-                cells = line.split(',').map(str::trim).take(needed).collect();
-            }
+            let cells: Vec<_> = words(line).take(needed).collect();
             if cells.len() < needed {
                 let cause = format!(
                     "expected an element and x, y, z, since line {first} promises {count} atoms \
@@ -66,11 +64,6 @@ fn read_file(path: &Path) -> Result<Vec<Record<Molecule>>, Error> {
         return Err(Error::in_file(path, "holds no molecules"));
     }
     Ok(records)
-}
-
-fn words(line: &str) -> impl Iterator<Item = &str> {
-    let words = line.split(|c: char| c.is_whitespace() || matches!(c, ';' | '\u{feff}'));
-    words.map(|word| word.trim_matches([',', '"'])).filter(|word| !word.is_empty())
 }
 
 fn atom_count(path: &Path, number: usize, line: &str) -> Result<usize, Error> {
