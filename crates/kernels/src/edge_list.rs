@@ -1,9 +1,7 @@
 //! A graph's adjacency as a plain list, for files and other languages.
 
-use setkern_geometry::Partition;
-
 use crate::error::Result;
-use crate::{AdjacencyStack, Graph, PointSet};
+use crate::{AdjacencyStack, Graph};
 
 type Edge = (usize, usize, usize, f64);
 
@@ -31,7 +29,7 @@ impl Graph {
     /// The number of cells and the edges, as [`from_edges`](Self::from_edges) takes them.
     #[doc(hidden)]
     pub fn edges(&self) -> Result<(usize, Vec<Edge>)> {
-        let stack = self.adjacency(&Partition::default())?;
+        let stack = &self.adjacency;
         let mut edges = Vec::new();
         for (cell, matrix) in stack.matrices().enumerate() {
             let entries = matrix.iter();

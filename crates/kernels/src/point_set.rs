@@ -1,5 +1,6 @@
 //! What the point kernels need from a set: descriptors, and who neighbours whom.
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use setkern_geometry::{Constellation, Neighbours, Partition};
@@ -105,8 +106,12 @@ through!(Arc<S>);
 pub struct Graph {
     descriptors: Vec<f32>,
     dim: usize,
-    adjacency: AdjacencyStack,
+    pub(crate) adjacency: AdjacencyStack,
 }
+
+/// The range for a graph's largest weight. Contexts are squared in single precision, so above it
+/// they overflow, and below it they count as empty.
+const LARGEST_WEIGHT: RangeInclusive<f64> = 1e-14..=1e15;
 
 impl Graph {
     /// Joins a stack to its nodes' descriptors, given as consecutive rows of `dim` values.
@@ -125,6 +130,14 @@ impl PointSet for Graph {
     }
 
     fn adjacency(&self, _: &Partition) -> Result<AdjacencyStack> {
+        if self.adjacency.is_weighted() {
+            let weights = self.adjacency.matrices().flat_map(|cell| cell.into_raw_storage().2);
+            let value = weights.map(f64::abs).fold(0.0, f64::max);
+            if value != 0.0 && !LARGEST_WEIGHT.contains(&value) {
+                let expected = "from 1e-14 to 1e15".into();
+                return Err(Error::Parameter { name: "the largest edge weight", expected, value });
+            }
+        }
         Ok(self.adjacency.clone())
     }
 }
