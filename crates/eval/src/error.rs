@@ -5,7 +5,7 @@
 #[non_exhaustive]
 pub enum Error {
     /// An option is out of its range.
-    #[error("{name} must be {expected}, not {value}")]
+    #[error("{name} must be {expected}, not {}", brief(*value))]
     Parameter {
         /// The option.
         name: &'static str,
@@ -53,7 +53,9 @@ pub enum Error {
     },
     /// Two mirrored entries of a Gram matrix differ by more than rounding.
     #[error(
-        "the Gram matrix is not symmetric: entry ({row}, {column}) is {upper} but ({column}, {row}) is {lower}"
+        "the Gram matrix is not symmetric: entry ({row}, {column}) is {} but ({column}, {row}) is {}",
+        brief(*upper),
+        brief(*lower)
     )]
     Asymmetric {
         /// Row of the entry above the diagonal.
@@ -152,6 +154,11 @@ pub enum Error {
     /// An [`Observer`](crate::Observer) asked to stop.
     #[error("cancelled")]
     Cancelled,
+}
+
+/// With an exponent in place of a long run of zeros.
+fn brief(number: f64) -> String {
+    format!("{number:?}").trim_end_matches(".0").to_owned()
 }
 
 pub(crate) fn positive(name: &'static str, value: f64) -> Result<f64, Error> {

@@ -26,7 +26,7 @@ pub fn run(args: &Args) -> Result<()> {
     if !(0.0..=1.0).contains(&args.tolerance) {
         return Err(Failure::usage(format!(
             "tolerance must be from 0 to 1, not {}",
-            args.tolerance
+            setkern_io::brief(args.tolerance)
         )));
     }
     let gram = read_gram(&args.matrix)?;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use setkern_eval::study::graph_scene;
 use setkern_geometry::{Angles, Constellation, Frame};
-use setkern_io::{ItemKind, Items};
+use setkern_io::{ItemKind, Items, KeypointFormat};
 use setkern_pipeline::{Corpus, Monitor, Options};
 use setkern_report::KeypointFigure;
 
@@ -82,7 +82,8 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
                 .pin(&options, context.run())?
                 .descriptor_name()
                 .as_deref()
-                .or(loaded.data.items.features()),
+                .or(items.features())
+                .or(items.format().map(KeypointFormat::name)),
         )?;
         terminal.confirm(&format!(
             "wrote {}: {} points in {} sets",

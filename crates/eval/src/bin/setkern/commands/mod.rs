@@ -65,7 +65,7 @@ impl Command {
             Self::Gram(args) => gram::run(args, context),
             Self::Merge(args) => merge::run(args, context),
             Self::Check(args) => check::run(args),
-            Self::Eer(args) => eer::run(args),
+            Self::Eer(args) => eer::run(args, context),
             Self::Match(args) => matching::run(args, context),
             Self::Completions { shell } => {
                 let mut script = Vec::new();

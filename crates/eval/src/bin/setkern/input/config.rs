@@ -37,7 +37,9 @@ fn values(key: &str, value: &Value) -> std::result::Result<Vec<String>, String> 
     let scalar = |value: &Value| match value {
         Value::String(text) => Ok(text.clone()),
         Value::Integer(number) => Ok(number.to_string()),
-        Value::Float(number) => Ok(number.to_string()),
+        // A count may be written `1e16`, and must then be spelt out.
+        Value::Float(number) if (1.0..1e20).contains(number) => Ok(number.to_string()),
+        Value::Float(number) => Ok(setkern_io::brief(*number)),
         Value::Boolean(flag) => Ok(flag.to_string()),
         other => Err(format!(
             "{key} must be a word, a number or a list of them, not a {}",

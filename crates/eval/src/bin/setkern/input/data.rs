@@ -3,9 +3,9 @@
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use setkern_eval::classifier::labels_from;
-use setkern_io::{Dataset, Digest, KeypointFormat, OpenOptions};
+use setkern_io::{Background, Dataset, Digest, KeypointFormat, OpenOptions, PixelRange};
 use setkern_kernels::{Gram, Observer};
 use setkern_pipeline::{Corpus, Monitor, Options, suggestion};
 
@@ -22,6 +22,15 @@ const DECODED: (u64, u64) = (1 << 30, 8);
 fn format_parser() -> impl TypedValueParser<Value = KeypointFormat> {
     PossibleValuesParser::new(["lowe", "colmap", "vlfeat", "oxford"])
         .try_map(|name| name.parse::<KeypointFormat>())
+}
+
+fn background_parser() -> impl TypedValueParser<Value = Background> {
+    let value = |background: &Background| match background {
+        Background::Grey => PossibleValue::new(background.name()).alias("gray"),
+        _ => PossibleValue::new(background.name()),
+    };
+    PossibleValuesParser::new(Background::ALL.iter().map(value))
+        .try_map(|name| name.parse::<Background>())
 }
 
 fn two_columns(text: &str) -> std::result::Result<[usize; 2], &'static str> {
@@ -41,6 +50,12 @@ pub struct ItemFlags {
     /// The two node attributes of a TUDataset, counted from 0, that are x and y
     #[arg(long, value_name = "I,J", value_parser = two_columns)]
     positions: Option<[usize; 2]>,
+    /// The samples that are black and white in image files of more than 8 bits, such as 0,4095; or `own` for each picture's extremes
+    #[arg(long, value_name = "LOW,HIGH", allow_hyphen_values = true)]
+    pixel_range: Option<PixelRange>,
+    /// What shows through the transparent pixels of image files (default: white)
+    #[arg(long, value_name = "NAME", value_parser = background_parser())]
+    background: Option<Background>,
 }
 
 impl ItemFlags {
@@ -48,6 +63,8 @@ impl ItemFlags {
         let mut options = OpenOptions::default();
         options.format = self.format;
         options.positions = self.positions;
+        options.pictures.pixel_range = self.pixel_range;
+        options.pictures.background = self.background;
         options
     }
 }
@@ -148,9 +165,15 @@ impl Loaded {
         groups: Option<&Path>,
         context: &Context,
     ) -> Result<Self> {
-        let data = Dataset::open(path, options)?;
+        let mut data = Dataset::open(path, options)?;
         context.files.reads(data.files())?;
         data.warnings.iter().for_each(|warning| context.terminal.warn(warning));
+        // `match` takes a single picture without scanning it.
+        if data.items.len() == 1 && data.items.are_pictures() {
+            data.items = data.items.remembering(DECODED.0 as usize);
+            let scan = data.items.scan(|_| ControlFlow::Continue(()))?;
+            scan.warnings.iter().for_each(|warning| context.terminal.warn(warning));
+        }
         let groups =
             groups.map(|groups| setkern_io::read_groups(groups, data.items.names())).transpose()?;
         Ok(Self { groups, ..Self::new(path, data) })
@@ -192,6 +215,7 @@ impl Loaded {
         })?;
         let scan = if skip_bad { scan } else { scan.all_good()? };
         scan.bad.iter().for_each(|bad| terminal.warn(&format!("skipped: {}", bad.error)));
+        scan.warnings.iter().for_each(|warning| terminal.warn(warning));
         if scan.good.is_empty() {
             return Err(Failure::input(format!("{} has no usable items", self.path.display())));
         }
