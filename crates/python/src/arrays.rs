@@ -116,7 +116,7 @@ pub fn from_graph<'py>(py: Python<'py>, graph: &Graph) -> PyResult<Bound<'py, Py
 pub fn picture(pixels: &PyReadonlyArray3<'_, u8>) -> Fallible<Picture> {
     let shape = pixels.shape();
     let make = if shape[2] == 1 { Picture::grey } else { Picture::rgb };
-    Ok(make(shape[1], shape[0], entries(pixels)?)?)
+    Ok(make(shape[1], shape[0], entries(pixels)?)?.grey_if_colourless())
 }
 
 pub fn from_picture(py: Python<'_>, picture: Picture) -> PyResult<Bound<'_, PyAny>> {

@@ -31,6 +31,8 @@ pub struct Reading {
     regress: bool,
     target: Option<String>,
     positions: Option<[usize; 2]>,
+    pixel_range: Option<String>,
+    background: Option<String>,
 }
 
 impl Reading {
@@ -41,6 +43,8 @@ impl Reading {
         options.format = self.format.map(|name| name.parse()).transpose()?;
         options.target = self.target;
         options.positions = self.positions;
+        options.pictures.pixel_range = self.pixel_range.map(|text| text.parse()).transpose()?;
+        options.pictures.background = self.background.map(|name| name.parse()).transpose()?;
         Ok(options)
     }
 }
@@ -57,7 +61,8 @@ pub fn open_dataset(
     let data = watch.run(py, move |run| {
         let monitor = run.monitor;
         let options = reading.into_options()?;
-        let mut data = Dataset::open(path, &options)?;
+        // Files are decoded later, when the working directory may be another.
+        let mut data = Dataset::open(std::path::absolute(&path).unwrap_or(path), &options)?;
         data.warnings.iter().for_each(|warning| monitor.warn(warning));
         if let Some((limit, seed)) = limit_and_seed {
             data = data.select(&match &data.labels {
@@ -72,6 +77,7 @@ pub fn open_dataset(
         })?;
         let scan = if options.skip_bad { scan } else { scan.all_good()? };
         scan.bad.iter().for_each(|bad| monitor.warn(&format!("skipped {}", bad.error)));
+        scan.warnings.iter().for_each(|warning| monitor.warn(warning));
         Ok(data.select(&scan.good)?)
     })?;
     let names = data.items.names().to_vec();
@@ -92,6 +98,7 @@ pub fn write_keypoints(
 ) -> PyResult<()> {
     let held = sets.0.clone();
     watch.run(py, move |run| {
+        let format = held.corpus()?.items().format().map(io::KeypointFormat::name);
         let sets = held.corpus()?.constellations(&Options::default(), run)?;
         let sets = Vec::from_iter(sets.into_iter().map(Arc::unwrap_or_clone));
         let labels = targets.as_ref().map(Targets::as_read).transpose()?;
@@ -100,7 +107,7 @@ pub fn write_keypoints(
             &sets,
             names.as_deref(),
             labels.as_ref(),
-            features.as_deref(),
+            features.as_deref().or(format),
         )?)
     })
 }

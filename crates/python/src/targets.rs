@@ -41,13 +41,18 @@ impl Targets {
     }
 }
 
-/// The equal error rate and its threshold.
+/// The equal error rate of two classes, and its threshold. The second is the positive one, unless
+/// `by_name` lets names such as `genuine` and `impostor` decide, as they do in a score file.
 #[pyfunction]
 pub fn eer(
     scores: PyReadonlyArray1<'_, f64>,
-    is_positive: PyReadonlyArray1<'_, bool>,
+    targets: Targets,
+    by_name: bool,
 ) -> PyResult<(f64, f64)> {
-    let found = Roc::new(&entries(&scores)?, &entries(&is_positive)?).map_err(refusal)?.eer();
+    let sides = Vec::from_iter(targets.names.iter().map(|name| io::polarity(name)));
+    let positive = usize::from(!(by_name && sides == [Some(true), Some(false)]));
+    let is_positive = Vec::from_iter(targets.per_item.iter().map(|own| own.contains(&positive)));
+    let found = Roc::new(&entries(&scores)?, &is_positive).map_err(refusal)?.eer();
     Ok((found.rate, found.threshold))
 }
 

@@ -1,6 +1,6 @@
 """Arguments in the form that the extension module takes."""
 
-from numbers import Integral
+from numbers import Integral, Real
 from typing import TypeVar
 
 import numpy as np
@@ -17,6 +17,9 @@ def reals(name: str, value: ArrayLike, dtype: type[_Real], *shape: int | str) ->
         array = np.asarray(value)
     except ValueError as error:
         raise ValueError(f"{name} must have rows of equal length: {error}") from None
+    # pandas gives objects for a table of nullable or mixed columns.
+    if array.dtype == object and array.ndim and all(isinstance(v, Real) for v in array.flat):
+        array = array.astype(np.float64)
     if array.dtype.kind not in "biuf":
         found = type(value).__name__ if array.ndim == 0 else array.dtype
         raise TypeError(f"{name} must be a dense array of real numbers, not {found}")

@@ -9,7 +9,7 @@ import math
 import pickle
 import warnings
 from collections.abc import Callable, Iterator
-from typing import Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import distributed
 import numpy as np
@@ -21,7 +21,11 @@ from ._options import Options
 from ._setkern import Batch, Fit, Fitting, warn_if_degenerate
 
 _T = TypeVar("_T")
-_Future = distributed.Future[Any]
+if TYPE_CHECKING:
+    _Future = distributed.Future[Any]
+else:
+    # It takes a type argument only since Dask 2025.11.
+    _Future = distributed.Future
 _Groups = list[tuple[slice, _Future]]
 
 _LARGEST_GROUP = 512

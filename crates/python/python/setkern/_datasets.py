@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _setkern
-from ._arguments import whole
+from ._arguments import reals, whole
 from ._config import watch
 from ._items import ItemLike, Items, as_batch
 from ._targets import Targets, indicators
@@ -41,6 +41,8 @@ def load_dataset(
     regress: bool = False,
     target: str | None = None,
     positions: tuple[int, int] | None = None,
+    pixel_range: tuple[float, float] | str | None = None,
+    background: str | None = None,
 ) -> Dataset:
     """Open whatever the ``setkern`` command takes as DATA, and check every item.
 
@@ -67,10 +69,17 @@ def load_dataset(
         classes, where several could.
     positions
         The two columns of a TUDataset's node attributes, counted from 0, that are x and y.
+    pixel_range
+        The samples that are black and white in image files of more than 8 bits, such as
+        ``(0, 4095)``; or ``"own"`` for each picture's smallest and largest.
+    background
+        What shows through transparent pixels: ``white``, ``black``, ``grey`` or ``none``.
     """
     sample = None if limit is None else (whole("limit", limit, 1), whole("seed", seed, 0))
     if positions is not None and np.shape(positions) != (2,):
         raise ValueError(f"positions must be two columns, such as (0, 1), not {positions!r}")
+    if pixel_range is not None and not isinstance(pixel_range, str):
+        pixel_range = ",".join(map(str, reals("pixel_range", pixel_range, np.float64, 2)))
     reading = {
         "labels": labels,
         "format": format,
@@ -78,6 +87,8 @@ def load_dataset(
         "regress": bool(regress),
         "target": target,
         "positions": None if positions is None else [whole("a column", at, 0) for at in positions],
+        "pixel_range": pixel_range,
+        "background": background,
     }
     batch, names, tags, targets = _setkern.open_dataset(path, reading, sample, watch())
     if not names:

@@ -1,5 +1,6 @@
 """Sequences of pictures, constellations, graphs or molecules."""
 
+import importlib
 from collections.abc import Iterable, Sequence
 from numbers import Integral
 from os import PathLike
@@ -41,7 +42,8 @@ class Items(Sequence[Item]):
     ----------
     items
         All of one kind. A picture is a ``uint8`` array of shape (height, width) or, in RGB order,
-        (height, width, 3). A networkx graph becomes a `LabelledGraph`.
+        (height, width, 3); or a Pillow image in mode L or RGB, which is turned upright as its file
+        would be. A networkx graph becomes a `LabelledGraph`.
     vectors
         A row of numbers for each item, such as any network's embedding of it. `Auto` adds them as
         a part, and ``features="vectors"`` compares them alone. They follow the items into every
@@ -107,6 +109,11 @@ def with_roles(items: Iterable[ItemLike], roles: Roles | None = None) -> tuple[B
         raise TypeError("expected items, not a path; read it with load_dataset(path).items")
     if not isinstance(items, Iterable) or is_networkx(items):
         raise TypeError(f"expected a sequence of items, not one {type(items).__name__}")
+    if _is_one_picture(items):
+        raise ValueError(
+            f"expected a sequence of items, but an array of shape {np.shape(items)} looks like one "
+            "picture; put it in a list, or pass a stack of narrow pictures as list(stack)"
+        )
     if isinstance(items, Items):
         batch, roles = items._batch, items._roles
     else:
@@ -124,14 +131,32 @@ def with_roles(items: Iterable[ItemLike], roles: Roles | None = None) -> tuple[B
     return batch, roles
 
 
+def _is_one_picture(items: Any) -> bool:
+    """Tell whether an array's rows would be lines of pixels, with or without their channels."""
+    shape = () if isinstance(items, Items) else tuple(getattr(items, "shape", ()))
+    is_shaped = len(shape) == 2 or (len(shape) == 3 and shape[2] <= 4 < shape[1])
+    return is_shaped and np.asarray(items).dtype == np.uint8
+
+
+def _upright(index: int, image: Any) -> Any:
+    """Return a Pillow image as its file would be read, or refuse one whose array would differ."""
+    if image.mode not in ("L", "RGB") or "transparency" in image.info:
+        alpha = " with transparency" * ("transparency" in image.info)
+        raise TypeError(
+            f"item {index} is an image in mode {image.mode}{alpha}; read its file with "
+            "load_dataset, or convert it to L or RGB, which drops transparency and clips deep "
+            "samples"
+        )
+    return importlib.import_module("PIL.ImageOps").exif_transpose(image)
+
+
 def _convert(index: int, item: Any) -> tuple[str, Any]:
     if isinstance(item, FromArrays):
         return item._kind, item._arrays
     if is_networkx(item):
         return LabelledGraph._kind, item
-    # Pillow's other modes would pass for grey levels or for RGB.
-    if getattr(item, "getbands", None) and item.mode not in ("L", "RGB"):
-        raise TypeError(f"item {index} is an image in mode {item.mode}; convert it to L or RGB")
+    if hasattr(item, "getbands"):
+        item = _upright(index, item)
     pixels = np.asarray(item) if hasattr(item, "shape") or hasattr(item, "getbands") else None
     if pixels is None or pixels.dtype != np.uint8:
         found = type(item).__name__ if pixels is None else f"an array of {pixels.dtype}"

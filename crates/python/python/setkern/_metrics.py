@@ -10,7 +10,13 @@ from ._arguments import reals
 from ._targets import Targets
 
 
-def eer(y_true: ArrayLike, y_score: ArrayLike, *, classes: ArrayLike | None = None) -> float:
+def eer(
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    *,
+    classes: ArrayLike | None = None,
+    lower_is_better: bool = False,
+) -> float:
     """Return the equal error rate, from 0 to 1. Tied scores are grouped and the ROC interpolated.
 
     Parameters
@@ -18,24 +24,33 @@ def eer(y_true: ArrayLike, y_score: ArrayLike, *, classes: ArrayLike | None = No
     y_true
         A label for each item, or a 0/1 matrix of several labels.
     y_score
-        For two classes, a score for each item that is higher for the second. Or a column for each
-        class: the result is then the mean over classes, each against the rest, leaving out those
-        that `y_true` gives to no item or to all.
+        For two classes, a score for each item that is higher for the positive one. Or a column for
+        each class: the result is then the mean over classes, each against the rest, leaving out
+        those that `y_true` gives to no item or to all.
     classes
-        The classes in order. The default is the sorted labels of `y_true`.
+        The classes in order; of two, the second is the positive one. The default is the sorted
+        labels of `y_true`, but names that say which is positive, such as ``genuine`` and
+        ``impostor``, mean what they do to ``setkern eer``.
+    lower_is_better
+        Whether the scores are lower for the positives, as distances are.
     """
     if np.ndim(y_score) == 1:
-        return _two_sided(y_true, y_score, classes)[0]
+        return _two_sided(y_true, y_score, classes, lower_is_better)[0]
     targets = Targets.of(y_true, classes)
     shape = len(targets.per_item), len(targets.classes)
-    return _setkern.mean_eer(reals("y_score", y_score, np.float64, *shape), targets)
+    scores = reals("y_score", y_score, np.float64, *shape)
+    return _setkern.mean_eer(-scores if lower_is_better else scores, targets)
 
 
 def eer_threshold(
-    y_true: ArrayLike, y_score: ArrayLike, *, classes: ArrayLike | None = None
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    *,
+    classes: ArrayLike | None = None,
+    lower_is_better: bool = False,
 ) -> float:
     """Return the score at which two classes' error rates are equal. See `eer`."""
-    return _two_sided(y_true, y_score, classes)[1]
+    return _two_sided(y_true, y_score, classes, lower_is_better)[1]
 
 
 def eer_scorer(estimator: Any, X: Any, y: ArrayLike) -> float:
@@ -49,7 +64,7 @@ def eer_scorer(estimator: Any, X: Any, y: ArrayLike) -> float:
 
 
 def _two_sided(
-    y_true: ArrayLike, y_score: ArrayLike, classes: ArrayLike | None
+    y_true: ArrayLike, y_score: ArrayLike, classes: ArrayLike | None, lower_is_better: bool
 ) -> tuple[float, float]:
     targets = Targets.of(y_true, classes)
     if targets.multi_label or len(targets.classes) != 2:
@@ -57,5 +72,7 @@ def _two_sided(
             f"one score an item tells two classes apart, but there are {len(targets.classes)}"
             + " that may overlap" * targets.multi_label
         )
-    is_second = np.array([own == [1] for own in targets.per_item], dtype=np.bool_)
-    return _setkern.eer(reals("y_score", y_score, np.float64, len(is_second)), is_second)
+    sign = -1 if lower_is_better else 1
+    scores = sign * reals("y_score", y_score, np.float64, len(targets.per_item))
+    rate, threshold = _setkern.eer(scores, targets, classes is None)
+    return rate, sign * threshold

@@ -146,8 +146,8 @@ class Graph(FromArrays):
     ----------
     adjacency
         A SciPy sparse matrix or a NumPy array of shape (n, n), or a list with one for each kind of
-        edge. Entries are weights and need not be symmetric. Graphs that are compared need equally
-        many matrices.
+        edge. Entries are weights and need not be symmetric; the largest must be from 1e-14 to 1e15.
+        Graphs that are compared need equally many matrices.
     descriptors
         Shape (n, d), such as one-hot node labels.
     """

@@ -12,7 +12,7 @@ from ._config import watch
 from ._matrices import OnMatrix
 from ._options import documented, options_of
 from ._setkern import Machine
-from ._targets import OneVersusAll, Targets
+from ._targets import OneVersusAll, Targets, plain
 
 
 @documented
@@ -36,7 +36,7 @@ class Svm(OneVersusAll, OnMatrix):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> "Svm":
         """Train on a label for each row, or on a 0/1 matrix of several labels."""
-        values, y = self._training(X, y, multi_output=True)
+        values, y = self._training(X, plain(y), multi_output=True)
         targets = Targets.of(y)
         self._machine = Machine.train(options_of(self), values, targets, watch())
         self.classes_, self._multi_label = targets.classes, targets.multi_label

@@ -1,7 +1,9 @@
 """Labels in scikit-learn's forms, and the decisions that scores make."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -12,6 +14,7 @@ from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import column_or_1d
 
 from ._arguments import Doubles
+from ._setkern import as_labels
 
 
 @dataclass(frozen=True)
@@ -25,11 +28,12 @@ class Targets:
     @property
     def names(self) -> list[str]:
         """The classes as the Rust side names them."""
-        return [str(name) for name in self.classes]
+        return names_of(self.classes)
 
     @classmethod
     def of(cls, y: Any, classes: ArrayLike | None = None) -> "Targets":
         """Read a label for each item, or a 0/1 matrix whose columns `classes` names."""
+        y = plain(y)
         kind = type_of_target(y, input_name="y")
         if kind == "multilabel-indicator":
             matrix = y.toarray() if sparse.issparse(y) else np.asarray(y)
@@ -47,6 +51,35 @@ class Targets:
             return cls(named, [[index[label]] for label in labels.tolist()], False)
         except KeyError as error:
             raise ValueError(f"the label {error} is not among the classes") from None
+
+
+def names_of(classes: NDArray[Any]) -> list[str]:
+    """Name classes as a file of labels would, in which the number ``1.0`` is the class ``1``."""
+    names = [str(name) for name in classes]
+    return as_labels(names) if classes.dtype.kind == "f" else names
+
+
+def plain(y: Any) -> Any:
+    """Return labels as an array of a plain type, from a pandas column of any type too."""
+    if sparse.issparse(y) or not hasattr(y, "__array__"):
+        return y
+    # NumPy would make floats or objects of nullable integers and booleans.
+    labels = np.asarray(y, dtype=object if hasattr(y, "isna") else None)
+    if labels.dtype != object:
+        return labels
+    if hasattr(y, "isna"):
+        missing = np.asarray(y.isna())
+    else:
+        missing = np.vectorize(_is_missing, otypes=[bool])(labels)
+    if missing.any():
+        raise ValueError(f"the label of item {np.argwhere(missing)[0][0]} is missing (None or NaN)")
+    if labels.size and all(isinstance(label, Real | np.bool_) for label in labels.flat):
+        return np.array(labels.tolist())
+    return labels
+
+
+def _is_missing(label: object) -> bool:
+    return label is None or (isinstance(label, float) and math.isnan(label))
 
 
 def indicators(per_item: Iterable[list[int]], classes: int) -> NDArray[np.int64]:
