@@ -19,8 +19,10 @@ pub(crate) fn plain_number(cell: &str) -> Cow<'_, str> {
 fn ungrouped(cell: &str) -> Option<(String, char)> {
     let start = cell.find(|c: char| !matches!(c, '+' | '-' | '−'))?;
     let (sign, figure) = cell.split_at(start);
-    let separator =
-        figure.chars().find(|c| !c.is_ascii_digit()).filter(|&c| ",. '’".contains(c))?;
+    let separator = figure
+        .chars()
+        .find(|c| !c.is_ascii_digit())
+        .filter(|&c| ",. '’\u{a0}\u{202f}".contains(c))?;
     let end = figure.find(|c: char| c != separator && !c.is_ascii_digit()).unwrap_or(figure.len());
     let (whole, fraction) = figure.split_at(end);
     let groups = Vec::from_iter(whole.split(separator));

@@ -9,7 +9,7 @@ use setkern_geometry::{Constellation, Keypoint};
 use super::{SIFT_LENGTH, find_degrees, with_directions_reversed};
 use crate::error::quoted;
 use crate::numbers::{Numbers, is_number};
-use crate::table::words;
+use crate::table::{is_spreadsheet_error, words};
 use crate::{Error, limits, read_text};
 
 /// The layout of a keypoint text file. It is never guessed: `lowe` and `colmap` look alike.
@@ -93,10 +93,9 @@ pub fn read_keypoint_text(
 ) -> Result<Constellation, Error> {
     let path = path.as_ref();
     let text = read_text(path)?;
-    let is_title = |line: &str| !words(line).any(is_number);
-    let lines = (1..).zip(text.lines());
-    let lines = lines.filter(|(_, line)| words(line).next().is_some_and(|w| !w.starts_with('#')));
-    let mut lines = lines.clone().skip(lines.clone().position(|(_, l)| !is_title(l)).unwrap_or(0));
+    let lines = (1..).zip(text.lines()).filter(|(_, line)| !is_blank_or_comment(line));
+    let titles = lines.clone().position(|(_, line)| !is_title(line)).unwrap_or(0);
+    let mut lines = lines.skip(titles);
     let (promised, dim) = match format {
         KeypointFormat::Vlfeat => match lines.clone().next() {
             Some((_, line)) => (None, words(line).count().saturating_sub(4)),
@@ -165,6 +164,15 @@ pub fn read_keypoint_text(
     let set = Constellation::new(keypoints, descriptors, dim);
     let set = set.map_err(|cause| Error::in_file(path, cause))?;
     Ok(if format == KeypointFormat::Vlfeat { with_directions_reversed(set) } else { set })
+}
+
+fn is_blank_or_comment(line: &str) -> bool {
+    words(line).next().is_none_or(|word| word.starts_with('#') && !is_spreadsheet_error(word))
+}
+
+/// A record with a faulty value must not pass for one.
+fn is_title(line: &str) -> bool {
+    words(line).all(|word| word.starts_with(char::is_alphabetic) && !is_number(word))
 }
 
 /// The number of points and the length of a descriptor.

@@ -25,7 +25,24 @@ pub(super) const LABEL_HEADINGS: [&str; 13] = [
     "target",
     "y",
 ];
-pub(super) const INDEX_HEADINGS: [&str; 7] = ["", "unnamed0", "index", "id", "row", "no", "nr"];
+/// Beside one of these, a `label` is likely to be a prediction.
+pub(crate) const TRUTH_HEADINGS: [&str; 14] = [
+    "ytrue",
+    "ytest",
+    "true",
+    "truelabel",
+    "truelabels",
+    "trueclass",
+    "truth",
+    "groundtruth",
+    "gt",
+    "gtlabel",
+    "gold",
+    "actual",
+    "actuallabel",
+    "actualclass",
+];
+pub(crate) const INDEX_HEADINGS: [&str; 7] = ["", "unnamed0", "index", "id", "row", "no", "nr"];
 
 pub(super) struct RowLabels {
     /// The class names on each row.
@@ -111,7 +128,15 @@ fn read_one_column(
             }
         });
     }
-    Ok(split_cells(path, &cells, &title))
+    let mut labels = split_cells(path, &cells, &title);
+    if let Some(header) = header
+        && let Some(truth) = header.column(&TRUTH_HEADINGS).filter(|&truth| truth != column)
+    {
+        let [used, other] = [column, truth].map(|column| quoted(header.cell(column)));
+        let doubt = format!("the labels are taken from {used}; for {other}, give --target {other}");
+        labels.warnings.push(format!("{}: {doubt}", path.display()));
+    }
+    Ok(labels)
 }
 
 /// Turns each row's cell into class names. `title` is the column's heading.

@@ -7,9 +7,11 @@ use super::Labels;
 use super::array::read_label_array;
 use super::columns::{LABEL_HEADINGS, read_columns, split_cells};
 use super::keyed::FILE_HEADINGS;
+use super::lists::indicated;
 use crate::error::quoted;
+use crate::names::has_picture_extension;
 use crate::numbers::{flag, is_number};
-use crate::table::{Delimited, Row, heading};
+use crate::table::{Delimited, Row, heading, words};
 use crate::text::{read_bytes, read_magic};
 use crate::{Error, idx, npy};
 
@@ -60,6 +62,10 @@ pub(crate) fn label_lines(text: &Delimited, items: usize) -> Result<Labels, Erro
         }
         None => {
             let (title, lines) = value_lines(text, &LABEL_HEADINGS, items, "label")?;
+            let split = |row: &Row| words(row.cell(0)).map(str::to_owned).collect();
+            if let Some(tags) = indicated(&Vec::from_iter(lines.iter().map(split))) {
+                return Ok(Labels::with_classes(&tags, &[]));
+            }
             let cells: Vec<_> = lines.iter().map(|row| row.cell(0).to_owned()).collect();
             (lines, split_cells(path, &cells, &title))
         }
@@ -101,7 +107,9 @@ pub(super) fn value_lines(
     // The lines of a table without a header would each become a class of their own.
     let is_table = |row: &Row| {
         let line = row.cell(0);
-        line.contains([',', ';', '\t']) && !is_number(line) && !line.starts_with('[')
+        let is_named = line.split_once(' ').is_some_and(|(name, _)| has_picture_extension(name));
+        let is_list = line.starts_with('[') || words(line).all(|word| flag(word).is_some());
+        is_named || line.contains([',', ';', '\t']) && !is_number(line) && !is_list
     };
     if items > 1 && lines.iter().all(is_table) && are_distinct(&lines) {
         let cause = format!(

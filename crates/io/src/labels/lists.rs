@@ -59,7 +59,7 @@ fn quoted_words(text: &str) -> Option<Vec<String>> {
 }
 
 /// The positions of the ones, if the lists are rows of a 0/1 matrix.
-fn indicated(lists: &[Vec<String>]) -> Option<Vec<Vec<String>>> {
+pub(super) fn indicated(lists: &[Vec<String>]) -> Option<Vec<Vec<String>>> {
     let width = lists.first().map(Vec::len).filter(|&width| width > 1)?;
     let positions = |list: &Vec<String>| {
         let flags: Vec<_> = list.iter().map(|member| flag(member)).collect::<Option<_>>()?;

@@ -17,6 +17,7 @@ use std::path::Path;
 pub(crate) use array::labels_from_array;
 pub(crate) use assignment::{Assignment, SKIP_ADVICE};
 pub use columns::class_name;
+pub(crate) use columns::{INDEX_HEADINGS, TRUTH_HEADINGS};
 pub use groups::read_groups;
 pub(crate) use keyed::Keyed;
 pub use lines::read_label_lines;

@@ -2,25 +2,13 @@
 
 use super::ScoreOptions;
 use crate::error::{listed, quoted};
+use crate::labels::{INDEX_HEADINGS, TRUTH_HEADINGS};
 use crate::numbers::{flag, is_figure, is_number};
 use crate::table::{Row, heading};
 
 /// Headings that settle a column, and after them headings that may mean it, the likeliest first.
-/// Beside `y_true`, a `label` is a prediction.
 const LABELS: [&[&str]; 2] = [
-    &[
-        "ytrue",
-        "truelabel",
-        "truelabels",
-        "trueclass",
-        "truth",
-        "groundtruth",
-        "gt",
-        "gold",
-        "actual",
-        "actuallabel",
-        "actualclass",
-    ],
+    &TRUTH_HEADINGS,
     &[
         "label",
         "labels",
@@ -99,7 +87,10 @@ impl Layout {
         if label.0 == score.0 {
             return Err(format!("{} cannot be both label and score", table.title(label.0)));
         }
-        let doubt = (label.1 || score.1).then(|| {
+        let is_in_doubt = options.label_column.is_none()
+            && options.positive.is_none()
+            && table.has_rival(label.0, score.0);
+        let doubt = (label.1 || score.1 || is_in_doubt).then(|| {
             let [label, score] = [label.0, score.0].map(|column| table.title(column));
             format!("the true labels are taken from {label} and the scores from {score}; {ADVICE}")
         });
@@ -210,6 +201,21 @@ impl Table {
         let best = suitable.iter().chain(&ranks).find(|columns| !columns.is_empty())?;
         let is_overruled = !ranks[0].is_empty() && !ranks[0].contains(&best[0]);
         Some((best[0], best.len() > 1 || is_overruled))
+    }
+
+    /// Whether another column of labels could be the true ones: neither its heading nor that of the
+    /// chosen column says which is the prediction.
+    fn has_rival(&self, label: usize, score: usize) -> bool {
+        let Some(header) = &self.header else { return false };
+        let title = |column| heading(header.cell(column));
+        let is_rival = |column: usize| {
+            ![label, score].contains(&column)
+                && !["pred", "decision"].iter().any(|word| title(column).contains(word))
+                && !INDEX_HEADINGS.contains(&title(column).as_str())
+                && self.count(column, |cell| super::polarity(cell).is_some()) == self.sample().len()
+                && self.sample().iter().any(|row| row.cell(column) != row.cell(label))
+        };
+        !TRUTH_HEADINGS.contains(&title(label).as_str()) && (0..self.width).any(is_rival)
     }
 
     /// The column with the most labels. A word is a surer label than a number, which may be a

@@ -53,6 +53,8 @@ fn faulty_text_is_explained() {
         (Oxford, "1.0\n1\n10 20 1 0 1\n", "no descriptors"),
         (Oxford, "1 2\n", "promises 2 points"),
         (Vlfeat, "1 2 1 0 7 8\n1 2 1 0 7\n", "line 2: has 5 values"),
+        (Vlfeat, "#DIV/0!,2,1,0,7\n1,2,1,0,7\n", "line 1: \"#DIV/0!\" is not"),
+        (Vlfeat, "about 1,2,1,0,7\n1,2,1,0,7\n", "no descriptors"),
         (Vlfeat, "1 2 1 0 nan\n", "line 1: \"nan\" is NaN"),
         (Vlfeat, "1 2 1 0 1e39\n", "infinite"),
         (Vlfeat, "1 2 1 270 7\n", "degrees"),

@@ -173,6 +173,9 @@ fn likely_slips_give_warnings() {
     let data = open_with("file,label\n1.jpg,Elm\n2.jpg,elm.\né 3.jpg,#N/A", OpenOptions::default());
     let warnings = data.unwrap().warnings;
     assert!(warnings[0].contains("#N/A") && warnings[1].contains("\"Elm\" and \"elm.\""));
+    let both = "file,label,y_true\n1.jpg,a,a\n2.jpg,a,b\né 3.jpg,b,b";
+    let warnings = open_with(both, OpenOptions::default()).unwrap().warnings;
+    assert!(warnings[0].contains("give --target \"y_true\""));
     assert_eq!(Labels::from_names(["1", "2", "about 2"]).doubts().len(), 1);
     assert!(Labels::from_names(["+1", "-1"]).doubts().is_empty());
 }
@@ -203,6 +206,10 @@ fn labels_come_one_a_line() {
     assert_refused(read(&npy("|S1", false, "3,", *b"a\xe9\xe8")), &["string 1", "UTF-8"]);
     assert_eq!(read(&floats("3,", &[7.0, 42.0, 1.0])).unwrap(), numbered);
     assert_eq!(read(b"a;b\na\nb").unwrap().per_item(), [vec![0, 1], vec![0], vec![1]]);
+    for matrix in ["0,1,1\n1,0,0\n0,1,0", "0;1;1\n1;0;0\n0;1;0", "0.0 1.0 1.0\n1 0 0\n0 1 0"] {
+        assert_eq!(read(matrix.as_bytes()).unwrap().per_item(), [vec![1, 2], vec![0], vec![1]]);
+    }
+    assert_refused(read(b"1.jpg a\n2.jpg b\n3.jpg a"), &["line 1", "several cells"]);
     assert_refused(read(b"a\nb\na\nb"), &["4 labels for 3 items"]);
     assert_refused(read(b"label\na\nb"), &["2 labels for 3 items"]);
     assert_refused(read(b"1.jpg,a\n2.jpg,b\n3.jpg,a"), &["line 1", "several cells"]);

@@ -105,3 +105,18 @@ fn a_folder_with_pictures_stays_one_of_pictures() {
     let data = folder.open().unwrap();
     assert!(data.items.are_pictures() && data.warnings[0].contains("a.xyz"));
 }
+
+#[test]
+fn other_programs_cells_and_columns_are_not_misread() {
+    let open = |text: &str| crate::samples::open(Folder::new().put("m.xyz", text));
+    for comment in ["Cell: 10 10 10", "#CELL 9.5 9.5 9.5 90 90 90", "energy=1 box=5 5 5"] {
+        assert_refused(open(&format!("1\n{comment}\nH 0 0 0")), &["line 2", "periodic"]);
+    }
+    assert_refused(open("1\n\nH 0 0 0 crystal_vector 1 5 0 0"), &["periodic"]);
+    for atoms in ["O 8.0 0 0 0\nH 1.0 0 0 1\nH 1.0 0 1 0", "1 8 0 0 0\n2 1 0 0 1\n3 1 0 1 0"] {
+        assert_refused(open(&format!("3\n\n{atoms}")), &["line 3", "before x, y, z"]);
+    }
+    for text in ["2\ncell 0 0 0\nH 1 0 0\nH 1 0 1", "2\nbox 7\nH 1 0 0 0.5\nH 2 0 1 0.5"] {
+        assert_eq!(open(text).unwrap().items.molecule(0).unwrap().positions()[0].x, 1.0);
+    }
+}

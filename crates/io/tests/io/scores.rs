@@ -20,6 +20,7 @@ fn all_usual_forms_agree() {
         "# label score\n1.000e+00 5.000e-01\n0.000e+00 -2.000e+00",
         "1\t0.5\nlabel\tscore\n0\t-2",
         "0.5 target\n-2 nontarget",
+        "label,predicted,score\n1,0,0.5\n0,1,-2",
         "0.5,1\n-2,0",
         "spk1 utt1 0.5 target\nspk1 utt2 -2 nontarget",
         "1 a.wav b.wav 0.5\n0 a.wav c.wav -2",
@@ -64,6 +65,7 @@ fn columns_that_the_headings_do_not_settle_are_named() {
     let cases = [
         ("label,target,score\n1,0,0.5\n0,1,-2", "\"label\" and the scores from \"score\""),
         ("label,prob,llr\n1,0.5,3\n0,-2,4", "\"label\" and the scores from \"prob\""),
+        ("label,ref,score\n1,0,0.5\n0,1,-2", "\"label\" and the scores from \"score\""),
         ("pred,score\n1,0.5\n0,-2", "\"pred\" and the scores from \"score\""),
         ("Wert;Klasse\n0,5;1\n-2;0", "\"Klasse\" and the scores from \"Wert\""),
     ];

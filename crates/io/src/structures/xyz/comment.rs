@@ -9,6 +9,8 @@ const QM9_KEYS: [&str; 15] =
 
 pub(super) struct Comment {
     values: Vec<(String, String)>,
+    /// Whether a word such as `cell` is followed by its vectors, without quotes around them.
+    has_loose_cell: bool,
     /// Lines after the atoms that belong to the molecule.
     pub(super) trailing_lines: usize,
 }
@@ -28,16 +30,16 @@ impl Comment {
         {
             let pairs = QM9_KEYS.iter().zip(rest.split_whitespace().skip(1));
             let values = pairs.map(|(&key, value)| (key.into(), value.into())).collect();
-            return Self { values, trailing_lines: 3 };
+            return Self { values, has_loose_cell: false, trailing_lines: 3 };
         }
         let mut values = pairs(line, if line.contains('=') { '=' } else { ':' });
         if !line.is_empty() && !line.contains('=') {
             values.push(("comment".into(), line.trim_end_matches([',', ';']).into()));
         }
-        Self { values, trailing_lines: 0 }
+        Self { values, has_loose_cell: has_loose_cell(line), trailing_lines: 0 }
     }
 
-    fn get(&self, key: &str) -> Option<&str> {
+    pub(super) fn get(&self, key: &str) -> Option<&str> {
         let found = self.values.iter().find(|(name, _)| name.eq_ignore_ascii_case(key));
         found.map(|(_, value)| value.as_str())
     }
@@ -47,18 +49,19 @@ impl Comment {
         if let Some(flags) = self.get("pbc") {
             return flags.contains(['T', 't', '1', 'Y', 'y']);
         }
-        self.values.iter().any(|(key, value)| {
-            let words = || value.split(|c: char| c.is_whitespace() || "[],".contains(c));
-            let numbers = || words().filter_map(|word| word.parse::<f64>().ok());
-            let is_vectors = numbers().count() >= 3;
-            let is_zero = is_vectors && numbers().all(|number| number == 0.0);
-            match key.to_lowercase().as_str() {
-                "lattice" => !is_zero,
-                "cell" | "box" => is_vectors && !is_zero,
-                // i-PI writes `CELL(abcABC):` or `CELL{H}:`.
-                key => key.starts_with("cell(") || key.starts_with("cell{"),
-            }
-        })
+        self.has_loose_cell
+            || self.values.iter().any(|(key, value)| {
+                let words = || value.split(|c: char| c.is_whitespace() || "[],".contains(c));
+                let numbers = || words().filter_map(|word| word.parse::<f64>().ok());
+                let is_vectors = numbers().count() >= 3;
+                let is_zero = is_vectors && numbers().all(|number| number == 0.0);
+                match key.to_lowercase().as_str() {
+                    "lattice" => !is_zero,
+                    "cell" | "box" => is_vectors && !is_zero,
+                    // i-PI writes `CELL(abcABC):` or `CELL{H}:`.
+                    key => key.starts_with("cell(") || key.starts_with("cell{"),
+                }
+            })
     }
 
     /// From `Properties=name:type:width:…`; without it, the element and then the position.
@@ -103,6 +106,16 @@ impl Comment {
         }
         self.values
     }
+}
+
+fn has_loose_cell(line: &str) -> bool {
+    let words = line.split(|c: char| c.is_whitespace() || "#=:,;".contains(c));
+    let words = Vec::from_iter(words.filter(|word| !word.is_empty()));
+    words.windows(4).any(|run| {
+        ["cell", "box", "lattice"].iter().any(|word| run[0].eq_ignore_ascii_case(word))
+            && run[1..].iter().all(|word| is_number(word))
+            && run[1..].iter().any(|word| word.parse() != Ok(0.0))
+    })
 }
 
 /// Fortran's `1.5D-3` and Mathematica's `1.5*^-3` as `1.5e-3`, if `word` is one of them.

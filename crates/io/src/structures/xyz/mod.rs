@@ -20,6 +20,9 @@ use comment::{Columns, Comment, with_plain_exponent};
 const PERIODIC: &str = "has a periodic cell, which is not supported; if the atoms are an isolated \
                         molecule, say so with pbc=\"F F F\"";
 
+const SHIFTED: &str = "the atoms seem to have an index or a nuclear charge before x, y, z; remove \
+                       that column, or describe the columns with Properties=";
+
 pub(crate) fn read_xyz(files: &[&Entry]) -> Collection<Molecule> {
     Collection::read(files, |file| read_file(&file.path))
 }
@@ -38,6 +41,8 @@ fn read_file(path: &Path) -> Result<Vec<Record<Molecule>>, Error> {
         let columns = comment.columns().map_err(|cause| Error::at_line(path, first + 1, cause))?;
         let needed = (columns.element + 1).max(columns.position + 3);
         let mut atoms = Vec::new();
+        let mut is_periodic = comment.is_periodic();
+        let mut may_be_shifted = comment.get("properties").is_none();
         for atom in 0..count {
             let (number, line) = lines.next().unwrap_or((first + 2 + atom, ""));
             let cells: Vec<_> = words(line).take(needed).collect();
@@ -48,11 +53,17 @@ fn read_file(path: &Path) -> Result<Vec<Record<Molecule>>, Error> {
                 );
                 return Err(Error::at_line(path, number, cause));
             }
+            // Jmol's way to give a cell.
+            is_periodic |= line.contains("crystal_vector");
+            may_be_shifted &= words(line).nth(needed).is_some_and(is_number);
             atoms.push(read_atom(path, number, &cells, &columns, &mut numbers));
         }
         lines.by_ref().take(comment.trailing_lines).for_each(drop);
         let content = match atoms.into_iter().collect::<Result<(Vec<_>, Vec<_>), _>>() {
-            _ if comment.is_periodic() => Err(Error::at_line(path, first + 1, PERIODIC)),
+            _ if is_periodic => Err(Error::at_line(path, first + 1, PERIODIC)),
+            Ok((positions, elements)) if may_be_shifted && is_shifted(&positions, &elements) => {
+                Err(Error::at_line(path, first + 2, SHIFTED))
+            }
             Ok((positions, elements)) => Molecule::new(positions, elements)
                 .map_err(|cause| Error::at_line(path, first, cause)),
             Err(error) => Err(error),
@@ -64,6 +75,14 @@ fn read_file(path: &Path) -> Result<Vec<Record<Molecule>>, Error> {
         return Err(Error::in_file(path, "holds no molecules"));
     }
     Ok(records)
+}
+
+/// Whether the elements count 1, 2, 3, as an index does, or each x is the atomic number, as in
+/// GAMESS's lines.
+fn is_shifted(positions: &[Point3<f64>], elements: &[Element]) -> bool {
+    let numbers = || elements.iter().map(|element| f64::from(element.number()));
+    elements.len() > 2 && numbers().zip(1..).all(|(number, index)| number == f64::from(index))
+        || elements.len() > 1 && numbers().zip(positions).all(|(number, at)| number == at.x)
 }
 
 fn atom_count(path: &Path, number: usize, line: &str) -> Result<usize, Error> {
