@@ -23,6 +23,8 @@ pub struct DistributedFit {
     options: Options,
     parts: Vec<Progress>,
     descriptor: Option<String>,
+    #[serde(default)]
+    lowe_order: bool,
     /// Of each part that has passes.
     #[serde(default)]
     encodings: Vec<Option<Arc<Encoding>>>,
@@ -47,7 +49,14 @@ impl DistributedFit {
             return Self::start(&options, corpus, run);
         }
         let whole = Some(Fit::new(&options, corpus, run)?);
-        Ok(Self { options, parts: Vec::new(), descriptor: None, encodings: Vec::new(), whole })
+        Ok(Self {
+            options,
+            parts: Vec::new(),
+            descriptor: None,
+            lowe_order: false,
+            encodings: Vec::new(),
+            whole,
+        })
     }
 
     /// For resolved options. The fit that it leads to has no centres yet.
@@ -72,7 +81,8 @@ impl DistributedFit {
         };
         let (parts, encodings) = options.components().iter().map(start).collect::<Result<_>>()?;
         let descriptor = corpus.items().features().map(str::to_owned);
-        Ok(Self { options: options.clone(), parts, descriptor, encodings, whole: None })
+        let lowe_order = corpus.vouches_for_order(options);
+        Ok(Self { options: options.clone(), parts, descriptor, lowe_order, encodings, whole: None })
     }
 
     fn encoding(&self, part: usize) -> Option<Arc<Encoding>> {
@@ -152,6 +162,7 @@ impl DistributedFit {
             extractor_version: EXTRACTOR_VERSION,
             kernels: kernels.collect::<Option<_>>()?,
             descriptor: self.descriptor.clone(),
+            lowe_order: self.lowe_order,
             centres: Vec::new(),
         };
         stored.uncentred().ok()

@@ -20,6 +20,8 @@ pub struct Fit {
     pub(crate) parts: Vec<FittedPart>,
     /// The descriptor that the fitted keypoint file named.
     pub(crate) descriptor: Option<String>,
+    /// Whether keypoints that named none had VLFeat's directions converted, if they were its.
+    pub(crate) lowe_order: bool,
 }
 
 impl Fit {
@@ -42,6 +44,7 @@ impl Fit {
                 extractor_version: EXTRACTOR_VERSION,
                 parts: parts.collect::<Result<_>>()?,
                 descriptor: corpus.items().features().map(str::to_owned),
+                lowe_order: corpus.vouches_for_order(&options),
             })
         };
         let compute = || uncentred()?.centred_on(corpus, run);
@@ -119,6 +122,7 @@ impl Fit {
 
     /// The items as one part compares them.
     pub(crate) fn sets(&self, part: usize, corpus: &Corpus, run: Run<'_>) -> Result<Vec<Set>> {
+        let corpus = self.read(corpus, run);
         self.check_descriptor(self.part(part), corpus, run)?;
         if part == 0 && self.parts.len() > 1 {
             self.options

@@ -65,6 +65,7 @@ impl Model {
         options: &Bound<'_, PyDict>,
         batch: &Batch,
         targets: Targets,
+        class_type: Option<String>,
         watch: Watch,
     ) -> PyResult<Self> {
         let (py, options, held) = (options.py(), options::from_dict(options)?, batch.0.clone());
@@ -76,7 +77,8 @@ impl Model {
             }
             let corpus = corpus.select(&Vec::from_iter(0..corpus.len()))?;
             let examples = Examples::new(corpus, targets.labels_as_read()?)?;
-            Ok(Self(Arc::new(classifier::Model::train(&options, &examples, run)?)))
+            let model = classifier::Model::train(&options, &examples, run)?;
+            Ok(Self(Arc::new(model.with_class_type(class_type))))
         })
     }
 
@@ -119,6 +121,10 @@ impl Model {
 
     fn classes(&self) -> Vec<String> {
         self.0.classes().to_vec()
+    }
+
+    fn class_type(&self) -> Option<&str> {
+        self.0.class_type()
     }
 
     fn is_multi_label(&self) -> bool {

@@ -32,6 +32,8 @@ pub(super) struct Head {
     /// The signs of the items that calibration held out, side by side.
     #[serde(default)]
     pub(super) held_out: Vec<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    class_type: Option<String>,
 }
 
 /// Everything that prediction needs: the resolved options, the extractor's version, the fitted
@@ -110,6 +112,7 @@ impl Model {
             calibration,
             members,
             held_out,
+            class_type: None,
         };
         Ok(Self { fit, head, support, album: None, weights })
     }
@@ -206,6 +209,20 @@ impl Model {
     /// The class names, in the order of the scores.
     pub fn classes(&self) -> &[String] {
         &self.head.classes
+    }
+
+    /// The same model, whose class names stand for values of this NumPy type.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_class_type(mut self, name: Option<String>) -> Self {
+        self.head.class_type = name;
+        self
+    }
+
+    /// What [`with_class_type`](Self::with_class_type) was given.
+    #[doc(hidden)]
+    pub fn class_type(&self) -> Option<&str> {
+        self.head.class_type.as_deref()
     }
 
     /// Whether an item may have any number of classes.

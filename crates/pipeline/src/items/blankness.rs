@@ -4,7 +4,7 @@
 //! Each item is judged as it is described, which saves decoding it again.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use setkern_features::Features;
 use setkern_io::{Picture, listed};
@@ -43,9 +43,9 @@ impl Blank {
 
 type Found = HashMap<usize, Vec<(Description, Blank)>>;
 
-/// The blank items among those described so far.
-#[derive(Debug, Default)]
-pub(super) struct Blanks(Mutex<Found>);
+/// The blank items among those described so far. Clones share them.
+#[derive(Debug, Default, Clone)]
+pub(super) struct Blanks(Arc<Mutex<Found>>);
 
 impl Blanks {
     fn found(&self) -> MutexGuard<'_, Found> {
@@ -60,7 +60,7 @@ impl Blanks {
         let found = self.found();
         let kept =
             indices.iter().enumerate().filter_map(|(at, i)| Some((at, found.get(i)?.clone())));
-        Self(Mutex::new(kept.collect()))
+        Self(Arc::new(Mutex::new(kept.collect())))
     }
 }
 

@@ -28,6 +28,8 @@ pub struct Corpus {
     pub(super) extracted: Mutex<Vec<Extracted>>,
     pub(super) networks: Networks,
     pub(super) blanks: Blanks,
+    /// The same items, for a fit that takes VLFeat's descriptors as it wrote them.
+    pub(super) unconverted: OnceLock<Box<Self>>,
     digest: OnceLock<Digest>,
 }
 
@@ -40,6 +42,7 @@ impl Corpus {
             extracted: Mutex::default(),
             networks: Networks::default(),
             blanks: Blanks::default(),
+            unconverted: OnceLock::new(),
             digest: OnceLock::new(),
         }
     }
@@ -67,7 +70,7 @@ impl Corpus {
         let sets = values.chunks(dim).zip(self.items.names()).map(set).collect::<Result<_>>()?;
         self.cache().retain(|known| known.description != Description::Vectors);
         self.cache().push(Extracted { description: Description::Vectors, sets, seconds: 0.0 });
-        Ok(Self { digest: OnceLock::new(), ..self })
+        Ok(Self { digest: OnceLock::new(), unconverted: OnceLock::new(), ..self })
     }
 
     /// What [`with_vectors`](Self::with_vectors) was given, if anything.

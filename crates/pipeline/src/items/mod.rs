@@ -3,6 +3,7 @@
 mod blankness;
 mod corpus;
 mod description;
+mod directions;
 mod encoding;
 mod extraction;
 mod kind;

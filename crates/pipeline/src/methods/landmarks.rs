@@ -95,6 +95,7 @@ impl Fit {
         vectors.resize(corpus.len() * dim, 0.0);
         let parts = Vec::from_iter(self.parts.iter().zip(self.options().components()));
         parts.iter().try_for_each(|(_, part)| self.check_descriptor(part, corpus, run))?;
+        let corpus = self.read(corpus, run);
         let blocks = self.blocks();
         let centroids = parts.iter().map(|&(fitted, part)| centroid(fitted, part));
         let centroids = centroids.collect::<Result<Vec<_>>>()?;

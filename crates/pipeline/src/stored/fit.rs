@@ -26,6 +26,8 @@ pub(crate) struct StoredFit {
     pub(crate) kernels: Vec<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) descriptor: Option<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) lowe_order: bool,
     /// The bytes of an archive with the centres. [`Fit::store`] writes them as tensors instead.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) centres: Vec<u8>,
@@ -40,20 +42,21 @@ impl StoredFit {
             extractor_version: fit.extractor_version,
             kernels: fit.parts.iter().map(FittedPart::stored).collect(),
             descriptor: fit.descriptor.clone(),
+            lowe_order: fit.lowe_order,
             centres: Vec::new(),
         }
     }
 
     pub(crate) fn uncentred(self) -> Result<Fit, Cause> {
         self.check_extractor()?;
-        let Self { options, extractor_version, kernels, descriptor, .. } = self;
+        let Self { options, extractor_version, kernels, descriptor, lowe_order, .. } = self;
         if kernels.len() != options.components().len() {
             return Err("its kernels do not match its options".into());
         }
         let parts = options.components().iter().zip(kernels);
         let parts =
             parts.map(|(part, kernel)| FittedPart::load(part, kernel)).collect::<Result<_, _>>()?;
-        Ok(Fit { options, extractor_version, parts, descriptor })
+        Ok(Fit { options, extractor_version, parts, descriptor, lowe_order })
     }
 
     /// Only features that setkern extracts itself can change with its version.
@@ -198,7 +201,9 @@ impl Fit {
 
     /// A fingerprint of everything that decides the kernel's values.
     pub(crate) fn digest(&self) -> Result<String> {
-        let essential = Self { options: self.options.essential(), ..self.clone() };
+        // Shards that were made with and without that note must merge.
+        let essential =
+            Self { options: self.options.essential(), lowe_order: false, ..self.clone() };
         Ok(essential.archive()?.digest().to_string())
     }
 }

@@ -16,7 +16,7 @@ from ._kernels import Embedding, kernel_from, kernel_options
 from ._options import documented, options_of, parameters_for
 from ._setkern import Model
 from ._stored import Stored, as_names
-from ._targets import OneVersusAll, Targets
+from ._targets import OneVersusAll, Targets, names_of, plain, type_of, typed
 from ._transformers import SetKernel
 
 
@@ -25,9 +25,10 @@ from ._transformers import SetKernel
 class Classifier(OneVersusAll, Stored):
     """A kernel, its SVMs and their calibration, in a file that the ``setkern`` command shares.
 
-    It takes any kind of item, and keeps only the support sets. Its file holds the classes as
-    strings. After fitting or loading, ``options_`` holds the options with the defaults filled in,
-    and with an `Auto` kernel ``weights_`` maps each part's name to the weight that it learned.
+    It takes any kind of item, and keeps only the support sets. Classes that are booleans or numbers
+    come back from its file as such, and those of ``setkern train`` as strings. After fitting or
+    loading, ``options_`` holds the options with the defaults filled in, and with an `Auto` kernel
+    ``weights_`` maps each part's name to the weight that it learned.
 
     Parameters
     ----------
@@ -63,11 +64,11 @@ class Classifier(OneVersusAll, Stored):
         targets = Targets.of(y, classes)
         options = {**kernel_options(self.kernel), **options_of(self)}
         batch, roles = with_roles(X)
-        model = Model.train(options, batch, targets, watch())
+        model = Model.train(options, batch, targets, type_of(targets.classes), watch())
         if self.thumbnails:
             model = model.with_thumbnails(batch, as_names(names), watch())
         self._roles = roles
-        return self._adopt(model, targets.classes if targets.multi_label else np.unique(y))
+        return self._adopt(model, targets.classes if targets.multi_label else np.unique(plain(y)))
 
     def predict(self, X: Iterable[ItemLike], *, reject: float | None = None) -> NDArray[Any]:
         """Return each item's best class, or for multi-label data a 0/1 matrix.
@@ -131,7 +132,7 @@ class Classifier(OneVersusAll, Stored):
         model = Model.load(path)
         if network is not None:
             model = model.with_network(fspath(network))
-        options, classes = model.options(), np.array(model.classes())
+        options, classes = model.options(), typed(model.classes(), model.class_type())
         made = cls(kernel_from(options), **parameters_for(cls, options))
         return made._adopt(model, classes if model.is_multi_label() else np.sort(classes))
 
@@ -139,7 +140,7 @@ class Classifier(OneVersusAll, Stored):
         # scikit-learn sorts classes, where a model puts s2 before s10.
         column = {name: index for index, name in enumerate(model.classes())}
         self._model: Model = model
-        self._columns = [column[str(name)] for name in classes]
+        self._columns = [column[name] for name in names_of(classes)]
         self.classes_, self._multi_label = classes, model.is_multi_label()
         self.options_ = model.options()
         self.weights_ = dict(model.weights())

@@ -59,6 +59,17 @@ def names_of(classes: NDArray[Any]) -> list[str]:
     return as_labels(names) if classes.dtype.kind == "f" else names
 
 
+def type_of(classes: NDArray[Any]) -> str | None:
+    """Name the type of classes that are booleans or numbers."""
+    return classes.dtype.name if classes.dtype.kind in "biuf" else None
+
+
+def typed(names: list[str], name: str | None) -> NDArray[Any]:
+    """Return the classes that have these `names_of`, and this `type_of`."""
+    texts = np.array(names)
+    return np.asarray(texts == "True") if name == "bool" else texts.astype(name or str)
+
+
 def plain(y: Any) -> Any:
     """Return labels as an array of a plain type, from a pandas column of any type too."""
     if sparse.issparse(y) or not hasattr(y, "__array__"):
