@@ -78,7 +78,7 @@ def refusal(data: Path) -> Table:
                     link(files[count : 2 * count], folder / "known")
                 else:
                     link(files[:count], folder / "unseen")
-            for flags in ("", "--features shape-context", "--auto", f"--auto {NETWORK}"):
+            for flags in ("", "--landmarks 1024", "--auto", f"--auto {NETWORK}"):
                 model = folder / "model"
                 run("setkern", "train", folder / "train", "-o", model, "-q", *flags.split())
                 cells = []

@@ -33,7 +33,7 @@ pub enum Error {
         side: usize,
     },
     /// SIFT was asked to describe a point whose scale is zero or negative.
-    #[error("point {point} has scale {scale}, but SIFT needs a positive one")]
+    #[error("point {point} has scale {scale:?}, but SIFT needs a positive one")]
     Scale {
         /// Index of the point.
         point: usize,

@@ -36,7 +36,7 @@ pub enum Error {
         len: usize,
     },
     /// A parameter is out of its range.
-    #[error("{name} must be {expected}, not {value}")]
+    #[error("{name} must be {expected}, not {}", format!("{value:?}").trim_end_matches(".0"))]
     Parameter {
         /// The parameter.
         name: &'static str,

@@ -33,6 +33,8 @@ pub struct Scan {
     pub digests: Vec<Digest>,
     /// All the other items.
     pub bad: Vec<BadItem>,
+    /// The length of the usable items' descriptors or attributes, if any has points.
+    pub dim: Option<usize>,
     /// Content that pictures may have lost, and the options that keep it, for the user to read.
     pub warnings: Vec<String>,
 }
@@ -137,6 +139,6 @@ impl Items {
             };
             scan.bad.push(BadItem { index, name: name.clone(), error });
         }
-        Ok(Scan { warnings: Losses::warnings(&pictures), ..scan })
+        Ok(Scan { dim: usual.map(|(dim, _)| dim), warnings: Losses::warnings(&pictures), ..scan })
     }
 }

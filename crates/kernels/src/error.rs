@@ -3,7 +3,7 @@
 #[non_exhaustive]
 pub enum Error {
     /// A parameter is out of its range.
-    #[error("{name} must be {expected}, not {value}")]
+    #[error("{name} must be {expected}, not {}", brief(*value))]
     Parameter {
         /// The parameter.
         name: &'static str,
@@ -62,7 +62,7 @@ pub enum Error {
     },
     /// A given matrix is not symmetric, beyond rounding noise.
     #[error(
-        "the matrix is not symmetric: entry ({row}, {column}) is {value} but ({column}, {row}) is {mirror}"
+        "the matrix is not symmetric: entry ({row}, {column}) is {} but ({column}, {row}) is {}", brief(*value), brief(*mirror)
     )]
     Asymmetric {
         /// The row of the worst entry, from 0.
@@ -116,4 +116,9 @@ pub(crate) fn within(name: &'static str, value: f64, low: f64, high: f64) -> Res
         }
     };
     Err(Error::Parameter { name, expected: format!("from {} to {}", show(low), show(high)), value })
+}
+
+/// With an exponent in place of a long run of zeros.
+fn brief(number: f64) -> String {
+    format!("{number:?}").trim_end_matches(".0").to_owned()
 }

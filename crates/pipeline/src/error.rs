@@ -6,7 +6,7 @@ pub enum Error {
     #[error("{0}")]
     Options(String),
     /// One item cannot be used.
-    #[error("{name}: {cause}")]
+    #[error("{}: {cause}", spoken(name))]
     Item {
         /// The item.
         name: String,
@@ -58,7 +58,7 @@ impl Error {
                 Self::item(&names[usize::from(column)][index], cause)
             }
             Overflow { row, column } if row < names[0].len() => {
-                let other = names[1].get(column).map_or("a stored set", String::as_str);
+                let other = names[1].get(column).map_or("a stored set".into(), |name| spoken(name));
                 let cause = format!(
                     "its kernel value with {other} overflows; lower --alpha or raise --beta"
                 );
@@ -71,6 +71,11 @@ impl Error {
     pub(crate) fn within(names: &[String]) -> impl Fn(setkern_kernels::Error) -> Self {
         Self::between([names; 2])
     }
+}
+
+/// A number alone would not be taken for an item's name.
+fn spoken(name: &str) -> String {
+    if name.parse::<u64>().is_ok() { format!("item {name}") } else { name.to_owned() }
 }
 
 pub(crate) fn bytes(count: u64) -> String {

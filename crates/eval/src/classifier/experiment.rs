@@ -61,6 +61,11 @@ impl<'a> Experiment<'a> {
                 items.push(labels.of(item).iter().map(known).collect::<Result<Vec<usize>>>()?);
             }
         }
+        if let Err(crate::Error::OneClass { class }) = test.labels.check_contrast() {
+            return Err(Error::Invalid(format!(
+                "every test item is in the class {class:?}, but an error rate needs two; to classify them, train a model and predict"
+            )));
+        }
         let multi = train.labels.is_multi_label() || test.labels.is_multi_label();
         let labels = if multi {
             Labels::multi(classes, items)

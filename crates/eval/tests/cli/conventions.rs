@@ -3,7 +3,7 @@
 use image::{GrayAlphaImage, ImageFormat};
 use setkern_io::{Dataset, Item};
 
-use crate::samples::{QUICK, digit};
+use crate::samples::{DIGITS, QUICK, digit};
 use crate::sandbox::{Sandbox, assert_close, assert_mentions, numbers, table};
 
 #[test]
@@ -82,6 +82,18 @@ fn messages_name_the_file_and_the_item_briefly() {
     sandbox.put_digits("data", 0..2);
     sandbox.put_class("lone/7", 7, 2..4);
     sandbox.refuses(1, &format!("eval data --test lone {QUICK}"), &["lone", "test", "\"7\""]);
+    sandbox.ok("extract data --features dense-sift -o long.npz");
+    sandbox.put("short/0/a.sift", "1 1 1 0 7 8 9\n");
+    sandbox.put("short/1/b.sift", "1 1 1 0 9 8 7\n");
+    sandbox.ok("extract short --format vlfeat -o short.npz");
+    sandbox.refuses(
+        1,
+        "eval long.npz --test short.npz",
+        &["short.npz has", "3", "long.npz of 128"],
+    );
+    sandbox.ok("train short.npz -o model");
+    sandbox.ok(&format!("extract {DIGITS} --features dense-sift --limit 10 -o digits.npz"));
+    sandbox.refuses(1, "predict model digits.npz", &["item ", " of digits.npz", "128"]);
     sandbox.put("tiny.toml", "beta = 1e-300");
     for flags in ["--beta 1e-300", "--config tiny.toml", "--radius=-1e-300", "--alpha 1e300"] {
         let output = sandbox.command(&format!("gram data {flags} -o k.npy")).output().unwrap();

@@ -22,13 +22,19 @@ fn known_items_are_refused_at_about_the_rate_and_strangers_far_more() {
             Picture::grey(28, 28, pixels.collect()).unwrap().to_png().unwrap(),
         );
     }
-    for kernel in
-        [QUICK.into(), format!("{QUICK} --landmarks 128"), "--auto --max-points 16".into()]
-    {
+    // A model on landmarks keeps only the classes' means to compare with, and so refuses fewer.
+    for (kernel, strangers) in [
+        (QUICK.into(), 0.95),
+        (format!("{QUICK} --landmarks 128"), 0.75),
+        ("--auto --max-points 16".into(), 0.95),
+    ] {
         sandbox.ok(&format!("train data {kernel} -o model"));
         let shares = [("known", 0.0), ("known", 0.05), ("known", 0.4), ("other", 0.05)];
         let shares = shares.map(|(data, rate)| refused_share(&sandbox, data, rate));
-        assert!(shares[0] == 0.0 && shares[1] <= 0.12 && shares[3] >= 0.95, "{kernel}: {shares:?}");
+        assert!(
+            shares[0] == 0.0 && shares[1] <= 0.12 && shares[3] >= strangers,
+            "{kernel}: {shares:?}"
+        );
         assert!((0.25..0.55).contains(&shares[2]), "{kernel}: {shares:?}");
     }
     let scores = |flags: &str| {

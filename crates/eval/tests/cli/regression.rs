@@ -191,7 +191,7 @@ fn targets_that_cannot_be_used_are_explained() {
     for (first, phrases) in [
         ("n/a", ["items without a target", "w0"]),
         ("about 1", ["line 1", "about 1"]),
-        ("1,234.5", ["line 1", "1,234.5"]),
+        ("1,234", ["line 1", "1,234"]),
     ] {
         sandbox.put("y.txt", format!("{first}\n{}", "2.5\n".repeat(59)));
         sandbox.refuses(1, "eval waters.xyz --regress --labels y.txt", &phrases);

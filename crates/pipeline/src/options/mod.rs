@@ -266,7 +266,8 @@ impl Options {
         let text = |value: &Value| match value {
             Value::String(word) => word.clone(),
             Value::Number(number) if number.is_f64() => {
-                number.as_f64().unwrap_or_default().to_string()
+                let real = number.as_f64().unwrap_or_default();
+                Some(real.to_string()).filter(|text| text.len() < 25).unwrap_or(format!("{real:e}"))
             }
             other => other.to_string(),
         };

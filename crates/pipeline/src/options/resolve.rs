@@ -1,6 +1,7 @@
 //! Filling in the defaults, and what resolved options imply.
 
 use setkern_features::Features;
+use setkern_io::brief;
 use setkern_kernels::GramNorm;
 
 use super::centring::CENTRE_ITEMS;
@@ -20,10 +21,11 @@ pub(crate) fn is_learning(name: &str) -> bool {
 fn check_weight(combine: Combine, weight: f64) -> Result<()> {
     Err(Error::Options(match combine {
         Combine::Sum if !(0.0..=1e12).contains(&weight) => {
-            format!("a weight in a sum must be from 0 to 1e12, not {weight}")
+            format!("a weight in a sum must be from 0 to 1e12, not {}", brief(weight))
         }
         Combine::Product if weight.fract() != 0.0 || !(0.0..=64.0).contains(&weight) => format!(
-            "a weight in a product must be a whole number up to 64, not {weight}: other powers of a kernel need not be positive semidefinite"
+            "a weight in a product must be a whole number up to 64, not {}: other powers of a kernel need not be positive semidefinite",
+            brief(weight)
         ),
         _ => return Ok(()),
     }))
@@ -113,7 +115,10 @@ impl Options {
     pub fn resolved_for_matrix(&self) -> Result<Self> {
         let cost = self.cost.or((self.method().defaults)(self).cost).unwrap_or(10.0);
         if !(cost > 0.0 && cost.is_finite()) {
-            return Err(Error::Options(format!("cost must be positive and finite, not {cost}")));
+            return Err(Error::Options(format!(
+                "cost must be positive and finite, not {}",
+                brief(cost)
+            )));
         }
         let (balanced, seed) = (self.balanced.or(Some(false)), self.seed.or(Some(0)));
         let Self { loss, repair, .. } = *self;

@@ -7,6 +7,11 @@ use setkern_eval::classifier;
 
 pub enum Failure {
     Input(String),
+    /// Bad input in an item that has a number for its name.
+    Item {
+        number: String,
+        cause: String,
+    },
     Usage(String),
     /// Bad usage, or a request for help, as the parser words it.
     Parser(clap::Error),
@@ -34,6 +39,7 @@ impl Failure {
     pub fn report(self) -> ExitCode {
         let (message, status) = match self {
             Self::Input(message) => (message, 1),
+            Self::Item { number, cause } => (format!("item {number}: {cause}"), 1),
             Self::Usage(message) => (message, 2),
             Self::Parser(error) => error.exit(),
         };
@@ -52,6 +58,9 @@ impl From<setkern_pipeline::Error> for Failure {
     fn from(error: setkern_pipeline::Error) -> Self {
         match error {
             setkern_pipeline::Error::Options(cause) => Self::Usage(cause),
+            setkern_pipeline::Error::Item { name, cause } if name.parse::<u64>().is_ok() => {
+                Self::Item { number: name, cause }
+            }
             other => Self::input(other),
         }
     }

@@ -82,8 +82,10 @@ fn run() -> Result<()> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(cli.threads.map_or(0, usize::from));
     pool.build_global()
         .map_err(|cause| Failure::input(format!("cannot start the threads: {cause}")))?;
-    let context = Context { config, files, terminal: Terminal::new(cli.quiet), memory: cli.memory };
-    cli.command.run(&context, Cli::command)
+    let terminal = Terminal::new(cli.quiet);
+    let context =
+        Context { config, files, data_sets: Default::default(), terminal, memory: cli.memory };
+    cli.command.run(&context, Cli::command).map_err(|failure| context.data_sets.place(failure))
 }
 
 fn main() -> ExitCode {

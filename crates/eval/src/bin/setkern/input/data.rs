@@ -12,7 +12,6 @@ use setkern_pipeline::{Corpus, Monitor, Options, suggestion};
 use crate::context::Context;
 use crate::failure::{Failure, Result};
 use crate::files::Input;
-use crate::output::terminal::Terminal;
 
 pub const DATA: &str = "A folder of class folders, or one with a labels.csv, that holds images, keypoint text, GraphML or XYZ files; a TUDataset folder; an XYZ or GraphML file of many items; an IDX image file; or a keypoint .npz";
 
@@ -137,7 +136,7 @@ impl DataFlags {
     }
 
     pub fn narrowed(&self, opened: Loaded, seed: Option<u64>, context: &Context) -> Result<Loaded> {
-        opened.limited(self.limit, seed)?.scanned(self.skip_bad, &context.terminal)
+        opened.limited(self.limit, seed)?.scanned(self.skip_bad, context)
     }
 
     pub fn load_other(
@@ -149,7 +148,7 @@ impl DataFlags {
     ) -> Result<Loaded> {
         Loaded::open(path, options, None, context)?
             .serving(combinations, context)?
-            .scanned(self.skip_bad, &context.terminal)
+            .scanned(self.skip_bad, context)
     }
 }
 
@@ -207,7 +206,8 @@ impl Loaded {
         self.select(&chosen)
     }
 
-    fn scanned(self, skip_bad: bool, terminal: &Terminal) -> Result<Self> {
+    fn scanned(self, skip_bad: bool, context: &Context) -> Result<Self> {
+        let terminal = &context.terminal;
         terminal.start("reading", self.data.items.len() as u64);
         let scan = self.data.items.scan(|_| {
             terminal.advance(1);
@@ -219,6 +219,7 @@ impl Loaded {
         if scan.good.is_empty() {
             return Err(Failure::input(format!("{} has no usable items", self.path.display())));
         }
+        context.data_sets.enter(&self.path, &self.data.items, scan.dim)?;
         Ok(Self { digests: scan.digests, ..self.select(&scan.good)? })
     }
 

@@ -96,7 +96,7 @@ fn verify(args: &Args, context: &Context) -> Result<()> {
     let given = Given::load::<Verification>(args, context)?;
     let Given { examples, test, seed, .. } = &given;
     let experiment = match test {
-        Some(test) => Experiment::train_and_test(examples, test)?,
+        Some(test) => Experiment::train_and_test(examples, test).map_err(args.blame())?,
         None => {
             let default = || Experiment::default_folds(examples);
             Experiment::by_class(
@@ -116,7 +116,7 @@ fn classify(args: &Args, context: &Context) -> Result<()> {
     let given = Given::load::<Classification>(args, context)?;
     let Given { examples, test, seed, .. } = &given;
     let experiment = match (test, args.train_per_class) {
-        (Some(test), _) => Experiment::train_and_test(examples, test)?,
+        (Some(test), _) => Experiment::train_and_test(examples, test).map_err(args.blame())?,
         (None, Some(count)) => {
             let repeats = args.repeats.unwrap_or(1) as usize;
             Experiment::hold_out(examples, count as usize, repeats, *seed)?
@@ -170,6 +170,13 @@ fn regress(args: &Args, context: &Context) -> Result<()> {
 impl Args {
     fn folds(&self) -> usize {
         self.folds.unwrap_or(5) as usize
+    }
+
+    /// Names the training and the test data in an error about how they go together.
+    fn blame(&self) -> impl Fn(classifier::Error) -> Failure {
+        let test = self.test.as_ref().map(|path| format!(" with --test {}", path.display()));
+        let both = format!("{}{}", self.data.display(), test.unwrap_or_default());
+        move |cause| Failure::input(format!("{both}: {cause}"))
     }
 
     fn rows<T: Task>(

@@ -23,7 +23,10 @@ impl Results for Values<'_> {
     fn warn(&self, terminal: &Terminal) {
         let targets = self.experiment.targets();
         if targets.iter().all(|&target| target == targets[0]) {
-            terminal.warn(&format!("every target is {}, so there is nothing to learn", targets[0]));
+            terminal.warn(&format!(
+                "every target is {}, so there is nothing to learn",
+                setkern_io::brief(targets[0])
+            ));
         }
     }
 
