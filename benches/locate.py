@@ -17,6 +17,7 @@ from typing import Any
 import cv2
 import numpy as np
 from numpy.typing import NDArray
+
 from programs import print_tables, run
 
 Array = NDArray[Any]

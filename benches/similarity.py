@@ -51,7 +51,9 @@ def pairs(data: Path) -> Table:
         "--features network",
         f"--auto {NETWORK}",
     ):
-        rows = (evaluate(data / "olivetti", f"--pairs --seed {seed} {flags}").rows for seed in seeds)
+        rows = (
+            evaluate(data / "olivetti", f"--pairs --seed {seed} {flags}").rows for seed in seeds
+        )
         yield [f"`{flags}`" if flags else "none", *(f"{100 * row['eer']:.1f}" for (row,) in rows)]
 
 

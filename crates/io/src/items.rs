@@ -68,6 +68,8 @@ pub struct Items {
     decoded: Option<Arc<Decoded>>,
     /// Whether VLFeat's descriptors keep its order of directions.
     is_unconverted: bool,
+    /// The name of the descriptor, if it was given apart from the source.
+    features: Option<Arc<str>>,
 }
 
 impl Items {
@@ -79,6 +81,7 @@ impl Items {
             names: names.into(),
             decoded: None,
             is_unconverted: false,
+            features: None,
         }
     }
 
@@ -164,9 +167,17 @@ impl Items {
         }
     }
 
-    /// The name of the descriptor, if the items come from an `.npz` file that states it.
+    /// The same keypoint sets, whose descriptor has this name, as in an `.npz` file that states it.
+    /// One of setkern's, such as `dense-sift`, selects that descriptor's defaults.
+    #[must_use]
+    pub fn with_features(self, name: &str) -> Self {
+        Self { features: Some(name.into()), ..self }
+    }
+
+    /// The name of the descriptor, if it was given or the items' `.npz` file states it.
     pub fn features(&self) -> Option<&str> {
         match &*self.source {
+            _ if self.features.is_some() => self.features.as_deref(),
             Source::Npz(arrays) | Source::NpzGraphs(arrays, _) => arrays.features.as_deref(),
             _ => None,
         }

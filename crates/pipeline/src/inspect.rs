@@ -56,13 +56,22 @@ impl Fit {
     /// ζ, conditions 4 and 5 and the residuals on `corpus`, if the kernel is one exact
     /// context-dependent kernel. It costs about one Gram matrix.
     pub fn diagnostics(&self, corpus: &Corpus, run: Run<'_>) -> Result<Option<Diagnostics>> {
-        let Some(kernel) = self.parts[0].kernel::<FittedCdk>().filter(|_| self.parts.len() == 1)
-        else {
-            return Ok(None);
-        };
+        let Some(kernel) = self.only_cdk() else { return Ok(None) };
         let sets = typed::<Points>(&self.sets(0, corpus, run)?)?;
         let found = kernel.diagnostics::<f32>(&sets, run.monitor);
         found.map(Some).map_err(Error::within(corpus.items().names()))
+    }
+
+    /// The [energy](FittedCdk::energy) of the paper's equation 3 over all points of `corpus`, if the
+    /// kernel is one exact context-dependent kernel. It costs about two Gram matrices.
+    pub fn energy(&self, corpus: &Corpus, run: Run<'_>) -> Result<Option<f64>> {
+        let Some(kernel) = self.only_cdk() else { return Ok(None) };
+        let sets = typed::<Points>(&self.sets(0, corpus, run)?)?;
+        kernel.energy(&sets).map(Some).map_err(Error::within(corpus.items().names()))
+    }
+
+    fn only_cdk(&self) -> Option<&FittedCdk> {
+        self.parts[0].kernel::<FittedCdk>().filter(|_| self.parts.len() == 1)
     }
 }
 

@@ -30,6 +30,12 @@ impl Held {
         }
     }
 
+    /// A corpus of the same items, which shares the features extracted so far.
+    pub fn owned(&self) -> Fallible<Corpus> {
+        let corpus = self.corpus()?;
+        Ok(corpus.select(&Vec::from_iter(0..corpus.len()))?)
+    }
+
     pub fn side(&self) -> Side<'_> {
         match self {
             Self::Items(corpus) => Side::Items(corpus),
@@ -49,7 +55,8 @@ fn each<A, T>(arrays: Vec<A>, convert: impl Fn(&A) -> Fallible<T>) -> PyResult<V
     arrays.iter().map(convert).collect::<Fallible<_>>().map_err(refusal)
 }
 
-type Arguments<'py> = (&'static str, Bound<'py, PyAny>, Option<arrays::Matrix<'py, f32>>);
+type Arguments<'py> =
+    (&'static str, Bound<'py, PyAny>, Option<arrays::Matrix<'py, f32>>, Option<String>);
 
 /// Items of one kind, which remember their features.
 #[pyclass(frozen, module = "setkern._setkern")]
@@ -64,11 +71,12 @@ impl From<Items> for Batch {
 #[pymethods]
 impl Batch {
     #[new]
-    #[pyo3(signature = (kind, contents, vectors = None))]
+    #[pyo3(signature = (kind, contents, vectors = None, features = None))]
     fn new(
         kind: &str,
         contents: &Bound<'_, PyAny>,
         vectors: Option<PyReadonlyArray2<'_, f32>>,
+        features: Option<&str>,
     ) -> PyResult<Self> {
         let batch = match kind {
             "pictures" => {
@@ -77,7 +85,8 @@ impl Batch {
             }
             "points" => {
                 let sets: Vec<PointArrays<'_>> = contents.extract()?;
-                Items::from_sets(each(sets, arrays::constellation)?).into()
+                let items = Items::from_sets(each(sets, arrays::constellation)?);
+                features.into_iter().fold(items, Items::with_features).into()
             }
             "graphs" => {
                 let graphs: Vec<GraphArrays<'_>> = contents.extract()?;
@@ -106,8 +115,7 @@ impl Batch {
 
     /// The same items, each with its row of `vectors`.
     fn with_vectors(&self, vectors: PyReadonlyArray2<'_, f32>) -> PyResult<Self> {
-        let corpus = self.0.corpus().map_err(refusal)?;
-        let copy = corpus.select(&Vec::from_iter(0..corpus.len())).map_err(refusal)?;
+        let copy = self.0.owned().map_err(refusal)?;
         let corpus =
             copy.with_vectors(&arrays::entries(&vectors)?, vectors.shape()[1]).map_err(refusal)?;
         Ok(Self(Held::Items(Arc::new(corpus))))
@@ -165,6 +173,20 @@ impl Batch {
         sets.iter().map(|set| arrays::from_constellation(py, set)).collect()
     }
 
+    /// The name that a keypoint file would give to what `extract` finds.
+    fn descriptor_name(
+        &self,
+        options: &Bound<'_, PyDict>,
+        watch: Watch,
+    ) -> PyResult<Option<String>> {
+        let (py, options, held) = (options.py(), options::from_dict(options)?, self.0.clone());
+        watch.run(py, move |run| {
+            let corpus = held.corpus()?;
+            let own = corpus.pin(&options, run)?.descriptor_name();
+            Ok(own.or(corpus.items().features().map(str::to_owned)))
+        })
+    }
+
     /// Files are decoded, so that the pickle needs none of them.
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<pickle::Reduced<'py, Arguments<'py>>> {
         let contents = if let Held::Stored(sets) = &self.0 {
@@ -175,6 +197,7 @@ impl Batch {
         };
         let matrix = |(values, dim)| arrays::matrix(py, values, [self.__len__(), dim]);
         let vectors = self.0.corpus().ok().and_then(Corpus::vectors).map(matrix).transpose()?;
-        Ok((py.get_type::<Self>(), (self.kind(), contents, vectors)))
+        let features = self.0.corpus().ok().and_then(|corpus| corpus.items().features());
+        Ok((py.get_type::<Self>(), (self.kind(), contents, vectors, features.map(str::to_owned))))
     }
 }

@@ -14,6 +14,8 @@ use crate::options;
 use crate::pickle::{self, Reduced};
 use crate::watch::Watch;
 
+const INEXACT: &str = "only the exact kernel is an iteration; leave out rank";
+
 /// A kernel fitted to items.
 #[pyclass(frozen, module = "setkern._setkern")]
 pub struct Fit(Arc<pipeline::Fit>);
@@ -75,6 +77,25 @@ impl Fit {
         let (values, dim) = watch.run(py, move |run| Ok(fit.embed(held.corpus()?, run)?))?;
         let rows = values.len() / dim;
         matrix(py, values, [rows, dim])
+    }
+
+    /// The fields of a `Diagnostics`.
+    fn diagnostics(
+        &self,
+        py: Python<'_>,
+        batch: &Batch,
+        watch: Watch,
+    ) -> PyResult<(Vec<f64>, f64, f64, f64, bool, bool)> {
+        let (fit, held) = (Arc::clone(&self.0), batch.0.clone());
+        let found = watch
+            .run(py, move |run| Ok(fit.diagnostics(held.corpus()?, run)?.ok_or(INEXACT)?))?;
+        let (rate, holds) = (found.lipschitz(), [found.condition_4(), found.condition_5()]);
+        Ok((found.residuals, found.zeta, rate, found.gaussian_norm, holds[0], holds[1]))
+    }
+
+    fn energy(&self, py: Python<'_>, batch: &Batch, watch: Watch) -> PyResult<f64> {
+        let (fit, held) = (Arc::clone(&self.0), batch.0.clone());
+        watch.run(py, move |run| Ok(fit.energy(held.corpus()?, run)?.ok_or(INEXACT)?))
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Reduced<'py>> {

@@ -7,6 +7,7 @@
 mod arrays;
 mod batch;
 mod dataset;
+mod evaluation;
 mod failure;
 mod fit;
 mod gallery;
@@ -29,6 +30,8 @@ mod _setkern {
     #[pymodule_export]
     use crate::dataset::{open_dataset, write_keypoints};
     #[pymodule_export]
+    use crate::evaluation::evaluate;
+    #[pymodule_export]
     use crate::fit::{Fit, Fitting};
     #[pymodule_export]
     use crate::gallery::Gallery;
@@ -49,7 +52,7 @@ mod _setkern {
     #[pymodule_export]
     use crate::svm::Machine;
     #[pymodule_export]
-    use crate::targets::{eer, mean_eer};
+    use crate::targets::{difference, eer, mean_eer};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -75,8 +75,7 @@ impl Model {
             if !options.is_embedded() {
                 run.check_matrix(corpus.len(), corpus.len())?;
             }
-            let corpus = corpus.select(&Vec::from_iter(0..corpus.len()))?;
-            let examples = Examples::new(corpus, targets.labels_as_read()?)?;
+            let examples = Examples::new(held.owned()?, targets.labels_as_read()?)?;
             let model = classifier::Model::train(&options, &examples, run)?;
             Ok(Self(Arc::new(model.with_class_type(class_type))))
         })

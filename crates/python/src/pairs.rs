@@ -23,9 +23,7 @@ pub fn verify_pairs<'py>(
 ) -> PyResult<Bound<'py, PyDict>> {
     let (py, options, held) = (options.py(), options::from_dict(options)?, batch.0.clone());
     let trial = watch.run(py, move |run| {
-        let corpus = held.corpus()?;
-        let corpus = corpus.select(&Vec::from_iter(0..corpus.len()))?;
-        let examples = Examples::new(corpus, targets.labels_as_read()?)?;
+        let examples = Examples::new(held.owned()?, targets.labels_as_read()?)?;
         let folds = folds.unwrap_or_else(|| Experiment::default_folds(&examples));
         let experiment = Experiment::by_class(&examples, folds, options.seed.unwrap_or_default())?;
         Ok(experiment.run(&[vec![options]], run)?.remove(0))

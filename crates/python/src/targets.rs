@@ -8,6 +8,7 @@ use setkern::io;
 
 use crate::arrays::entries;
 use crate::failure::{Fallible, refusal};
+use crate::watch::Watch;
 
 /// Class names, and each item's indices into them.
 #[derive(FromPyObject)]
@@ -56,11 +57,28 @@ pub fn eer(
     Ok((found.rate, found.threshold))
 }
 
+/// All items as one test set.
+fn outcome(scores: &PyReadonlyArray2<'_, f64>, targets: &Targets) -> PyResult<Outcome> {
+    let labels = targets.labels().map_err(refusal)?;
+    let split = Split { train: Vec::new(), test: Vec::from_iter(0..labels.len()) };
+    Outcome::new(&labels, vec![ScoredSplit::new(split, entries(scores)?)]).map_err(refusal)
+}
+
 /// The mean equal error rate of the classes, each against the rest.
 #[pyfunction]
 pub fn mean_eer(scores: PyReadonlyArray2<'_, f64>, targets: Targets) -> PyResult<f64> {
-    let labels = targets.labels().map_err(refusal)?;
-    let split = Split { train: Vec::new(), test: Vec::from_iter(0..labels.len()) };
-    let outcome = Outcome::new(&labels, vec![ScoredSplit::new(split, entries(&scores)?)]);
-    Ok(outcome.map_err(refusal)?.eer())
+    Ok(outcome(&scores, &targets)?.eer())
+}
+
+/// The estimate and the two ends of its paired interval, for the EER and for the accuracy.
+#[pyfunction]
+pub fn difference(
+    scores: PyReadonlyArray2<'_, f64>,
+    baseline: PyReadonlyArray2<'_, f64>,
+    targets: Targets,
+    watch: Watch,
+) -> PyResult<[[f64; 3]; 2]> {
+    let (own, other) = (outcome(&scores, &targets)?, outcome(&baseline, &targets)?);
+    let found = watch.run(scores.py(), move |_| Ok(own.difference_from(&other)?))?;
+    Ok([found.eer, found.accuracy].map(|by| [by.estimate, by.low, by.high]))
 }

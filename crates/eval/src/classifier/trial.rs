@@ -30,3 +30,28 @@ pub struct Trial {
     pub diagnostics: Option<Diagnostics>,
     pub(super) heat: Option<Heat>,
 }
+
+impl Trial {
+    /// `converged`, or `iteration-cap` if any solver did not.
+    #[doc(hidden)]
+    pub fn solver_status(&self) -> &'static str {
+        if self.outcome.capped_solvers() == 0 { "converged" } else { "iteration-cap" }
+    }
+
+    /// Warnings of solvers and iterations that stopped early.
+    #[doc(hidden)]
+    pub fn doubts(&self) -> Vec<String> {
+        let mut doubts = Vec::new();
+        let capped = self.outcome.capped_solvers();
+        if capped > 0 {
+            doubts.push(format!("{capped} SVMs stopped at the iteration cap before converging; lower --cost, or see --repair"));
+        }
+        let last = self.diagnostics.as_ref().and_then(|diagnostics| diagnostics.residuals.last());
+        if let Some((residual, tolerance)) =
+            last.zip(self.options.tolerance).filter(|(residual, tolerance)| *residual > tolerance)
+        {
+            doubts.push(format!("the residual is still {residual:.1e} at the last iteration, above the tolerance {tolerance:e}"));
+        }
+        doubts
+    }
+}

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use setkern_io::Digest;
 use setkern_kernels::Gram;
-use setkern_pipeline::{Corpus, Estimate, Options, Run};
+use setkern_pipeline::{Corpus, Estimate, Monitor, Options, Run};
 
 use super::error::{Error, Result};
 use super::execution::distinct_kernels;
@@ -180,6 +180,19 @@ impl<'a> Design<'a> {
         leaks.sort_unstable();
         leaks.dedup();
         leaks
+    }
+
+    /// Tells `monitor` of any [`leaks`](Self::leaks).
+    #[doc(hidden)]
+    pub fn warn_of_leaks(&self, digests: &[Digest], monitor: &dyn Monitor) {
+        let pair = |(a, b): (usize, usize)| format!("{} = {}", self.name(a), self.name(b));
+        let leaks = Vec::from_iter(self.leaks(digests).into_iter().map(pair));
+        if !leaks.is_empty() {
+            monitor.warn(&format!(
+                "identical items are on both sides of a split, which flatters the result; remove the duplicates or join them with --groups: {}",
+                setkern_io::listed(&leaks)
+            ));
+        }
     }
 
     /// What computing the kernels of `rows` will cost, or an error if that cannot fit in memory.

@@ -6,6 +6,7 @@ pub(crate) mod design;
 pub(crate) mod drawing;
 pub(crate) mod error;
 pub(crate) mod execution;
+mod json;
 pub(crate) mod rows;
 pub(crate) mod space;
 pub(crate) mod stored;
@@ -13,5 +14,5 @@ pub(crate) mod weighing;
 
 pub use design::Design;
 pub use drawing::{graph_scene, thumbnail};
-pub use rows::row_labels;
+pub use rows::{row_labels, varied_options};
 pub use stored::AnyModel;

@@ -20,6 +20,15 @@ fn kernel_name(options: &Options) -> String {
     })
 }
 
+/// The names of the options that differ among the candidates of some row.
+#[doc(hidden)]
+pub fn varied_options(rows: &[Vec<Options>]) -> Vec<String> {
+    let differs = |name: &&str| {
+        rows.iter().any(|row| row.iter().any(|options| options.get(name) != row[0].get(name)))
+    };
+    Options::SPECS.iter().map(|spec| spec.name).filter(differs).map(str::to_owned).collect()
+}
+
 /// What tells the rows apart: column names, and each row's cells. The columns are the features,
 /// the kernel, and every option of `varied` that some row has.
 pub fn row_labels(rows: &[&Options], varied: &[String]) -> (Vec<String>, Vec<Vec<String>>) {

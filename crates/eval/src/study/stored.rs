@@ -32,6 +32,7 @@ pub(crate) fn relocated(fit: Fit, weights: &[Weight], name: &str) -> Result<Fit>
 
 /// What a model file holds.
 #[derive(Debug)]
+#[expect(clippy::large_enum_variant, reason = "a program holds one model, not many")]
 pub enum AnyModel {
     /// It predicts classes.
     Classifier(classifier::Model),

@@ -8,7 +8,9 @@ numbers are those of the ``setkern`` command.
 from ._classifier import Classifier
 from ._config import SetkernWarning, config_context
 from ._datasets import Dataset, load_dataset, save_keypoints
+from ._evaluation import Evaluation, evaluate
 from ._explanations import Attribution, Decision, Explanation, Neighbour
+from ._fixed_point import Diagnostics
 from ._inspect import Definiteness, Links, definiteness, match_points, point_block
 from ._items import Items
 from ._kernels import (
@@ -27,7 +29,7 @@ from ._kernels import (
     WlOa,
 )
 from ._locate import Location, locate
-from ._metrics import eer, eer_scorer, eer_threshold
+from ._metrics import Difference, Interval, difference, eer, eer_scorer, eer_threshold
 from ._pairs import Verification, verify_pairs
 from ._regressor import Regressor
 from ._ridge import Ridge
@@ -51,12 +53,16 @@ __all__ = [
     "Dataset",
     "Decision",
     "Definiteness",
+    "Diagnostics",
+    "Difference",
     "Embedding",
+    "Evaluation",
     "Explanation",
     "Extractor",
     "Gallery",
     "Graph",
     "Hits",
+    "Interval",
     "Items",
     "Kernel",
     "LabelledGraph",
@@ -79,9 +85,11 @@ __all__ = [
     "WlOa",
     "config_context",
     "definiteness",
+    "difference",
     "eer",
     "eer_scorer",
     "eer_threshold",
+    "evaluate",
     "load_dataset",
     "locate",
     "match_points",

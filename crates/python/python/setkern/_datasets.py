@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _setkern
 from ._arguments import reals, whole
 from ._config import watch
-from ._items import ItemLike, Items, as_batch
+from ._items import ItemLike, Items, as_batch, features_of
 from ._targets import Targets, indicators
 
 
@@ -116,9 +116,11 @@ def save_keypoints(
     """Write constellations as a keypoint ``.npz``, which the ``setkern`` command reads.
 
     `labels` holds a label for each set, or is a 0/1 matrix whose columns `classes` names.
-    `features` names the descriptor, so that the file gets that descriptor's defaults.
+    `features` names the descriptor, so that the file gets that descriptor's defaults; by default
+    it is the name that the constellations carry, if any.
     """
-    batch = as_batch(sets)
+    items = Items(sets)
+    batch, features = as_batch(items), features or features_of(items)
     if batch.kind != "points":
         raise TypeError(f"a keypoint file holds constellations, not {batch.kind}")
     targets = None if labels is None else Targets.of(labels, classes)

@@ -61,7 +61,7 @@ class Explanation:
 
 
 def explanation_from(plain: tuple[Any, Any, list[Any]], labels: dict[int, Any]) -> Explanation:
-    """Name the fields of what the Rust side gives. `labels` has the label of each of its classes."""
+    """Name the fields of what the Rust side gives. `labels` has each of its classes' labels."""
 
     def decision(column: int, value: float, bias: float, terms: list[Any]) -> Decision:
         parts = {

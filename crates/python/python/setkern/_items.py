@@ -51,18 +51,24 @@ class Items(Sequence[Item]):
     """
 
     _roles: Roles | None = None
+    _features: str | None = None
 
     def __init__(self, items: Iterable[ItemLike], *, vectors: ArrayLike | None = None) -> None:
+        items = _listed(items)
         self._batch, self._roles = with_roles(items)
+        self._features = features_of(items)
         if vectors is not None:
             rows = reals("vectors", vectors, np.float32, len(self), "dim")
             self._batch = self._batch.with_vectors(rows)
 
     @classmethod
-    def _holding(cls, batch: Batch, roles: Roles | None = None) -> "Items":
+    def _holding(
+        cls, batch: Batch, roles: Roles | None = None, features: str | None = None
+    ) -> "Items":
         items = cls.__new__(cls)
         items._batch = batch
         items._roles = roles
+        items._features = features
         return items
 
     @property
@@ -80,10 +86,12 @@ class Items(Sequence[Item]):
     def __getitem__(self, key: Any) -> "Item | Items":
         if not isinstance(key, Integral):
             chosen = np.arange(len(self))[key].tolist()
-            return Items._holding(self._batch.select(chosen), self._roles)
+            return Items._holding(self._batch.select(chosen), self._roles, self._features)
         if not -len(self) <= int(key) < len(self):
             raise IndexError(f"there is no item {key} among {len(self)}")
         arrays = self._batch.load(int(key) % len(self))
+        if self._batch.kind == Constellation._kind:
+            return Constellation._from_arrays(arrays)._named(self._features)
         if self._batch.kind in _CLASSES:
             return _CLASSES[self._batch.kind]._from_arrays(arrays)
         pixels: NDArray[np.uint8] = arrays[:, :, 0] if arrays.shape[2] == 1 else arrays
@@ -105,15 +113,7 @@ def with_roles(items: Iterable[ItemLike], roles: Roles | None = None) -> tuple[B
     An estimator keeps those of its training graphs, so that a new graph is read the same way
     whatever others come with it.
     """
-    if isinstance(items, str | PathLike):
-        raise TypeError("expected items, not a path; read it with load_dataset(path).items")
-    if not isinstance(items, Iterable) or is_networkx(items):
-        raise TypeError(f"expected a sequence of items, not one {type(items).__name__}")
-    if _is_one_picture(items):
-        raise ValueError(
-            f"expected a sequence of items, but an array of shape {np.shape(items)} looks like one "
-            "picture; put it in a list, or pass a stack of narrow pictures as list(stack)"
-        )
+    items = _listed(items)
     if isinstance(items, Items):
         batch, roles = items._batch, items._roles
     else:
@@ -125,10 +125,34 @@ def with_roles(items: Iterable[ItemLike], roles: Roles | None = None) -> tuple[B
         if unread := {index: item for index, item in contents.items() if is_networkx(item)}:
             read, roles = read_by_rule(unread, roles)
             contents.update(zip(unread, read, strict=True))
-        batch = Batch(kinds[0], list(contents.values()))
+        batch = Batch(kinds[0], list(contents.values()), features=features_of(items))
     if len(batch) == 0:
         raise ValueError("there are no items")
     return batch, roles
+
+
+def features_of(items: Sequence[ItemLike]) -> str | None:
+    """Return the descriptor that the constellations among `items` name, if any does."""
+    if isinstance(items, Items):
+        return items._features
+    names = {item.features or "" for item in items if isinstance(item, Constellation)} - {""}
+    if len(names) > 1:
+        raise ValueError(f"the sets name different descriptors: {' and '.join(sorted(names))}")
+    return names.pop() if names else None
+
+
+def _listed(items: Iterable[ItemLike]) -> Sequence[ItemLike]:
+    """Return items that can be read twice, or refuse what is no collection of them."""
+    if isinstance(items, str | PathLike):
+        raise TypeError("expected items, not a path; read it with load_dataset(path).items")
+    if not isinstance(items, Iterable) or is_networkx(items):
+        raise TypeError(f"expected a sequence of items, not one {type(items).__name__}")
+    if _is_one_picture(items):
+        raise ValueError(
+            f"expected a sequence of items, but an array of shape {np.shape(items)} looks like one "
+            "picture; put it in a list, or pass a stack of narrow pictures as list(stack)"
+        )
+    return items if isinstance(items, Items) else list(items)
 
 
 def _is_one_picture(items: Any) -> bool:

@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 from sklearn.utils.validation import check_is_fitted
 
 from ._arguments import Singles
+from ._fixed_point import Iterated
 from ._items import ItemLike, as_batch, with_roles
 from ._options import Options, documented, options_of, parameters_for, renamed
 from ._setkern import Fit
@@ -42,7 +43,7 @@ class _Pointwise(_OnDescriptors):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class _Contextual(_Pointwise):
+class _Contextual(_Pointwise, Iterated):
     alpha: float | None = None
     iterations: int | None = None
     tolerance: float | None = None

@@ -24,7 +24,7 @@ class Location:
     map: str | None = None
     """``similarity``, ``affine`` or ``homography``."""
     transform: Doubles | None = None
-    """The 3 by 3 matrix that takes (x, y, 1) in the first item to a multiple of it in the second."""
+    """The 3 × 3 matrix that takes (x, y, 1) in the first item to a multiple of it in the second."""
     outline: Doubles | None = None
     """The first item's four corners in the second, clockwise from its top left."""
     error: float | None = None

@@ -1,13 +1,29 @@
 """The equal error rate."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _setkern
-from ._arguments import reals
+from ._arguments import Doubles, reals
+from ._config import watch
 from ._targets import Targets
+
+
+class Interval(NamedTuple):
+    """An estimate and the ends of its 95% confidence interval."""
+
+    estimate: float
+    low: float
+    high: float
+
+
+class Difference(NamedTuple):
+    """One classifier's figures less another's, as fractions."""
+
+    eer: Interval
+    accuracy: Interval
 
 
 def eer(
@@ -61,6 +77,31 @@ def eer_scorer(estimator: Any, X: Any, y: ArrayLike) -> float:
     """
     method = getattr(estimator, "decision_function", None) or estimator.predict_proba
     return -eer(y, method(X), classes=estimator.classes_)
+
+
+def difference(
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    baseline: ArrayLike,
+    *,
+    classes: ArrayLike | None = None,
+) -> Difference:
+    """Compare two classifiers of any kind on the same test items, with paired intervals.
+
+    `y_score` and `baseline` are their decision values: a column for each of `classes`, or of two
+    classes one value that is positive for the second. The intervals cover the luck of the test
+    items, and not that of the training items.
+    """
+    targets = Targets.of(y_true, classes)
+
+    def columns(name: str, scores: ArrayLike) -> Doubles:
+        if np.ndim(scores) == 1 and len(targets.classes) == 2 and not targets.multi_label:
+            return np.outer(reals(name, scores, np.float64, len(targets.per_item)), [-1.0, 1.0])
+        return reals(name, scores, np.float64, len(targets.per_item), len(targets.classes))
+
+    own, other = columns("y_score", y_score), columns("baseline", baseline)
+    rate, accuracy = _setkern.difference(own, other, targets, watch())
+    return Difference(Interval(*rate), Interval(*accuracy))
 
 
 def _two_sided(

@@ -23,7 +23,9 @@ __all__ = [
     "as_labels",
     "correspondences",
     "definiteness",
+    "difference",
     "eer",
+    "evaluate",
     "mean_eer",
     "open_dataset",
     "option_help",
@@ -45,7 +47,11 @@ VERSION: str
 @final
 class Batch:
     def __new__(
-        cls, kind: str, contents: Sequence[Any] | bytes, vectors: _Singles | None = None
+        cls,
+        kind: str,
+        contents: Sequence[Any] | bytes,
+        vectors: _Singles | None = None,
+        features: str | None = None,
     ) -> Self: ...
     def with_vectors(self, vectors: _Singles) -> Batch: ...
     @property
@@ -54,6 +60,7 @@ class Batch:
     def select(self, indices: Sequence[int]) -> Batch: ...
     def load(self, index: int) -> Any: ...
     def extract(self, options: _Options, watch: Watch) -> list[Any]: ...
+    def descriptor_name(self, options: _Options, watch: Watch) -> str | None: ...
 
 @final
 class Fit:
@@ -64,6 +71,10 @@ class Fit:
     def store(self, batch: Batch, watch: Watch) -> Batch: ...
     def gram(self, rows: Batch, columns: Batch | None, watch: Watch) -> _Doubles: ...
     def embed(self, batch: Batch, watch: Watch) -> _Singles: ...
+    def diagnostics(
+        self, batch: Batch, watch: Watch
+    ) -> tuple[list[float], float, float, float, bool, bool]: ...
+    def energy(self, batch: Batch, watch: Watch) -> float: ...
 
 @final
 class Fitting:
@@ -179,6 +190,16 @@ def locate(
     list[tuple[int, int, float, list[float], list[float]]],
 ]: ...
 def eer(scores: _Doubles, targets: Targets, by_name: bool) -> tuple[float, float]: ...
+def difference(
+    scores: _Doubles, baseline: _Doubles, targets: Targets, watch: Watch
+) -> list[list[float]]: ...
+def evaluate(
+    kernels: Sequence[_Options],
+    train: tuple[Batch, Targets | list[float]],
+    test: tuple[Batch, Targets | list[float]] | None,
+    protocol: dict[str, Any],
+    watch: Watch,
+) -> str: ...
 def mean_eer(scores: _Doubles, targets: Targets) -> float: ...
 def open_dataset(
     path: _Path, reading: dict[str, Any], limit_and_seed: tuple[int, int] | None, watch: Watch

@@ -50,10 +50,14 @@ class Constellation(FromArrays):
         Shape (n,), in pixels. No kernel reads it.
     image_size
         The width and height of the source image, over which `Nested` lays its grid.
+    features
+        The descriptor's name. One of setkern's, such as ``dense-sift``, gives the kernels that
+        descriptor's defaults, and a fitted kernel refuses sets that name another.
     """
 
     _kind = "points"
     _arrays: PointArrays
+    _features: str | None = None
 
     def __init__(
         self,
@@ -63,7 +67,11 @@ class Constellation(FromArrays):
         *,
         scale: ArrayLike | None = None,
         image_size: tuple[float, float] | None = None,
+        features: str | None = None,
     ) -> None:
+        if not isinstance(features, str | None):
+            raise TypeError(f"features must be a descriptor's name, not {type(features).__name__}")
+        self._features = features
         located = reals("xy", xy, np.float64, "n", 2)
         count = len(located)
         places = np.column_stack(
@@ -102,6 +110,15 @@ class Constellation(FromArrays):
             descriptors = np.empty((0, 0))
         angle = np.radians(np.where(rows[:, 2] == -1, 0, rows[:, 2]))
         return cls(rows[:, :2], descriptors, angle, scale=rows[:, 3] / 2, image_size=image_size)
+
+    def _named(self, features: str | None) -> "Constellation":
+        self._features = features
+        return self
+
+    @property
+    def features(self) -> str | None:
+        """The descriptor's name, if it was given."""
+        return self._features
 
     @property
     def xy(self) -> Doubles:

@@ -56,11 +56,20 @@ class FromPictures(ItemTransformer):
 
 
 @documented
+@dataclass(kw_only=True, eq=False, repr=False)
 class Extractor(FromPictures):
     """Turn pictures into constellations. There is nothing to fit.
 
     The kernels take pictures too, but extracting first saves doing it again in every fold.
+
+    Parameters
+    ----------
+    named
+        Give each constellation the descriptor's name, so that a kernel takes that descriptor's
+        defaults, as it would for the pictures. Without it a kernel needs ``features=`` for that.
     """
+
+    named: bool = False
 
     def fit(self, X: Iterable[ItemLike], y: object = None) -> "Extractor":
         """Do nothing."""
@@ -68,8 +77,10 @@ class Extractor(FromPictures):
 
     def transform(self, X: Iterable[ItemLike]) -> list[Constellation]:
         """Return a constellation for each picture, with raw descriptors."""
-        extracted = engine().extract(self._options(), as_batch(X))
-        return [Constellation._from_arrays(arrays) for arrays in extracted]
+        options, batch = self._options(), as_batch(X)
+        name = batch.descriptor_name(options, watch()) if self.named else None
+        extracted = engine().extract(options, batch)
+        return [Constellation._from_arrays(arrays)._named(name) for arrays in extracted]
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -1,6 +1,6 @@
 //! `setkern train`.
 
-use setkern_eval::study::Design;
+use setkern_eval::study::{Design, varied_options};
 use setkern_eval::{classifier, regressor};
 use setkern_pipeline::{Corpus, Estimate, Monitor, Options, Run};
 
@@ -8,7 +8,7 @@ use crate::context::Context;
 use crate::failure::Result;
 use crate::files::{Input, Output};
 use crate::input::data::{DATA, DataFlags};
-use crate::input::flags::{Flags, Learning, tuned_options};
+use crate::input::flags::{Flags, Learning};
 use crate::long_job::{CheckpointFlags, Job};
 use crate::output::results::weight_lines;
 use crate::output::rounded;
@@ -187,7 +187,7 @@ fn tune<T: Task>(
     let best = judged.reduce(|best, next| if next.1 < best.1 { next } else { best });
     let (best, _) = best.expect("there is a candidate");
     let flag = |name: String| Some(format!("--{} {}", name.replace('_', "-"), best.get(&name)?));
-    let flags = Vec::from_iter(tuned_options(&[candidates]).filter_map(flag));
+    let flags = Vec::from_iter(varied_options(&[candidates]).into_iter().filter_map(flag));
     terminal.note(&match flags.is_empty() {
         true => "there was nothing to tune".into(),
         false => format!("tuning chose {}", flags.join(" ")),

@@ -175,14 +175,6 @@ impl<S: Scope> Flags<S> {
     }
 }
 
-/// The options that differ among the candidates of some row.
-pub fn tuned_options(rows: &[Vec<Options>]) -> impl Iterator<Item = String> {
-    let differs = |name: &&str| {
-        rows.iter().any(|row| row.iter().any(|options| options.get(name) != row[0].get(name)))
-    };
-    Options::SPECS.iter().map(|spec| spec.name).filter(differs).map(str::to_owned)
-}
-
 impl<S: Scope> FromArgMatches for Flags<S> {
     fn from_arg_matches(matches: &ArgMatches) -> std::result::Result<Self, clap::Error> {
         let given = |spec: &Spec| {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use setkern_eval::study::Design;
+use setkern_eval::study::{Design, varied_options};
 use setkern_io::Digest;
 use setkern_kernels::GramNorm;
 use setkern_pipeline::{Monitor, Options, Run};
@@ -11,7 +11,6 @@ use super::Args;
 use crate::context::Context;
 use crate::failure::{Failure, Result};
 use crate::input::data::read_gram;
-use crate::input::flags::tuned_options;
 use crate::long_job::Job;
 use crate::output::results::Results;
 use crate::output::terminal::Terminal;
@@ -96,14 +95,14 @@ impl<E> Given<E> {
         work: impl FnOnce(&[Vec<Options>], Run<'_>, Present<'_>) -> Result<()>,
     ) -> Result<()> {
         let Context { config, terminal, .. } = context;
-        warn_of_leaks(design, &self.digests, terminal);
+        design.warn_of_leaks(&self.digests, terminal);
         let data = design.corpora();
         let planned = self.combinations.iter().map(|options| Ok(design.planned(options)?));
         let planned = planned.collect::<Result<Vec<_>>>()?;
         args.plan.tell(&planned, args.tune, data.first().copied(), context)?;
         let rows = args.rows::<T>(&planned, data.first().copied())?;
         let mut varied = args.flags.varied(config);
-        varied.extend(tuned_options(&rows));
+        varied.extend(varied_options(&rows));
         let job = Job {
             estimate: design.estimate(&rows, context.run())?,
             output: None,
@@ -146,15 +145,4 @@ fn matrix_examples<T: Task>(
         args.groups.as_ref().map(|path| setkern_io::read_groups(path, &names)).transpose()?;
     let matrix = Matrix { gram, groups, source: &args.source, seed: seed.unwrap_or_default() };
     T::rows(matrix, labels, terminal)
-}
-
-fn warn_of_leaks(design: &Design<'_>, digests: &[Digest], terminal: &Terminal) {
-    let leaks = design.leaks(digests);
-    if !leaks.is_empty() {
-        let pair = |&(a, b): &(usize, usize)| format!("{} = {}", design.name(a), design.name(b));
-        terminal.warn(&format!(
-            "identical items are on both sides of a split, which flatters the result; remove the duplicates or join them with --groups: {}",
-            setkern_io::listed(&leaks.iter().map(pair).collect::<Vec<_>>())
-        ));
-    }
 }

@@ -1,6 +1,6 @@
 //! The results of classifiers.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 use setkern_eval::Outcome;
 use setkern_eval::classifier::{Experiment, Trial};
 use setkern_pipeline::{KernelKind, Monitor};
@@ -27,11 +27,11 @@ impl Results for Classes<'_> {
     }
 
     fn warn(&self, terminal: &Terminal) {
-        self.trials.iter().for_each(|trial| warn_of_early_stops(trial, terminal));
+        self.trials.iter().flat_map(Trial::doubts).for_each(|doubt| terminal.warn(&doubt));
     }
 
     fn json(&self) -> Vec<Value> {
-        self.trials.iter().map(as_json).collect()
+        self.trials.iter().map(Trial::to_json).collect()
     }
 
     fn table(&self, varied: &[String]) -> Table {
@@ -53,7 +53,7 @@ impl Results for Classes<'_> {
         table.numbers("AUC", area(Outcome::auc));
         table.numbers("AP", area(Outcome::average_precision));
         table.numbers("seconds", rows().map(|trial| format!("{:.1}", trial.seconds.total)));
-        table.words("SVM", rows().map(|trial| solver_status(trial).into()));
+        table.words("SVM", rows().map(|trial| trial.solver_status().into()));
         self.diagnoses().for_each(|note| table.note(note));
         table.explain("EER", rows().any(|trial| !trial.chosen.is_empty()));
         weights::note(&mut table, rows().map(|trial| &trial.weights[..]));
@@ -98,23 +98,6 @@ impl Results for Classes<'_> {
     }
 }
 
-fn warn_of_early_stops(trial: &Trial, terminal: &Terminal) {
-    let capped = trial.outcome.capped_solvers();
-    if capped > 0 {
-        terminal.warn(&format!("{capped} SVMs stopped at the iteration cap before converging; lower --cost, or see --repair"));
-    }
-    let last = trial.diagnostics.as_ref().and_then(|diagnostics| diagnostics.residuals.last());
-    if let Some((residual, tolerance)) =
-        last.zip(trial.options.tolerance).filter(|(residual, tolerance)| *residual > tolerance)
-    {
-        terminal.warn(&format!("the residual is still {residual:.1e} at the last iteration, above the tolerance {tolerance:e}"));
-    }
-}
-
-fn solver_status(trial: &Trial) -> &'static str {
-    if trial.outcome.capped_solvers() == 0 { "converged" } else { "iteration-cap" }
-}
-
 fn diagnosis(row: usize, trial: &Trial) -> Option<String> {
     let found = trial.diagnostics.as_ref()?;
     let residuals: Vec<String> =
@@ -135,39 +118,4 @@ fn diagnosis(row: usize, trial: &Trial) -> Option<String> {
         trial.options.get("kernel")?,
         theory.unwrap_or_default()
     ))
-}
-
-fn as_json(trial: &Trial) -> Value {
-    let outcome = &trial.outcome;
-    let class = |class: &setkern_eval::ClassOutcome| json!({ "name": class.name, "eer": class.eer, "eer_sd": class.eer_sd, "auc": class.auc, "average_precision": class.average_precision, "accuracy": class.accuracy });
-    let solvers = || outcome.splits().iter().flat_map(|split| &split.statuses);
-    let mut result = json!({
-        "options": trial.options,
-        "eer": outcome.eer(),
-        "eer_sd": outcome.eer_sd(),
-        "accuracy": outcome.accuracy(),
-        "accuracy_sd": outcome.accuracy_sd(),
-        "auc": outcome.auc(),
-        "average_precision": outcome.average_precision(),
-        "classes": outcome.classes().iter().map(class).collect::<Vec<_>>(),
-        "seconds": trial.seconds,
-        "svm": {
-            "status": solver_status(trial),
-            "solvers": solvers().count(),
-            "capped": outcome.capped_solvers(),
-            "iterations": solvers().map(|status| status.iterations).sum::<u64>(),
-            "objective": solvers().map(|status| status.objective).sum::<f64>(),
-        },
-    });
-    if let Some(difference) = &trial.difference {
-        result["difference"] = json!(difference);
-    }
-    weights::add_to(&mut result, &trial.weights);
-    if !trial.chosen.is_empty() {
-        result["chosen"] = json!(trial.chosen);
-    }
-    if let Some(found) = &trial.diagnostics {
-        result["diagnostics"] = json!({ "zeta": found.zeta, "condition_4": found.condition_4(), "condition_5": found.condition_5(), "residuals": found.residuals });
-    }
-    result
 }

@@ -1,6 +1,6 @@
 //! The results of telling same from different.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 use setkern_eval::verification::{Experiment, Pair, Trial};
 
 use super::{Page, Results, Table, points, weights};
@@ -21,7 +21,7 @@ impl Results for Pairs<'_> {
     }
 
     fn json(&self) -> Vec<Value> {
-        self.trials.iter().map(|trial| as_json(trial, self.experiment.counts())).collect()
+        self.trials.iter().map(Trial::to_json).collect()
     }
 
     fn table(&self, varied: &[String]) -> Table {
@@ -70,31 +70,4 @@ impl Results for Pairs<'_> {
         report.warnings = page.warnings;
         Ok(report.to_html()?)
     }
-}
-
-fn as_json(trial: &Trial, [same, different]: [usize; 2]) -> Value {
-    let outcome = &trial.outcome;
-    let curve = outcome.curve().into_iter().filter(|point| point.threshold.is_finite());
-    let curve = curve.map(|point| {
-        json!({ "threshold": point.threshold, "far": point.false_positive_rate, "frr": 1.0 - point.true_positive_rate })
-    });
-    let mut result = json!({
-        "options": trial.options,
-        "eer": outcome.eer().rate,
-        "eer_sd": outcome.eer_sd(),
-        "threshold": outcome.eer().threshold,
-        "auc": outcome.roc().auc(),
-        "average_precision": outcome.roc().average_precision(),
-        "pairs": { "same": same, "different": different },
-        "seconds": trial.seconds,
-    });
-    if let Some(difference) = trial.difference {
-        result["difference"] = json!({ "eer": difference });
-    }
-    weights::add_to(&mut result, &trial.weights);
-    if !trial.chosen.is_empty() {
-        result["chosen"] = json!(trial.chosen);
-    }
-    result["det"] = curve.collect();
-    result
 }

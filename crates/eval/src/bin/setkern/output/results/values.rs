@@ -1,6 +1,6 @@
 //! The results of regressors.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 use setkern_eval::regression::Prediction;
 use setkern_eval::regressor::{Experiment, Trial};
 use setkern_pipeline::Monitor;
@@ -31,7 +31,7 @@ impl Results for Values<'_> {
     }
 
     fn json(&self) -> Vec<Value> {
-        self.trials.iter().map(as_json).collect()
+        self.trials.iter().map(Trial::to_json).collect()
     }
 
     fn table(&self, varied: &[String]) -> Table {
@@ -82,37 +82,4 @@ impl Results for Values<'_> {
         report.warnings = page.warnings;
         Ok(report.to_html()?)
     }
-}
-
-fn as_json(trial: &Trial) -> Value {
-    let Trial { outcome, seconds, .. } = trial;
-    let splits = outcome.splits.iter().map(|split| {
-        let mut own = json!(split.metrics);
-        own["lambda"] = json!(split.lambda);
-        own
-    });
-    let mut result = json!({
-        "options": trial.options,
-        "mae": outcome.metrics.mae,
-        "mae_sd": outcome.mae_sd(),
-        "rmse": outcome.metrics.rmse,
-        "r2": outcome.metrics.r2,
-        "lambda": outcome.lambda(),
-        "splits": splits.collect::<Vec<_>>(),
-        "seconds": {
-            "features": seconds.features,
-            "fit": seconds.fit,
-            "gram": seconds.gram,
-            "ridge": seconds.svm,
-            "total": seconds.total,
-        },
-    });
-    if let Some(difference) = trial.mae_difference {
-        result["difference"] = json!({ "mae": difference });
-    }
-    weights::add_to(&mut result, &trial.weights);
-    if !trial.chosen.is_empty() {
-        result["chosen"] = json!(trial.chosen);
-    }
-    result
 }

@@ -1,6 +1,5 @@
-//! The weights that `--auto` learned, as text and as JSON.
+//! The weights that `--auto` learned, as text.
 
-use serde_json::{Value, json};
 use setkern_eval::classifier::Weight;
 
 use super::Table;
@@ -20,12 +19,5 @@ pub(super) fn note<'a>(table: &mut Table, rows: impl ExactSizeIterator<Item = &'
             "weights{of}, learned on each training part and averaged:\n{}",
             weight_lines(weights)
         ));
-    }
-}
-
-pub(super) fn add_to(result: &mut Value, weights: &[Weight]) {
-    if !weights.is_empty() {
-        result["weights"] =
-            weights.iter().map(|weight| (weight.name.clone(), json!(weight.share))).collect();
     }
 }
