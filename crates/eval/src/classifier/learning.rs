@@ -84,6 +84,8 @@ impl Learner for Svms<'_> {
         announce(observer, all.sum::<usize>() * labels.classes().len());
         for candidate in candidates {
             let Candidate { options, tuned, .. } = **candidate;
+            let sizes = experiment.splits()[stage.splits.clone()].iter().map(|one| one.train.len());
+            trainer.check_room(options, sizes.max().unwrap_or(0), stage.splits.len(), run)?;
             let one_split = |index: usize| {
                 let split = &experiment.splits()[index];
                 let mut loss = Loss::default();

@@ -1,8 +1,8 @@
 //! Training and using SVMs on a [`Space`].
 
 use serde::{Deserialize, Serialize};
-use setkern_kernels::Gram;
-use setkern_pipeline::{Options, SvmLoss};
+use setkern_kernels::{Gram, Repair};
+use setkern_pipeline::{Options, Run, SvmLoss};
 
 use crate::solvers::least_squares;
 use crate::solvers::observer::complete;
@@ -44,6 +44,31 @@ pub(super) enum Trainer<'a> {
 }
 
 impl Trainer<'_> {
+    /// Refuses `at_once` trainings on `items` items each, if the copies of the matrix that they
+    /// make do not fit in memory.
+    pub(super) fn check_room(
+        &self,
+        options: &Options,
+        items: usize,
+        at_once: usize,
+        run: Run<'_>,
+    ) -> Result<()> {
+        let (what, bytes_an_entry, advice) = match (self, options.repair, options.loss) {
+            (Self::Linear(_), ..) => return Ok(()),
+            (_, Some(Repair::Clip), _) => {
+                ("repairing", 64, "use --repair shift, --limit, or fewer --threads")
+            }
+            (_, Some(_), _) => ("repairing", 32, "use --limit, or fewer --threads"),
+            (_, _, Some(SvmLoss::Squared)) => {
+                ("factoring", 5, "use --loss hinge, --limit, or fewer --threads")
+            }
+            _ => return Ok(()),
+        };
+        let at_once = at_once.min(rayon::current_num_threads());
+        let needed = bytes_an_entry * (items as u64).pow(2) * at_once as u64;
+        Ok(run.require(needed, format!("{what} a Gram matrix of {items} items"), advice)?)
+    }
+
     /// `observer` must have been told of the work.
     pub(super) fn train(
         &self,

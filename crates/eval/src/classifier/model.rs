@@ -65,6 +65,7 @@ impl Model {
             Space::of_training(options, corpus, Truth::Classes(labels), run)?;
         let (options, all) = (fit.options(), Vec::from_iter(0..corpus.len()));
         let trainer = space.trainer()?;
+        trainer.check_room(options, all.len(), 1, run)?;
 
         let folds = examples.inner_folds(&all, CALIBRATION_FOLDS, options.seed.unwrap_or_default());
         let observer = &Relay::as_stage("SVM and calibration", run.monitor);

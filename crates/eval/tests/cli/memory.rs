@@ -66,3 +66,14 @@ fn the_spectra_of_molecules_count() {
     sandbox.put("many.xyz", molecule.repeat(600));
     sandbox.refuses(1, "gram many.xyz -o k.npy --memory 80M", &["600 molecules", "--limit"]);
 }
+
+#[test]
+fn the_copies_that_eigenvalues_need_are_counted() {
+    let sandbox = with_sets(&[1; 2500], 2);
+    sandbox.put("labels.txt", "a\nb\n".repeat(1250));
+    sandbox.ok("gram sets.npz --kernel sum -o k.npy");
+    sandbox.refuses(1, "check k.npy --memory 100M", &["eigenvalues", "2500 × 2500"]);
+    let repairing = "--labels labels.txt --repair clip --memory 200M";
+    sandbox.refuses(1, &format!("eval k.npy {repairing}"), &["repairing", "2000", "shift"]);
+    sandbox.refuses(1, &format!("train sets.npz --kernel sum -o model {repairing}"), &["2500"]);
+}

@@ -102,3 +102,11 @@ fn a_gallery_of_one_has_no_other_items() {
     let rows = table(&sandbox.ok(&format!("search data/0/0.png data/0/1.png {QUICK}")).out);
     assert!(rows.len() == 2 && rows[1][3].parse::<f64>().unwrap() > 0.3, "{rows:?}");
 }
+
+#[test]
+fn under_a_sum_of_kernels_an_item_has_similarity_1_with_itself() {
+    let sandbox = Sandbox::with_digits();
+    let rows = table(&sandbox.ok("search data data/7/0.png --auto --max-points 16 --top 1").out);
+    assert_eq!(rows[1][2], "7/0.png");
+    assert!((rows[1][3].parse::<f64>().unwrap() - 1.0).abs() < 1e-4, "{rows:?}");
+}

@@ -83,7 +83,10 @@ impl Run<'_> {
         let (what, advice) = match part.kind() {
             Kind::Points => (
                 format!("comparing {name}, which has {points} points of {dim} values,"),
-                "use --max-points, or fewer --threads",
+                match part.is_embedded() {
+                    true => "use fewer --landmarks, --max-points, or fewer --threads",
+                    false => "use --max-points, or fewer --threads",
+                },
             ),
             Kind::Graphs => (
                 format!("comparing {name}, which has {points} nodes,"),

@@ -2,7 +2,7 @@
 
 use setkern_kernels::GramNorm;
 
-use super::Options;
+use super::{Combine, Options};
 use crate::Corpus;
 use crate::error::Result;
 
@@ -29,10 +29,21 @@ impl Options {
 impl Corpus {
     /// [`planned`](Self::planned), for values that are ranked or thresholded as they are, with no
     /// SVM to discount the items that resemble everything. Parts that have no Gram norm get
-    /// `cosine-centred`, and `auto` never picks landmarks.
+    /// `cosine-centred`, and `auto` never picks landmarks. The weights of a sum add up to 1, so that
+    /// an item has the same similarity with itself as under one part.
     #[doc(hidden)]
     pub fn planned_as_similarity(&self, options: &Options) -> Result<Options> {
         let mut planned = self.planned_for(options, 0)?;
+        let total: f64 = planned.parts.iter().map(|part| part.weight.unwrap_or(1.0)).sum();
+        let is_valid = planned.parts.iter().all(|part| part.weight.is_none_or(|own| own >= 0.0));
+        if planned.combine != Some(Combine::Product)
+            && is_valid
+            && total.is_normal()
+            && (total - 1.0).abs() > 1e-12
+        {
+            let share = |part: &mut Options| part.weight = Some(part.weight.unwrap_or(1.0) / total);
+            planned.parts.iter_mut().for_each(share);
+        }
         if options.gram_norm.is_some() {
             return Ok(planned);
         }

@@ -1,5 +1,6 @@
 //! `setkern check`.
 
+use crate::context::Context;
 use crate::failure::{Failure, Result};
 use crate::files::Input;
 use crate::input::data::read_gram;
@@ -22,7 +23,7 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(args: &Args) -> Result<()> {
+pub fn run(args: &Args, context: &Context) -> Result<()> {
     if !(0.0..=1.0).contains(&args.tolerance) {
         return Err(Failure::usage(format!(
             "tolerance must be from 0 to 1, not {}",
@@ -30,7 +31,11 @@ pub fn run(args: &Args) -> Result<()> {
         )));
     }
     let gram = read_gram(&args.matrix)?;
-    let (found, size) = (gram.definiteness_within(args.tolerance)?, gram.rows());
+    let size = gram.rows();
+    // The solver works on two copies.
+    let what = format!("finding the eigenvalues of a {size} × {size} matrix");
+    context.run().require(16 * (size as u64).pow(2), what, "check the matrix of a sample")?;
+    let found = gram.definiteness_within(args.tolerance)?;
     if args.json {
         let mut json = serde_json::json!(found);
         (json["size"], json["symmetric"]) = (size.into(), true.into());

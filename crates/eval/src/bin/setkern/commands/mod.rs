@@ -64,7 +64,7 @@ impl Command {
             Self::Extract(args) => extract::run(args, context),
             Self::Gram(args) => gram::run(args, context),
             Self::Merge(args) => merge::run(args, context),
-            Self::Check(args) => check::run(args),
+            Self::Check(args) => check::run(args, context),
             Self::Eer(args) => eer::run(args, context),
             Self::Match(args) => matching::run(args, context),
             Self::Completions { shell } => {
