@@ -1,4 +1,4 @@
-"""Prints the tables of docs/results.md. It needs only Python and Rust.
+"""Prints the tables of docs/papers.md, results.md and choosing.md. It needs only Python and Rust.
 
 Figures in brackets are Sahbi, Audibert and Keriven's, from experiments/papers/published.csv. They
 are for their own leaves and photos, for which swedish-leaf and miml-scenes stand in.
