@@ -14,6 +14,8 @@ mod labels;
 mod locate;
 #[cfg(unix)]
 mod long_jobs;
+#[cfg(all(unix, feature = "network"))]
+mod manual;
 mod matrices;
 #[cfg(target_os = "linux")]
 mod memory;
