@@ -4,8 +4,11 @@
 //! numbers are lifted out of the body into tensors, each leaving `{"$tensor": name}` behind. The
 //! checksum covers the body's text and every tensor.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
+use std::ops::{Deref, Range};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use safetensors::tensor::{Metadata, TensorInfo};
 use safetensors::{Dtype, SafeTensors};
@@ -62,7 +65,26 @@ struct Label {
 pub struct Archive {
     source: PathBuf,
     body: serde_json::Map<String, Value>,
-    tensors: BTreeMap<String, (Dtype, Vec<u8>)>,
+    tensors: BTreeMap<String, (Dtype, Bytes)>,
+}
+
+/// A tensor's bytes. Those that were read stay in the file's buffer, since copying a large gallery
+/// takes longer than searching it.
+#[derive(Debug)]
+enum Bytes {
+    Own(Vec<u8>),
+    InFile(Arc<Vec<u8>>, Range<usize>),
+}
+
+impl Deref for Bytes {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        match self {
+            Self::Own(bytes) => bytes,
+            Self::InFile(file, range) => &file[range.clone()],
+        }
+    }
 }
 
 impl Archive {
@@ -76,8 +98,12 @@ impl Archive {
 
     /// Appends `values` to a tensor, which is created if need be. All of it must have one type.
     pub fn extend<T: Element>(&mut self, name: &str, values: &[T]) {
-        let tensor = self.tensors.entry(name.to_owned()).or_insert((T::DTYPE, Vec::new()));
-        tensor.1.extend_from_slice(bytemuck::cast_slice(values));
+        let tensor =
+            self.tensors.entry(name.to_owned()).or_insert((T::DTYPE, Bytes::Own(Vec::new())));
+        match &mut tensor.1 {
+            Bytes::Own(bytes) => bytes.extend_from_slice(bytemuck::cast_slice(values)),
+            read => *read = Bytes::Own([&read[..], bytemuck::cast_slice(values)].concat()),
+        }
     }
 
     /// A value stored by [`put`](Self::put).
@@ -89,8 +115,15 @@ impl Archive {
 
     /// A tensor stored by [`extend`](Self::extend).
     pub fn tensor<T: Element>(&self, name: &str) -> Result<Vec<T>, Error> {
+        self.view(name).map(Cow::into_owned)
+    }
+
+    /// The same, without a copy where its bytes are aligned.
+    #[doc(hidden)]
+    pub fn view<T: Element>(&self, name: &str) -> Result<Cow<'_, [T]>, Error> {
         match self.tensors.get(name) {
-            Some((dtype, bytes)) if *dtype == T::DTYPE => Ok(bytemuck::pod_collect_to_vec(bytes)),
+            Some((dtype, bytes)) if *dtype == T::DTYPE => Ok(bytemuck::try_cast_slice(bytes)
+                .map_or_else(|_| bytemuck::pod_collect_to_vec(bytes).into(), Cow::Borrowed)),
             _ => Err(self.damaged(format_args!("it has no {:?} tensor {name}", T::DTYPE))),
         }
     }
@@ -154,7 +187,7 @@ impl Archive {
     /// Reads a file of the given `kind`, in format `newest` or an earlier one.
     pub fn read(path: impl AsRef<Path>, kind: &str, newest: u32) -> Result<Self, Error> {
         let path = path.as_ref();
-        Self::from_bytes(&std::fs::read(path).map_err(Error::reading(path))?, path, kind, newest)
+        Self::from_file(std::fs::read(path).map_err(Error::reading(path))?, path, kind, newest)
     }
 
     /// Whether `bytes` claim to be a file of the given `kind`, in any version.
@@ -167,13 +200,20 @@ impl Archive {
 
     /// Like [`read`](Self::read), from memory. Messages name `source`.
     pub fn from_bytes(bytes: &[u8], source: &Path, kind: &str, newest: u32) -> Result<Self, Error> {
+        Self::from_file(bytes.to_vec(), source, kind, newest)
+    }
+
+    /// Like [`from_bytes`](Self::from_bytes), without a copy.
+    #[doc(hidden)]
+    pub fn from_file(file: Vec<u8>, source: &Path, kind: &str, newest: u32) -> Result<Self, Error> {
+        let file = Arc::new(file);
         let mut archive = Self { source: source.to_owned(), ..Self::default() };
         let refuse = |cause: String| Error::in_file(source, cause);
         let unreadable = |cause: &dyn std::fmt::Display| {
             refuse(format!("not a setkern {kind}, or a damaged one: {cause}"))
         };
-        let (_, metadata) =
-            SafeTensors::read_metadata(bytes).map_err(|cause| unreadable(&cause))?;
+        let (header, metadata) =
+            SafeTensors::read_metadata(&file).map_err(|cause| unreadable(&cause))?;
         let text = metadata
             .metadata()
             .as_ref()
@@ -194,10 +234,11 @@ impl Archive {
         }
         let envelope: Envelope<'_> =
             serde_json::from_str(text).map_err(|cause| unreadable(&cause))?;
-        for (name, view) in
-            SafeTensors::deserialize(bytes).map_err(|cause| unreadable(&cause))?.iter()
-        {
-            archive.tensors.insert(name.to_owned(), (view.dtype(), view.data().to_vec()));
+        // Reading the metadata has checked that the tensors fill the rest of the file.
+        let first = size_of::<u64>() + header;
+        for (name, &TensorInfo { dtype, data_offsets: (start, end), .. }) in metadata.tensors() {
+            let bytes = Bytes::InFile(Arc::clone(&file), first + start..first + end);
+            archive.tensors.insert(name, (dtype, bytes));
         }
         if version == 0 || archive.checksum(envelope.body.get()).to_string() != envelope.sha256 {
             return Err(archive.damaged("its checksum does not match"));
@@ -211,7 +252,7 @@ impl Archive {
         let mut hasher = Sha256::new_with_prefix(body);
         for (name, (dtype, bytes)) in &self.tensors {
             hasher.update(format!("\n{name} {dtype} {}\n", bytes.len()));
-            hasher.update(bytes);
+            hasher.update(&bytes[..]);
         }
         Digest(hasher.finalize().into())
     }

@@ -4,7 +4,8 @@ use std::io::Read;
 use std::path::Path;
 
 use setkern_io::{Archive, Items};
-use setkern_pipeline::{Corpus, Fit, Options, Run, StoredSets};
+use setkern_kernels::Observer;
+use setkern_pipeline::{Corpus, Fit, Monitor, Options, Run, StoredSets};
 
 use crate::Labels;
 use crate::study::album::Album;
@@ -44,13 +45,12 @@ impl Gallery {
         }
         let options = corpus.planned_as_similarity(options)?;
         let sample = corpus.sample(MOST_FITTED, options.seed.unwrap_or_default())?;
-        let fit = Fit::new(&options, &sample, run)?;
-        let sets = match sample.len() == corpus.len() {
-            true => StoredSets::new(&fit, &sample, run)?,
-            false => {
-                drop(sample);
-                in_batches(&fit, corpus, run)?
-            }
+        let (fit, sets) = if sample.len() == corpus.len() {
+            let fit = Fit::new(&options, &sample, run)?;
+            let sets = StoredSets::new(&fit, &sample, run)?;
+            (fit, sets)
+        } else {
+            in_batches(&options, sample, corpus, run)?
         };
         let album = Album::of_names(corpus.items().names().to_vec());
         Ok(Self { fit, sets, album, labels: None })
@@ -142,15 +142,54 @@ impl Gallery {
     }
 }
 
-fn in_batches(fit: &Fit, corpus: &Corpus, run: Run<'_>) -> Result<StoredSets> {
+/// Passes on progress but no warnings, which would each count the items of one batch.
+struct Unwarned<'a>(&'a dyn Monitor);
+
+impl Observer for Unwarned<'_> {
+    fn start(&self, stage: &str, total: u64) {
+        self.0.start(stage, total);
+    }
+
+    fn advance(&self, units: u64) {
+        self.0.advance(units);
+    }
+
+    fn cancelled(&self) -> bool {
+        self.0.cancelled()
+    }
+}
+
+impl Monitor for Unwarned<'_> {}
+
+fn in_batches(
+    options: &Options,
+    sample: Corpus,
+    corpus: &Corpus,
+    run: Run<'_>,
+) -> Result<(Fit, StoredSets)> {
+    let unwarned = Unwarned(run.monitor);
+    let mut inner = run;
+    inner.monitor = &unwarned;
+    sample.extract(options, inner)?;
+    let fit = Fit::new(options, &sample, run)?;
+    drop(sample);
+
+    let mut featureless = Vec::new();
+    let mut prepare = |items: &[usize]| -> Result<StoredSets> {
+        let batch = corpus.select(items)?;
+        let sets = StoredSets::new(&fit, &batch, inner)?;
+        featureless.extend(batch.featureless(fit.options())?);
+        Ok(sets)
+    };
     let all = Vec::from_iter(0..corpus.len());
-    let (first, rest) = all.split_at(batch_size(fit).min(MOST_FITTED));
-    let mut sets = StoredSets::new(fit, &corpus.select(first)?, run)?;
+    let (first, rest) = all.split_at(batch_size(&fit).min(MOST_FITTED));
+    let mut sets = prepare(first)?;
     let what = format!("a gallery of {} items", corpus.len());
     let advice = "use --rank 128 or less, --max-points or --limit";
     run.require(sets.bytes() / first.len() as u64 * rest.len() as u64, what, advice)?;
     for batch in rest.chunks(first.len()) {
-        sets.append(StoredSets::new(fit, &corpus.select(batch)?, run)?);
+        sets.append(prepare(batch)?);
     }
-    Ok(sets)
+    corpus.warn_of_featureless(&featureless, "no query will find them", run);
+    Ok((fit, sets))
 }

@@ -61,8 +61,9 @@ impl AnyModel {
     pub fn load(path: &Path) -> Result<Self> {
         let bytes = std::fs::read(path)
             .map_err(|cause| setkern_io::Error::Read { path: path.to_owned(), cause })?;
-        let archive = |kind, newest| Archive::from_bytes(&bytes, path, kind, newest);
-        if Archive::is_of_kind(&bytes, REGRESSOR) {
+        let is_regressor = Archive::is_of_kind(&bytes, REGRESSOR);
+        let archive = |kind, newest| Archive::from_file(bytes, path, kind, newest);
+        if is_regressor {
             regressor::Model::of(&archive(REGRESSOR, regressor::Model::FORMAT_VERSION)?)
                 .map(Self::Regressor)
         } else {

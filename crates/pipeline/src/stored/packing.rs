@@ -78,12 +78,12 @@ pub(super) fn unpack(name: &str, (kind, width): &Layout, archive: &Archive) -> R
     let name = |field: &str| format!("{name}.{field}");
     let sizes = archive.tensor::<u64>(&name("sizes"))?;
     if kind == "short" {
-        let sets = ShortSet::read_many(&mut &archive.tensor(&name("words"))?[..], sizes.len());
+        let sets = ShortSet::read_many(&mut &archive.view(&name("words"))?[..], sizes.len());
         let sets = sets.map_err(|_| damaged())?.into_iter();
         return Ok(sets.map(|set| Set::Short(Arc::new(set))).collect());
     }
-    let values = &mut &archive.tensor(&name("values"))?[..];
-    let places = &mut &archive.tensor(&name("places"))?[..];
+    let values = &mut &archive.view(&name("values"))?[..];
+    let places = &mut &archive.view(&name("places"))?[..];
     let texts = if kind == "labelled" { archive.get(&name("labels"))? } else { Vec::new() };
     let sets = sizes.into_iter().map(|size| match kind.as_str() {
         "labelled" => structures::graph(size as usize, values, places, &texts)

@@ -107,7 +107,12 @@ impl Explained {
             let share = share.replace('-', "−");
             format!("<td>{}</td><td>{}</td><td>{share}</td>", shown(first), shown(second))
         };
-        let [winner, second] = self.classes.each_ref().map(|class| name(class));
+        // A long name would make the narrow column's heading taller than the table.
+        let heading = |at: usize, role: &str| match self.classes[at].chars().count() {
+            ..=20 => name(&self.classes[at]),
+            _ => role.to_owned(),
+        };
+        let [winner, second] = [heading(0, "Winner"), heading(1, "Runner-up")];
         put!(
             out,
             r#"<div class="terms"><h3>Parts</h3><table><thead><tr><th></th><th>{winner}</th><th>{second}</th><th>Share of the lead</th></tr></thead><tbody>"#

@@ -98,7 +98,8 @@ pub(crate) fn write_card(
         );
     }
     put!(out, r#"<p class="item">{lead}</p><p>{}</p>"#, name(&card.scene.name));
-    if !card.label.is_empty() {
+    // A name in a class folder says its class already.
+    if !card.label.is_empty() && !card.scene.name.starts_with(&format!("{}/", card.label)) {
         put!(out, "<p><i>{}</i></p>", name(&card.label));
     }
     out.push_str("</li>");
