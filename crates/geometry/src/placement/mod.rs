@@ -1,6 +1,7 @@
 //! Where one set lies in another: a robust fit of a map to links, most of which may be wrong.
 
 mod chance;
+mod draws;
 mod links;
 mod map;
 mod search;
@@ -40,6 +41,8 @@ const ERROR_SHARES: [f64; 2] = [0.0015, 0.02];
 /// assert!((found.transform[(0, 2)] - 30.0).abs() < 1e-9);
 /// # Ok::<(), setkern_geometry::Error>(())
 /// ```
+///
+/// [`place`](Self::place) gives its errors and its cost.
 #[derive(Debug, Clone, Copy, PartialEq, Default)]
 #[non_exhaustive]
 pub struct Consensus {

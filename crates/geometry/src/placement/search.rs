@@ -4,10 +4,7 @@
 //! them even where they are a hundredth of all. This joins the ideas of PROSAC, NAPSAC and locally
 //! optimised RANSAC.
 
-use rand::SeedableRng;
-use rand::seq::index::sample;
-use rand_chacha::ChaCha8Rng;
-
+use super::draws::Draws;
 use super::links::{Agreement, Link, Links};
 use super::map::{Map, MapKind};
 
@@ -31,7 +28,7 @@ const PARAMETER_COST: f64 = 6.0;
 /// The map that most links agree with: of the given kind, or else of the simplest that serves.
 pub(super) fn best(links: &Links, kind: Option<MapKind>, seed: u64) -> Option<Agreement> {
     let richest = kind.unwrap_or(MapKind::Homography);
-    let rng = &mut ChaCha8Rng::seed_from_u64(seed);
+    let draws = &mut Draws::new(seed);
     let mut best: Option<Agreement> = None;
     let mut is_explained = vec![false; links.all.len()];
     let mut tried = 0;
@@ -43,7 +40,7 @@ pub(super) fn best(links: &Links, kind: Option<MapKind>, seed: u64) -> Option<Ag
         if tried > ANCHORS {
             break;
         }
-        let Some(start) = local_map(links, anchor, richest, rng) else { continue };
+        let Some(start) = local_map(links, anchor, richest, draws) else { continue };
         let grown = grow(links, start, richest, REACH);
         if grown.kept.len() >= LINKS_TO_BEND {
             grown.kept.iter().for_each(|&link| is_explained[link] = true);
@@ -75,7 +72,7 @@ fn companions<'a>(links: &'a Links, anchor: &Link) -> Vec<&'a Link> {
 }
 
 /// The best of some maps through `anchor` and random companions, if a further companion agrees.
-fn local_map(links: &Links, anchor: &Link, richest: MapKind, rng: &mut ChaCha8Rng) -> Option<Map> {
+fn local_map(links: &Links, anchor: &Link, richest: MapKind, draws: &mut Draws) -> Option<Map> {
     let near = companions(links, anchor);
     let limit = links.max_error.powi(2);
     let mut best = (0.0, None);
@@ -85,7 +82,7 @@ fn local_map(links: &Links, anchor: &Link, richest: MapKind, rng: &mut ChaCha8Rn
         if near.len() <= drawn {
             continue;
         }
-        let chosen = sample(rng, near.len(), drawn).into_iter().map(|at| near[at]);
+        let chosen = draws.distinct(near.len(), drawn).into_iter().map(|at| near[at]);
         let pairs = Vec::from_iter(chosen.chain([anchor]).map(|link| link.pair(1.0)));
         let Some(map) = links.fit(kind, &pairs).filter(|map| anchor.suits(map)) else { continue };
         let gain = |link: &&Link| {
