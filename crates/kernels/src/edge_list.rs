@@ -29,14 +29,6 @@ impl Graph {
     /// The number of cells and the edges, as [`from_edges`](Self::from_edges) takes them.
     #[doc(hidden)]
     pub fn edges(&self) -> Result<(usize, Vec<Edge>)> {
-        let stack = &self.adjacency;
-        let mut edges = Vec::new();
-        for (cell, matrix) in stack.matrices().enumerate() {
-            let entries = matrix.iter();
-            edges.extend(
-                entries.map(|(&weight, (from, to))| (cell, from as usize, to as usize, weight)),
-            );
-        }
-        Ok((stack.cells(), edges))
+        Ok((self.adjacency.cells(), self.adjacency.entries().collect()))
     }
 }

@@ -170,7 +170,7 @@ impl Lift {
         basis: &Axes,
         out: &mut Block<f32>,
     ) -> Result<Vec<f64>> {
-        self.lay_out(set, &basis.project(simd::view(&set.f))?, out)?;
+        self.lay_out(set, &basis.project(set.f.as_faer())?, out)?;
         let origin = vec![0.0; out.columns() - set.f.columns()];
         let whole = self.alpha() / (2.0 * self.beta);
         let lost = squares.into_iter().enumerate().map(|(x, square)| {

@@ -138,7 +138,7 @@ impl Axes {
             self.count,
         );
         let mut out = Block::zeros(points.nrows(), self.count);
-        let target = simd::view_mut(&mut out).transpose_mut();
+        let target = out.as_faer_mut().transpose_mut();
         simd::multiply(target, Accum::Replace, axes.transpose(), points.transpose());
         Ok(out)
     }

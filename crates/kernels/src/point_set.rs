@@ -102,6 +102,28 @@ through!(&S);
 through!(Arc<S>);
 
 /// Described nodes with a given adjacency stack: a graph with typed edges, a string, a tree.
+///
+/// ```
+/// use setkern_kernels::{AdjacencyStack, Cdk, FittedKernel, Graph, SetKernel};
+///
+/// // A word is a one-hot node for each letter, which points to the next.
+/// let word = |text: &str| {
+///     let next = AdjacencyStack::from_edges(text.len(), 1, (1..text.len()).map(|i| (0, i - 1, i)))?;
+///     let letters = text.bytes().flat_map(|own| (b'a'..=b'z').map(move |k| f32::from(k == own)));
+///     Graph::new(next, letters.collect(), 26)
+/// };
+/// let words = [word("stop")?, word("tops")?, word("pots")?];
+/// let gram = Cdk::default().fit(&words)?.gram(&words)?.normalized();
+/// assert!(gram[(0, 1)] > 2.0 * gram[(0, 2)]);
+/// # Ok::<(), setkern_kernels::Error>(())
+/// ```
+///
+/// # Errors
+/// It refuses descriptors that are not `dim` finite values for each node. A kernel with a context
+/// also refuses a graph whose largest weight is not 0 or from 10⁻¹⁴ to 10¹⁵.
+///
+/// # Cost
+/// It takes over the stack and the descriptors, and checks the descriptors in linear time.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Graph {
     descriptors: Vec<f32>,
@@ -131,8 +153,8 @@ impl PointSet for Graph {
 
     fn adjacency(&self, _: &Partition) -> Result<AdjacencyStack> {
         if self.adjacency.is_weighted() {
-            let weights = self.adjacency.matrices().flat_map(|cell| cell.into_raw_storage().2);
-            let value = weights.map(f64::abs).fold(0.0, f64::max);
+            let value =
+                self.adjacency.entries().map(|(.., weight)| weight.abs()).fold(0.0, f64::max);
             if value != 0.0 && !LARGEST_WEIGHT.contains(&value) {
                 let expected = "from 1e-14 to 1e15".into();
                 return Err(Error::Parameter { name: "the largest edge weight", expected, value });

@@ -9,6 +9,23 @@ use crate::lanes::{LANES, Line};
 ///
 /// The padding is zero in a new block. Products ignore it in their input and zero it in their
 /// output.
+///
+/// ```
+/// use setkern_sparse::Block;
+///
+/// let mut block = Block::from_fn(2, 3, |i, j| (10 * i + j) as f32);
+/// block[(1, 0)] = -1.0;
+/// assert_eq!(block.row(1), [-1.0, 11.0, 12.0]);
+/// assert_eq!(block.transposed().row(2), [2.0, 12.0]);
+/// assert_eq!(block.stride(), 16);
+/// ```
+///
+/// # Panics
+/// Like a slice, it panics on an index that is out of range.
+///
+/// # Cost
+/// It holds `rows` × [`stride`](Self::stride) values, so a narrow block takes as much memory as
+/// one of 16 columns.
 #[derive(Debug, Default)]
 pub struct Block<T> {
     storage: Vec<T>,

@@ -48,6 +48,36 @@ pub enum Error {
         /// The most allowed.
         limit: usize,
     },
+    /// A list names a node that does not exist.
+    #[error("there is no node {node} in a stack of {nodes} nodes")]
+    NoSuchNode {
+        /// The node.
+        node: usize,
+        /// Number of nodes.
+        nodes: usize,
+    },
+    /// A list names a node twice.
+    #[error("node {node} is given twice")]
+    RepeatedNode {
+        /// The node.
+        node: usize,
+    },
+    /// A list names a cell that does not exist.
+    #[error("there is no cell {cell} in a stack of {cells} cells")]
+    NoSuchCell {
+        /// The cell.
+        cell: usize,
+        /// Number of cells.
+        cells: usize,
+    },
+    /// A factor is NaN or infinite.
+    #[error("number {index} of the {what} is not finite")]
+    Factor {
+        /// Which list of factors.
+        what: &'static str,
+        /// Its place in that list, from 0.
+        index: usize,
+    },
 }
 
 pub(crate) fn expect(what: &'static str, expected: usize, found: usize) -> Result<(), Error> {

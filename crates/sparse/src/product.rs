@@ -7,6 +7,21 @@ use crate::{AdjacencyStack, Block, Direction, Real};
 
 impl AdjacencyStack {
     /// Sets `out` to P_c X ([`Direction::Out`]) or P_c′ X: each node's sum of its neighbours' rows.
+    /// For X of d columns it takes O((n + e) d) time, where e counts that cell's edges.
+    ///
+    /// ```
+    /// use setkern_sparse::{AdjacencyStack, Block, Direction};
+    ///
+    /// let fork = AdjacencyStack::from_edges(3, 1, [(0, 0, 1), (0, 0, 2)])?;
+    /// let values = Block::from_fn(3, 1, |node, _| [1.0, 10.0, 100.0][node]);
+    /// let mut sums = Block::default();
+    /// fork.multiply(0, Direction::Out, &values, &mut sums)?;
+    /// assert!(sums.entries().eq([110.0, 0.0, 0.0]));
+    /// # Ok::<(), setkern_sparse::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the cell does not exist, or X has not one row for each node.
     pub fn multiply<T: Real>(
         &self,
         cell: usize,

@@ -1,4 +1,4 @@
-//! The stack of adjacency matrices and its algebra.
+//! The stack of adjacency matrices: how it is stored, built and read.
 
 use sprs::{CsMatI, CsMatViewI, TriMatI};
 
@@ -21,7 +21,19 @@ pub(crate) enum Cell {
 }
 
 impl Cell {
-    fn weighted(&self) -> CsMatI<f64, u32> {
+    /// From the row, column and weight of distinct entries, which must lie inside the matrix.
+    pub(crate) fn from_entries(
+        nodes: usize,
+        is_weighted: bool,
+        entries: impl Iterator<Item = (usize, usize, f64)>,
+    ) -> Self {
+        let mut triplets = TriMatI::<f64, u32>::new((nodes, nodes));
+        entries.for_each(|(from, to, weight)| triplets.add_triplet(from, to, weight));
+        let matrix = triplets.to_csr();
+        if is_weighted { Self::Weighted(matrix) } else { Self::Binary(matrix.map(|_| ())) }
+    }
+
+    pub(crate) fn weighted(&self) -> CsMatI<f64, u32> {
         match self {
             Self::Binary(matrix) => matrix.map(|()| 1.0),
             Self::Weighted(matrix) => matrix.clone(),
@@ -46,14 +58,51 @@ impl Cell {
             }
         }
     }
+
+    /// The row, column and weight of each stored entry, row after row.
+    #[inline]
+    pub(crate) fn entries(&self) -> impl Iterator<Item = (usize, usize, f64)> + Clone {
+        let nodes = match self {
+            Self::Binary(matrix) => matrix.rows(),
+            Self::Weighted(matrix) => matrix.rows(),
+        };
+        (0..nodes).flat_map(move |from| {
+            let (columns, weights) = self.row(from);
+            let weight = move |k: usize| weights.get(k).copied().unwrap_or(1.0);
+            columns.iter().enumerate().map(move |(k, &to)| (from, to as usize, weight(k)))
+        })
+    }
 }
 
 /// Square sparse matrices P₁ … P_c on the same nodes, one for each *cell* or kind of edge.
 ///
-/// Entries are 0 or 1, or carry weights. Nothing needs to be symmetric.
+/// Entries are 0 or 1, or carry weights. Nothing needs to be symmetric. Entry (i, j) of a cell is
+/// the edge from node i to node j. The [crate's page](crate) lists the operations.
+///
+/// ```
+/// use setkern_sparse::{AdjacencyStack, Error};
+///
+/// // Three nodes and two kinds of edge, as (cell, from, to).
+/// let stack = AdjacencyStack::from_edges(3, 2, [(0, 0, 1), (0, 1, 2), (1, 2, 0)])?;
+/// assert_eq!((stack.nodes(), stack.cells(), stack.edges()), (3, 2, 3));
+/// assert_eq!(stack.transposed().weight(1, 0, 2), 1.0);
+///
+/// let astray = AdjacencyStack::from_edges(3, 2, [(0, 0, 3)]);
+/// assert_eq!(astray, Err(Error::EdgeOutOfRange { cell: 0, from: 0, to: 3 }));
+/// # Ok::<(), Error>(())
+/// ```
+///
+/// # Errors
+/// Building a stack refuses an edge that lies outside it, a weight that is not finite, and 2³¹
+/// nodes or more. Each operation names what else it refuses.
+///
+/// # Cost
+/// With c cells, n nodes and e edges, a stack takes 4 bytes for each node of each cell, and 4 bytes
+/// an edge, or 12 with weights. Building it takes O(c n + e log e) time, and so does each operation
+/// that states no cost of its own.
 #[derive(Debug, Clone, PartialEq)]
 pub struct AdjacencyStack {
-    nodes: usize,
+    pub(crate) nodes: usize,
     pub(crate) cells: Vec<Cell>,
 }
 
@@ -156,6 +205,31 @@ impl AdjacencyStack {
         matches!(self.cells.first(), Some(Cell::Weighted(_)))
     }
 
+    /// The entry (`from`, `to`) of one cell, in time logarithmic in that row's edges. It is 0 where
+    /// there is no such edge, cell or node.
+    pub fn weight(&self, cell: usize, from: usize, to: usize) -> f64 {
+        let Some(cell) = self.cells.get(cell).filter(|_| from < self.nodes) else { return 0.0 };
+        let (columns, weights) = cell.row(from);
+        let place = columns.binary_search_by_key(&to, |&column| column as usize);
+        place.map_or(0.0, |k| weights.get(k).copied().unwrap_or(1.0))
+    }
+
+    /// The stored entries as `(cell, from, to, weight)`, in that order. Nothing is copied.
+    ///
+    /// ```
+    /// use setkern_sparse::AdjacencyStack;
+    ///
+    /// let stack = AdjacencyStack::from_edges(2, 2, [(1, 0, 0), (0, 1, 0)])?;
+    /// assert!(stack.entries().eq([(0, 1, 0, 1.0), (1, 0, 0, 1.0)]));
+    /// # Ok::<(), setkern_sparse::Error>(())
+    /// ```
+    #[inline]
+    pub fn entries(&self) -> impl Iterator<Item = (usize, usize, usize, f64)> + Clone {
+        self.cells.iter().enumerate().flat_map(|(index, cell)| {
+            cell.entries().map(move |(from, to, weight)| (index, from, to, weight))
+        })
+    }
+
     /// Copies of the cells as `sprs` CSR matrices.
     pub fn matrices(&self) -> impl Iterator<Item = CsMatI<f64, u32>> + '_ {
         self.cells.iter().map(Cell::weighted)
@@ -166,80 +240,23 @@ impl AdjacencyStack {
         self.map(Cell::transposed)
     }
 
-    /// The cell-by-cell sum P_c + Q_c.
-    pub fn sum(&self, other: &Self) -> Result<Self, Error> {
-        expect("nodes", self.nodes, other.nodes)?;
-        expect("cells", self.cells(), other.cells())?;
-        let cells = self.matrices().zip(other.matrices()).map(|(p, q)| Cell::Weighted(added(p, q)));
-        Ok(Self { nodes: self.nodes, cells: cells.collect() })
+    pub(crate) fn map(&self, change: impl FnMut(&Cell) -> Cell) -> Self {
+        self.with_cells(self.cells.iter().map(change))
     }
 
-    /// The one-cell stack Σ_c P_c: the neighbourhood without its partition.
-    pub fn merged(&self) -> Self {
-        let total = self.matrices().fold(CsMatI::zero((self.nodes, self.nodes)), added);
-        Self { nodes: self.nodes, cells: vec![Cell::Weighted(total)] }
+    /// Other cells on the same nodes. All of them must have weights, or none.
+    pub(crate) fn with_cells(&self, cells: impl IntoIterator<Item = Cell>) -> Self {
+        Self { nodes: self.nodes, cells: cells.into_iter().collect() }
     }
 
-    /// Each row of each cell divided by the sum of its absolute values, which makes non-negative
-    /// cells the transition matrices of random walks. Zero rows stay zero.
-    pub fn row_normalized(&self) -> Self {
-        self.map(|cell| {
-            let mut matrix = cell.weighted();
-            for mut row in matrix.outer_iterator_mut() {
-                let total: f64 = row.data().iter().map(|weight| weight.abs()).sum();
-                if total > 0.0 {
-                    row.map_inplace(|weight| weight / total);
-                }
-            }
-            Cell::Weighted(matrix)
-        })
-    }
-
-    /// The stack of the powers P_cᵏ. Fails if an entry overflows.
-    pub fn power(&self, k: usize) -> Result<Self, Error> {
-        let raise = |mut square: CsMatI<f64, u32>| {
-            let (mut result, mut left) = (CsMatI::<f64, u32>::eye(self.nodes), k);
-            while left > 0 && self.nodes > 0 {
-                if left % 2 == 1 {
-                    result = &result * &square;
-                }
-                left /= 2;
-                if left > 0 {
-                    square = &square * &square;
-                }
-            }
-            result
-        };
-        let powers: Vec<_> = self.matrices().map(raise).collect();
-        Self::from_matrices(self.nodes, powers.iter().map(CsMatI::view))
-    }
-
-    /// For each cell, every node's out- or in-degree: the row or column sums of |P_c|.
-    pub fn degrees(&self, direction: Direction) -> Vec<Vec<f64>> {
-        let of_cell = |cell: &Cell| {
-            let mut degrees = vec![0.0; self.nodes];
-            for from in 0..self.nodes {
-                let (columns, weights) = cell.row(from);
-                for (k, &to) in columns.iter().enumerate() {
-                    let node = if direction == Direction::Out { from } else { to as usize };
-                    degrees[node] += weights.get(k).map_or(1.0, |weight| weight.abs());
-                }
-            }
-            degrees
-        };
-        self.cells.iter().map(of_cell).collect()
-    }
-
-    fn map(&self, change: impl Fn(&Cell) -> Cell) -> Self {
-        Self { nodes: self.nodes, cells: self.cells.iter().map(change).collect() }
+    /// The stack itself, unless a weight has overflowed.
+    pub(crate) fn finite(self) -> Result<Self, Error> {
+        let overflowed = self.entries().find(|entry| !entry.3.is_finite());
+        overflowed.map_or(Ok(self), |(cell, from, to, _)| Err(Error::NotFinite { cell, from, to }))
     }
 }
 
-fn added(p: CsMatI<f64, u32>, q: CsMatI<f64, u32>) -> CsMatI<f64, u32> {
-    sprs::binop::csmat_binop(p.view(), q.view(), |a, b| a + b)
-}
-
-fn addressable(nodes: usize) -> Result<(), Error> {
+pub(crate) fn addressable(nodes: usize) -> Result<(), Error> {
     let limit = i32::MAX as usize;
     if nodes > limit { Err(Error::TooLarge { nodes, limit }) } else { Ok(()) }
 }

@@ -123,10 +123,10 @@ impl<T: Float> Pair<'_, T> {
             p.multiply(cell, direction, f, u)?;
             q.multiply(cell, direction, g, v)?;
             simd::multiply(
-                simd::view_mut(context).transpose_mut(),
+                context.as_faer_mut().transpose_mut(),
                 Accum::Add,
-                simd::view(v),
-                simd::view(u).transpose(),
+                v.as_faer(),
+                u.as_faer().transpose(),
             );
         }
         if mirrored {

@@ -73,7 +73,7 @@ impl Projection {
 
     pub(super) fn of_block(&self, points: &Block<f32>, out: &mut Block<f32>) {
         out.reshape(points.rows(), self.reduced());
-        self.apply(simd::view(points), simd::view_mut(out));
+        self.apply(points.as_faer(), out.as_faer_mut());
     }
 
     fn apply(&self, points: MatRef<'_, f32>, mut out: MatMut<'_, f32>) {

@@ -4,6 +4,7 @@
 use std::ops::Range;
 
 use setkern_geometry::{Constellation, Keypoint, LabelledGraph, Partition};
+use setkern_sparse::for_each_hop;
 
 use super::keys::Link;
 use crate::error::{Error, Result};
@@ -113,38 +114,17 @@ pub(super) fn by_distance(nodes: usize, links: &[Link], hops: u8) -> Result<Vec<
     let mut next = vec![Vec::new(); nodes];
     links.iter().for_each(|link| next[link.from as usize].push(link.to));
     let mut cells = Vec::from_iter((2..=hops).map(|hop| Cell::new(Relation::Distance(hop))));
-    let mut last_reached_from = vec![u32::MAX; nodes];
-    let mut reached = Vec::new();
     let mut total = 0;
-    for source in 0..nodes as u32 {
-        reached.clear();
-        reached.push(source);
-        last_reached_from[source as usize] = source;
-        let mut frontier = 0..1;
-        for hop in 1..=usize::from(hops) {
-            for at in frontier.clone() {
-                for &node in &next[reached[at] as usize] {
-                    if std::mem::replace(&mut last_reached_from[node as usize], source) != source {
-                        reached.push(node);
-                    }
-                }
-            }
-            frontier = frontier.end..reached.len();
-            if frontier.is_empty() {
-                break;
-            }
-            if hop >= 2 {
-                total += frontier.len();
-                reached[frontier.clone()].sort_unstable();
-                cells[hop - 2].push_row(source, &reached[frontier.clone()]);
-            }
-        }
+    for_each_hop(&next, 2..=hops, |source, hop, reached| {
+        total += reached.len();
         if total > MOST_NEIGHBOURS {
             return Err(Error::Unsupported(
                 "more than 2²⁵ pairs of its nodes lie within reach of each other; lower hops",
             ));
         }
-    }
+        cells[usize::from(hop - 2)].push_row(source, reached);
+        Ok(())
+    })?;
     cells.retain(|cell| !cell.rows.is_empty());
     Ok(cells)
 }

@@ -6,7 +6,7 @@ use setkern_sparse::Block;
 
 use crate::error::Result;
 use crate::observer::{Observer, advance};
-use crate::simd::{multiply, view, view_mut};
+use crate::simd::multiply;
 
 /// The rows and columns of one product, which is all that is held of the whole block.
 const ROWS: usize = 128;
@@ -34,12 +34,12 @@ pub(super) fn nearest(
     let mut all = vec![Candidate { to: 0, distance: f32::INFINITY }; a.rows() * count];
     all.par_chunks_mut(ROWS * count).enumerate().try_for_each(|(strip, lists)| {
         let first = strip * ROWS;
-        let rows = view(a).subrows(first, lists.len() / count);
+        let rows = a.as_faer().subrows(first, lists.len() / count);
         let mut products = Block::zeros(0, 0);
         for start in (0..b.rows()).step_by(COLUMNS) {
-            let columns = view(b).subrows(start, COLUMNS.min(b.rows() - start));
+            let columns = b.as_faer().subrows(start, COLUMNS.min(b.rows() - start));
             products.reshape(rows.nrows(), columns.nrows());
-            multiply(view_mut(&mut products), Accum::Replace, rows, columns.transpose());
+            multiply(products.as_faer_mut(), Accum::Replace, rows, columns.transpose());
             for (row, list) in lists.chunks_mut(count).enumerate() {
                 for (to, product) in (start..).zip(products.row(row)) {
                     let distance = (of_a[first + row] + of_b[to] - 2.0 * product).max(0.0);

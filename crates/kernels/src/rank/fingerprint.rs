@@ -22,16 +22,13 @@ pub(super) fn fingerprint(set: &Ingredients, with_context: bool) -> u64 {
     let descriptor = |x| sum(set.f.row(x).iter().enumerate().map(entry));
     let descriptors = Vec::from_iter((0..set.f.rows()).map(descriptor));
     let mut points = descriptors.clone();
-    let stack = set.stack.iter().filter(|_| with_context);
-    for (cell, matrix) in stack.flat_map(|stack| stack.matrices()).enumerate() {
-        let [outward, inward] = [0, 1].map(|direction| mix(2 * cell as u64 + direction));
-        for (from, row) in matrix.outer_iterator().enumerate() {
-            for (to, weight) in row.iter() {
-                let edge = |key: u64, end: usize| mix(descriptors[end] ^ key ^ weight.to_bits());
-                points[from] = points[from].wrapping_add(edge(outward, to));
-                points[to] = points[to].wrapping_add(edge(inward, from));
-            }
-        }
+    if let Some(stack) = set.stack.as_ref().filter(|_| with_context) {
+        let keys = Vec::from_iter((0..2 * stack.cells() as u64).map(mix));
+        stack.entries().for_each(|(cell, from, to, weight)| {
+            let edge = |key: u64, end: usize| mix(descriptors[end] ^ key ^ weight.to_bits());
+            points[from] = points[from].wrapping_add(edge(keys[2 * cell], to));
+            points[to] = points[to].wrapping_add(edge(keys[2 * cell + 1], from));
+        });
     }
     sum(points.into_iter())
 }

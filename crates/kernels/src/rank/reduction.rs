@@ -118,7 +118,7 @@ impl Reduction {
         let rotation = Axes::new(rotation.qr().compute_thin_Q().transpose());
         let mut largest = 0.0;
         for run in &cloud.runs {
-            let short = rotation.project(simd::view(&axes.project(rows(run, cloud.width))?))?;
+            let short = rotation.project(axes.project(rows(run, cloud.width))?.as_faer())?;
             largest = short.entries().map(f32::abs).fold(largest, f32::max);
         }
         let step = (largest / 127.0).max((LEAST_UNIT / 2.0).sqrt() as f32);
@@ -165,8 +165,8 @@ impl Reduction {
                 "the sums of neighbours overflow; scale the weights down",
             ));
         }
-        let principal = self.axes.project(simd::view(&narrow))?;
-        Ok((self.rotation.project(simd::view(&principal))?, squares))
+        let principal = self.axes.project(narrow.as_faer())?;
+        Ok((self.rotation.project(principal.as_faer())?, squares))
     }
 
     /// Rounds short vectors to bytes. Whatever of a point's entry in `squares` its vector does not

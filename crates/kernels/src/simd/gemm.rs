@@ -7,16 +7,6 @@ use setkern_sparse::Block;
 
 use super::Float;
 
-pub(crate) fn view<T: Float>(block: &Block<T>) -> MatRef<'_, T> {
-    MatRef::from_row_major_slice(block.padded(), block.rows(), block.stride())
-        .subcols(0, block.columns())
-}
-
-pub(crate) fn view_mut<T: Float>(block: &mut Block<T>) -> MatMut<'_, T> {
-    let (rows, columns, stride) = (block.rows(), block.columns(), block.stride());
-    MatMut::from_row_major_slice_mut(block.padded_mut(), rows, stride).subcols_mut(0, columns)
-}
-
 /// Sets `out` to A B, or adds A B to it.
 pub(crate) fn multiply<T: Float>(
     out: MatMut<'_, T>,
@@ -32,18 +22,18 @@ pub(crate) fn product<T: Float>(a: &Block<T>, b: &Block<T>, out: &mut Block<T>) 
     out.reshape(a.rows(), b.columns());
     let target = MatMut::from_column_major_slice_mut(out.padded_mut(), b.stride(), a.rows());
     let padded = MatRef::from_column_major_slice(b.padded(), b.stride(), b.rows());
-    multiply(target, Accum::Replace, padded, view(a).transpose());
+    multiply(target, Accum::Replace, padded, a.as_faer().transpose());
 }
 
 /// Adds A A′ to the lower triangle of `out`, diagonal included.
 pub(crate) fn add_lower_products(a: &Block<f32>, out: &mut Block<f32>) {
     triangular::matmul(
-        view_mut(out).transpose_mut(),
+        out.as_faer_mut().transpose_mut(),
         BlockStructure::TriangularUpper,
         Accum::Add,
-        view(a),
+        a.as_faer(),
         BlockStructure::Rectangular,
-        view(a).transpose(),
+        a.as_faer().transpose(),
         BlockStructure::Rectangular,
         1.0,
         Par::Seq,

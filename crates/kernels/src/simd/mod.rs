@@ -9,5 +9,5 @@ pub(crate) use entrywise::{
     Overlap, Update, add_row_squares, best_matches, decay, overlaps, square_roots,
     squared_distances, total, update,
 };
-pub(crate) use gemm::{add_lower_products, multiply, product, squared_distance, view, view_mut};
+pub(crate) use gemm::{add_lower_products, multiply, product, squared_distance};
 pub use vectors::Float;

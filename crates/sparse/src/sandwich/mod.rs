@@ -11,6 +11,7 @@
 //! The tiles' size does not depend on the sets', so they stay in the first-level cache.
 
 mod layout;
+mod operator;
 mod pairs;
 mod sums;
 mod twins;
@@ -19,11 +20,38 @@ use std::sync::OnceLock;
 
 use crate::error::{Error, expect};
 use crate::lanes::{LANES, Lanes, Line, Routine, Tile};
-use crate::{AdjacencyStack, Block, Real};
+use crate::{AdjacencyStack, Block, Direction, Real};
 use layout::{GROUP, Half};
+pub use operator::Sandwich;
 use twins::{Merge, Spread};
 
 /// A stack rearranged for many sandwich products. Its layout is built on first use.
+///
+/// ```
+/// use setkern_sparse::{AdjacencyStack, Block, Plan, Scratch};
+///
+/// let ring = Plan::new(AdjacencyStack::from_edges(5, 1, (0..5).map(|i| (0, i, (i + 1) % 5)))?)?;
+/// let mut k = Block::from_fn(5, 5, |i, j| f32::from(i == j));
+/// let mut out = Block::default();
+/// let mut scratch = Scratch::default();
+///
+/// // Turning the ring either way leaves the identity as it is, so each product doubles it.
+/// for _ in 0..3 {
+///     ring.sandwich(&k, &ring, &mut out, &mut scratch)?;
+///     std::mem::swap(&mut k, &mut out);
+/// }
+/// assert_eq!(k.row(0), [8.0, 0.0, 0.0, 0.0, 0.0]);
+/// # Ok::<(), setkern_sparse::Error>(())
+/// ```
+///
+/// # Errors
+/// It refuses a stack of more than [`MAX_NODES`](Self::MAX_NODES) nodes. A product refuses stacks
+/// whose numbers of cells differ, and a block that has not a row for each node of the first and a
+/// column for each node of the second.
+///
+/// # Cost
+/// [`sandwich`](Self::sandwich) gives the time of a product. Once the output and the scratch have
+/// reached their size, further products allocate nothing. Threads may share a plan.
 #[derive(Debug)]
 pub struct Plan {
     stack: AdjacencyStack,
@@ -90,22 +118,30 @@ impl Plan {
         out: &mut Block<T>,
         scratch: &mut Scratch<T>,
     ) -> Result<(), Error> {
-        T::dispatch(self.product(k, q, out, scratch)?);
+        T::dispatch(self.product(k, q, None, out, scratch)?);
         Ok(())
     }
 
+    /// Both halves of the sandwich, or `only` one.
     fn product<'a, T: Real>(
         &'a self,
         k: &'a Block<T>,
         q: &'a Self,
+        only: Option<Direction>,
         out: &'a mut Block<T>,
         scratch: &'a mut Scratch<T>,
     ) -> Result<Product<'a, T>, Error> {
         expect("cells", self.stack.cells(), q.stack.cells())?;
         expect("rows", self.stack.nodes(), k.rows())?;
         expect("columns", q.stack.nodes(), k.columns())?;
-        let (halves, cells) = ([self.halves(), q.halves()], self.stack.cells());
-        Ok(Product { halves, cells, mirrored: self.mirrors(q), k, out, scratch })
+        let mirrored = only.is_none() && self.mirrors(q);
+        let taken = match only {
+            None if !mirrored => 0..2,
+            None | Some(Direction::Out) => 0..1,
+            Some(Direction::In) => 1..2,
+        };
+        let halves = [self, q].map(|plan| &plan.halves()[taken.clone()]);
+        Ok(Product { halves, cells: self.stack.cells(), mirrored, k, out, scratch })
     }
 }
 
@@ -120,8 +156,9 @@ impl AdjacencyStack {
 }
 
 struct Product<'a, T> {
-    halves: [&'a [Half; 2]; 2],
+    halves: [&'a [Half]; 2],
     cells: usize,
+    /// Whether the one half given stands for both, and so counts twice.
     mirrored: bool,
     k: &'a Block<T>,
     out: &'a mut Block<T>,
@@ -142,7 +179,7 @@ impl<T: Real> Routine<T> for Product<'_, T> {
         let spare = lines(&mut scratch.spare, 2 * LANES + k.stride());
         tiles[0] = zero;
 
-        for (a, b) in p.iter().zip(q).take(if mirrored { 1 } else { 2 }) {
+        for (a, b) in p.iter().zip(q) {
             let height = 1 + a.columns.len() + a.pairs.len();
             let (count, reach) = (b.columns.len().div_ceil(LANES), height.next_power_of_two());
             let panels = lines(&mut scratch.panels, height * count + reach);
@@ -215,7 +252,7 @@ mod tests {
         };
         let k = Block::from_fn(n, m, |i, j| ((i * 31 + j) as f32).sin());
         let mut out = Block::default();
-        lanes.call(plan(n).product(&k, &plan(m), &mut out, &mut Scratch::default()).unwrap());
+        lanes.call(plan(n).product(&k, &plan(m), None, &mut out, &mut Scratch::default()).unwrap());
         out
     }
 
