@@ -111,6 +111,27 @@ impl fmt::Display for Features {
 }
 
 /// Turns pictures of any size into constellations.
+///
+/// ```
+/// use setkern_features::{Extractor, Features, Image};
+///
+/// let red = Image::from_rgb8(40, 30, [255, 0, 0].repeat(40 * 30))?;
+/// let set = Extractor::new(Features::Colour).with_max_points(Some(12)).extract(&red);
+/// assert!((1..=12).contains(&set.len()));
+/// assert!(set.descriptor(0)[0] > 0.99 && set.descriptor(0)[1] < 0.01);
+/// assert_eq!(set.image_size(), Some([40.0, 30.0]));
+///
+/// // A flat picture has nothing for SIFT to find.
+/// assert!(Extractor::new(Features::Sift).extract(&red).is_empty());
+/// # Ok::<(), setkern_features::Error>(())
+/// ```
+///
+/// Extraction cannot fail: where there is nothing to describe, the set is empty.
+///
+/// # Cost
+/// Except for colour, a picture is first brought to a longer side of at most 512 pixels, or 160 for
+/// self-similarity. That takes time linear in its pixels, and the rest of the work does not grow
+/// with its size. Shape context also takes O(n²) time for n points.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]

@@ -9,6 +9,24 @@ use crate::plane::Plane;
 use crate::resize::resample;
 
 /// An 8-bit grey or RGB picture with at least one pixel, stored row after row from the top.
+///
+/// ```
+/// use setkern_features::Image;
+///
+/// let red_and_white = Image::from_rgb8(2, 1, vec![255, 0, 0, 255, 255, 255])?;
+/// assert_eq!(red_and_white.to_gray8()[..], [76, 255]);
+/// assert_eq!(red_and_white.resized(8, 4)?.bytes().len(), 8 * 4 * 3);
+///
+/// assert!(Image::from_gray8(2, 2, vec![0; 3]).is_err());
+/// # Ok::<(), setkern_features::Error>(())
+/// ```
+///
+/// # Errors
+/// It refuses a size of no pixels or of more than [`MAX_PIXELS`](Self::MAX_PIXELS), and a buffer
+/// that does not hold exactly the picture's bytes.
+///
+/// # Cost
+/// It takes over the buffer, and copies nothing.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Image {
     width: usize,

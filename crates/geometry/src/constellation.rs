@@ -5,6 +5,17 @@ use nalgebra::{Point2, Similarity2, Vector2};
 use crate::error::{Error, check_fields, check_points, check_rows, positive};
 
 /// Where a feature lies, which way it faces and how large it is.
+///
+/// ```
+/// use setkern_geometry::Keypoint;
+/// use setkern_geometry::nalgebra::{Similarity2, Vector2};
+///
+/// let point = Keypoint::new(3.0, 4.0).with_scale(1.5);
+/// let moved = point.transformed(&Similarity2::new(Vector2::new(10.0, 0.0), 0.0, 2.0));
+/// assert_eq!((moved.x, moved.y, moved.scale), (16.0, 8.0, 3.0));
+/// ```
+///
+/// Its fields are checked only when it joins a [`Constellation`].
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub struct Keypoint {
@@ -49,6 +60,26 @@ impl Keypoint {
 }
 
 /// One object: keypoints with a raw descriptor each. All values are finite. It may be empty.
+///
+/// ```
+/// use setkern_geometry::{Constellation, Keypoint};
+///
+/// // Two points, with three values each.
+/// let points = vec![Keypoint::new(0.0, 0.0), Keypoint::new(6.0, 8.0)];
+/// let set = Constellation::new(points.clone(), vec![1.0, 0.0, 0.0, 0.0, 0.5, 0.5], 3)?;
+/// assert_eq!(set.descriptor(1), [0.0, 0.5, 0.5]);
+/// assert!((set.spread() - 5.0).abs() < 1e-12);
+///
+/// assert!(Constellation::new(points, vec![1.0; 5], 3).is_err());
+/// # Ok::<(), setkern_geometry::Error>(())
+/// ```
+///
+/// # Errors
+/// It refuses a number that is not finite, naming the point, and descriptors that are not `dim`
+/// values for each keypoint.
+///
+/// # Cost
+/// Building one takes linear time. A point takes 32 bytes, and 4 for each value of its descriptor.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Constellation {
     keypoints: Vec<Keypoint>,

@@ -55,6 +55,30 @@ pub enum Radius {
 ///
 /// x′ is a neighbour of x when 0 < ‖x′ − x‖ ≤ ε, so points at one location are not neighbours.
 /// The default is 8 signed sectors × 2 bands in each point's frame, with a relative radius of 2.
+///
+/// ```
+/// use setkern_geometry::{Constellation, Frame, Keypoint, Partition};
+///
+/// // The first point faces down, and the second lies straight below it.
+/// let facing_down = Keypoint::new(0.0, 0.0).with_angle(std::f64::consts::FRAC_PI_2);
+/// let set = Constellation::new(vec![facing_down, Keypoint::new(0.0, 1.0)], Vec::new(), 0)?;
+/// let partition = Partition::new(4, 1)?.with_radius_px(2.0)?;
+///
+/// // That is ahead in the point's own frame, and a quarter turn on from the +x axis.
+/// assert_eq!(partition.neighbours_by_cell(&set)[partition.cell(0, 0)].of(0), [1]);
+/// let upright = partition.with_frame(Frame::Upright);
+/// assert_eq!(upright.neighbours_by_cell(&set)[upright.cell(1, 0)].of(0), [1]);
+/// # Ok::<(), setkern_geometry::Error>(())
+/// ```
+///
+/// # Errors
+/// It refuses a count of sectors or bands outside 1 to 64, a radius that is not positive and
+/// finite, and a limit of 0 neighbours.
+///
+/// # Cost
+/// It holds only its settings. [`neighbours_by_cell`](Self::neighbours_by_cell) searches a kd-tree,
+/// in about the time that it takes to list the neighbours. At the default radius most pairs of points
+/// are neighbours, so give a large set a smaller one, or [a limit](Self::with_neighbours).
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "Unchecked")]
 pub struct Partition {

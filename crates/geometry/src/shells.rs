@@ -44,6 +44,13 @@ const CORE: f64 = 0.05;
 /// assert_eq!(others, [0]);
 /// # Ok::<(), setkern_geometry::Error>(())
 /// ```
+///
+/// # Errors
+/// It refuses a cutoff that is not positive and finite, and counts outside the limits of
+/// [`new`](Self::new).
+///
+/// # Cost
+/// [`cells`](Self::cells) builds a kd-tree. Each neighbour then takes O(shells + degree²) time.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Shells {
     cutoff: f64,

@@ -59,6 +59,24 @@ pub(crate) enum Source {
 }
 
 /// Named objects in a fixed order, all of one [kind](Self::kind), decoded on demand.
+///
+/// ```
+/// use setkern_io::{Item, Items, Picture};
+///
+/// let shades = vec![Picture::grey(1, 1, vec![10])?, Picture::grey(1, 1, vec![20])?];
+/// let second = Items::from_pictures(shades).select(&[1])?;
+/// assert_eq!(second.names(), ["1"]);
+/// assert!(matches!(second.load(0)?, Item::Picture(picture) if picture.pixels() == [20]));
+/// assert!(second.graph(0).is_err());
+/// # Ok::<(), setkern_io::Error>(())
+/// ```
+///
+/// # Errors
+/// Asking for an item fails if it is of another kind, or its file cannot be read or decoded.
+///
+/// # Cost
+/// Clones and selections share the data. A picture's file is decoded each time that it is loaded,
+/// unless the items are [`remembering`](Self::remembering).
 #[derive(Clone)]
 pub struct Items {
     source: Arc<Source>,

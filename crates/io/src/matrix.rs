@@ -13,6 +13,20 @@ use crate::text::read_magic;
 use crate::{Error, Labels, atomic, write_atomically};
 
 /// A dense matrix of finite numbers.
+///
+/// ```
+/// use setkern_io::{read_matrix, write_matrix};
+///
+/// let folder = tempfile::tempdir()?;
+/// let path = folder.path().join("gram.npy");
+/// write_matrix(&path, 2, 2, &[1.0, 0.25, 0.25, 1.0], None)?;
+///
+/// let matrix = read_matrix(&path)?;
+/// assert_eq!((matrix.rows, matrix.columns, matrix.values[1]), (2, 2, 0.25));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// [`read_matrix`] says what it refuses. It holds the whole matrix, at 8 bytes an entry.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Matrix {

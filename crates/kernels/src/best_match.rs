@@ -12,6 +12,27 @@ use crate::{Base, Block, FittedKernel, Float, Observer, PointSet, Scratch, SetKe
 ///
 /// It is **not** positive semidefinite; see [`Repair`](crate::Repair). It defaults to the Gaussian
 /// base with β = 0.2 on `root` descriptors.
+///
+/// ```
+/// use setkern_geometry::{Constellation, Keypoint};
+/// use setkern_kernels::{Base, FittedKernel, Match, SetKernel};
+///
+/// let set = |colours: Vec<f32>| Constellation::new(vec![Keypoint::new(0.0, 0.0); 2], colours, 2);
+/// let sets = [set(vec![1.0, 0.0, 1.0, 0.0])?, set(vec![1.0, 0.0, 0.0, 1.0])?];
+/// let kernel = Match::builder().base(Base::Linear).build()?.fit(&sets)?;
+///
+/// // Both points of the first set find their equal, and one of the second's two.
+/// assert_eq!(kernel.value(&sets[0], &sets[1])?, (1.0 + 0.5) / 2.0);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// # Errors
+/// [`Builder::build`](crate::Builder::build) refuses an option out of its range. Fitting and
+/// comparing refuse descriptors of different lengths, and those that the norm or the base kernel
+/// cannot take, such as negative values under `root`.
+///
+/// # Cost
+/// Sets of n and m points take O(n · m · dim) time.
 #[derive(Debug, Clone)]
 pub struct Match(Settings);
 buildable!(Match, Settings::with_base(Base::Gaussian));

@@ -13,6 +13,24 @@ const ROUNDS: usize = 15;
 /// Clusters are found among normalised descriptors. A word is the mean of its cluster's *raw*
 /// descriptors, so that any base kernel can take it in a descriptor's place, and a descriptor
 /// becomes the word that is nearest once both are normalised.
+///
+/// ```
+/// use setkern_geometry::{Constellation, Keypoint};
+/// use setkern_kernels::{Codebook, DescriptorNorm, Descriptors};
+///
+/// let set = Constellation::new(vec![Keypoint::new(0.0, 0.0); 4], vec![0.0, 2.0, 100.0, 102.0], 1)?;
+/// let codebook = Codebook::fit(&[set], 2, DescriptorNorm::None, 0, &())?;
+/// assert_eq!(codebook.quantize(Descriptors::new(&[90.0, 5.0], 1))?, [101.0, 1.0]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// # Errors
+/// It refuses a number of words outside 1 to 65,536, fitted sets without any point, descriptors of
+/// different lengths, and those that the norm cannot take.
+///
+/// # Cost
+/// A descriptor takes O(words · dim) time to assign. Each round of the fit assigns a sample of at
+/// most 150,000.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(try_from = "Words", into = "Words")]
 pub struct Codebook {

@@ -18,6 +18,22 @@ pub struct Correspondence {
 }
 
 /// How correspondences are chosen.
+///
+/// ```
+/// use setkern_kernels::{Assignment, Block};
+///
+/// // Both rows like column 0 best, but the first has a good second choice.
+/// let block = Block::from_fn(2, 2, |i, j| [[0.9, 0.8], [0.7, 0.1]][i][j]);
+/// let columns = |way: Assignment| {
+///     way.correspondences::<f64>(&block).map(|links| Vec::from_iter(links.iter().map(|link| link.to)))
+/// };
+/// assert_eq!(columns(Assignment::Best)?, [0, 0]);
+/// assert_eq!(columns(Assignment::OneToOne)?, [1, 0]);
+/// # Ok::<(), setkern_kernels::Error>(())
+/// ```
+///
+/// # Errors
+/// It refuses a block with an entry that is not finite, and names that entry.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 #[non_exhaustive]
 pub enum Assignment {

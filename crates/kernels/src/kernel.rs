@@ -33,6 +33,34 @@ pub struct Scratch {
 ///
 /// Implement [`prepare`](Self::prepare) and [`compare`](Self::compare); the parallel, tiled Gram
 /// matrices come with them.
+///
+/// ```
+/// use setkern_kernels::{Error, FittedKernel, Scratch};
+///
+/// /// The number of letters that two words have in common.
+/// struct SharedLetters;
+///
+/// impl FittedKernel<&str> for SharedLetters {
+///     type Prepared = u32;
+///
+///     fn prepare(&self, word: &&str, _: &mut Scratch) -> Result<u32, Error> {
+///         Ok(word.bytes().fold(0, |letters, byte| letters | 1 << (byte % 32)))
+///     }
+///
+///     fn compare(&self, a: &u32, b: &u32, _: &mut Scratch) -> Result<f64, Error> {
+///         Ok((a & b).count_ones().into())
+///     }
+/// }
+///
+/// assert_eq!(SharedLetters.gram(&["set", "kernel"])?.values(), [3.0, 1.0, 1.0, 5.0]);
+/// # Ok::<(), Error>(())
+/// ```
+///
+/// # Errors
+/// A matrix passes on the errors of those two methods, and refuses a value that is not finite.
+///
+/// # Cost
+/// The square matrix of n sets takes about n²/2 comparisons.
 pub trait FittedKernel<S>: Sync {
     /// What is worth computing once per set.
     type Prepared: Send + Sync;

@@ -10,6 +10,25 @@ use crate::{FittedKernel, Observer, Scratch, SetKernel};
 ///
 /// To mix kernels on different descriptors of the same objects, combine their Gram matrices with
 /// [`Gram::plus`](crate::Gram::plus) or [`Gram::times`](crate::Gram::times).
+///
+/// ```
+/// use setkern_geometry::LabelledGraph;
+/// use setkern_kernels::{FittedKernel, Mix, Wl, WlOa};
+///
+/// let path = LabelledGraph::new(4, vec![[0, 1], [1, 2], [2, 3]])?;
+/// let star = LabelledGraph::new(4, vec![[0, 1], [0, 2], [0, 3]])?;
+///
+/// // Alone, the two kernels give 22 and 6.
+/// assert_eq!(Mix::sum(0.5, Wl::new(1)?, 2.0, WlOa::new(1)?)?.value(&path, &star)?, 11.0 + 12.0);
+/// assert_eq!(Mix::product(Wl::new(1)?, WlOa::new(1)?).value(&path, &star)?, 22.0 * 6.0);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// # Errors
+/// It refuses a weight outside 0 to 10¹², and whatever either kernel refuses.
+///
+/// # Cost
+/// That of both kernels together.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Mix<A, B> {
     first: A,
@@ -67,6 +86,18 @@ impl<S, A: FittedKernel<S>, B: FittedKernel<S>> FittedKernel<S> for Mix<A, B> {
 
 /// A kernel under [`GramNorm::Cosine`](crate::GramNorm::Cosine), which puts the parts of a [`Mix`]
 /// on one scale.
+///
+/// ```
+/// use setkern_geometry::LabelledGraph;
+/// use setkern_kernels::{FittedKernel, Normalized, Wl};
+///
+/// let path = LabelledGraph::new(3, vec![[0, 1], [1, 2]])?;
+/// let two_paths = LabelledGraph::new(6, vec![[0, 1], [1, 2], [3, 4], [4, 5]])?;
+/// assert!((Normalized(Wl::new(2)?).value(&path, &two_paths)? - 1.0).abs() < 1e-12);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// It refuses what the kernel does, and also compares each set with itself, once.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Normalized<K>(pub K);
 

@@ -18,6 +18,23 @@ const ROUNDS: usize = 10;
 ///
 /// The bins come from hierarchical k-means++, since uniform ones fail in many dimensions. The
 /// default is 4 levels of 8 branches on `root` descriptors. A pair takes O((n + m) · depth) time.
+///
+/// ```
+/// use setkern_geometry::{Constellation, Keypoint};
+/// use setkern_kernels::{FittedKernel, Pyramid, SetKernel};
+///
+/// let set = |colours: Vec<f32>| Constellation::new(vec![Keypoint::new(0.0, 0.0); 2], colours, 2);
+/// let sets = [set(vec![1.0, 0.0, 1.0, 0.0])?, set(vec![1.0, 0.0, 0.0, 1.0])?];
+/// let kernel = Pyramid::new(2, 1)?.fit(&sets)?;
+///
+/// // One pair of points shares a finest bin, and the other only the root.
+/// assert_eq!(kernel.value(&sets[0], &sets[1])?, 1.0 + 0.5);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// # Errors
+/// It refuses a branching outside 2 to 1,024, a depth above 20, fitted sets without any point,
+/// descriptors of different lengths, and those that the norm cannot take.
 #[derive(Debug, Clone)]
 pub struct Pyramid {
     branching: usize,

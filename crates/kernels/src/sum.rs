@@ -13,6 +13,24 @@ use crate::{Base, FittedKernel, Float, Observer, PointSet, Scratch, SetKernel, s
 ///
 /// It defaults to the Gaussian base with β = 0.2 on `root` descriptors. A pair of sets takes
 /// O(n · m · dim) time; with the linear base O(dim), and with a codebook O(words).
+///
+/// ```
+/// use setkern_geometry::{Constellation, Keypoint};
+/// use setkern_kernels::{Base, FittedKernel, SetKernel, Sum};
+///
+/// let set = |colours: Vec<f32>| Constellation::new(vec![Keypoint::new(0.0, 0.0); 2], colours, 2);
+/// let sets = [set(vec![1.0, 0.0, 1.0, 0.0])?, set(vec![1.0, 0.0, 0.0, 1.0])?];
+///
+/// // On one-hot descriptors, the linear base counts the pairs of equal points.
+/// let gram = Sum::builder().base(Base::Linear).build()?.fit(&sets)?.gram(&sets)?;
+/// assert_eq!(gram.values(), [4.0, 2.0, 2.0, 2.0]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// # Errors
+/// [`Builder::build`](crate::Builder::build) refuses an option out of its range. Fitting and
+/// comparing refuse descriptors of different lengths, and those that the norm or the base kernel
+/// cannot take, such as negative values under `root`.
 #[derive(Debug, Clone)]
 pub struct Sum(pub(crate) Settings);
 buildable!(Sum, Settings::with_base(Base::Gaussian));

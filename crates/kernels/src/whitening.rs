@@ -41,6 +41,8 @@ const NOISE: [f64; 2] = [1e-3, 1e-6];
 /// assert!(((white[0] / white[1]).abs() - 4.0).abs() < 1e-3);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
+///
+/// [`fit`](Self::fit) and [`apply`](Self::apply) list its errors.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Whitening {
     norm: DescriptorNorm,

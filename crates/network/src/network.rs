@@ -17,8 +17,24 @@ use crate::weights::Weights;
 /// The hub's name for the smallest DINOv2: 88 MB of weights, and tokens of 384 numbers.
 pub const DEFAULT: &str = "facebook/dinov2-small";
 
-/// A DINOv2 network of any size, with or without registers. The [crate's page](crate) has an
-/// example.
+/// A DINOv2 network of any size, with or without registers.
+///
+/// ```
+/// use setkern_features::Image;
+/// use setkern_network::Network;
+///
+/// // A tiny random network. For real work, open `setkern_network::DEFAULT`.
+/// let network = Network::open("tests/fixtures/tiny")?;
+///
+/// // A grey picture counts as three equal channels.
+/// let grey = Image::from_gray8(4, 4, vec![90; 16])?;
+/// let rgb = Image::from_rgb8(4, 4, vec![90; 48])?;
+/// assert_eq!(network.token(&grey)?, network.token(&rgb)?);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// [`open`](Self::open) and [`token`](Self::token) give its errors. Every picture is brought to one
+/// size, so all cost about the same.
 pub struct Network {
     config: Config,
     model: Model,

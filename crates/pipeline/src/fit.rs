@@ -11,6 +11,34 @@ use crate::{Corpus, DistributedFit, Options, Run};
 
 /// A kernel fitted to unlabelled items, with every option resolved. It compares any two items,
 /// whatever else is in the batch.
+///
+/// ```
+/// use setkern_geometry::{Constellation, Keypoint};
+/// use setkern_io::Items;
+/// use setkern_pipeline::{Corpus, Fit, Options, Run};
+///
+/// // Red, green and blue points in a row, in some order.
+/// let row = |order: [usize; 3]| {
+///     let points = (0..3).map(|i| Keypoint::new(f64::from(i), 0.0)).collect();
+///     let colours = order.iter().flat_map(|&c| (0..3).map(move |k| f32::from(k == c))).collect();
+///     Constellation::new(points, colours, 3)
+/// };
+/// let known = Corpus::new(Items::from_sets(vec![row([0, 1, 2])?, row([1, 0, 2])?]));
+/// let new = Corpus::new(Items::from_sets(vec![row([1, 0, 2])?]));
+///
+/// let fit = Fit::new(&Options::default().with("kernel", "cdk")?, &known, Run::default())?;
+/// let gram = fit.gram_against(&new, &known, Run::default())?;
+/// assert!(gram[(0, 0)] < 0.5 && gram[(0, 1)] > 0.999);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// # Errors
+/// It refuses options that do not suit the items, an item that cannot be read or compared, and work
+/// that is foreseen not to fit in memory. A [`Run`] may also cancel it.
+///
+/// # Cost
+/// A matrix compares each row's item with each column's, at the kernel's cost for a pair, and takes
+/// 8 bytes an entry.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(try_from = "StoredFit", into = "StoredFit")]
 pub struct Fit {

@@ -17,6 +17,30 @@ pub trait Monitor: Observer {
 impl Monitor for () {}
 
 /// The monitor and the checkpoint of a job. The default is silent and keeps nothing.
+///
+/// ```
+/// use setkern_io::{Items, Picture};
+/// use setkern_kernels::Observer;
+/// use setkern_pipeline::{Corpus, Fit, Monitor, Options, Run};
+///
+/// struct Impatient;
+///
+/// impl Observer for Impatient {
+///     fn cancelled(&self) -> bool {
+///         true
+///     }
+/// }
+///
+/// impl Monitor for Impatient {}
+///
+/// let ramp = Picture::grey(16, 16, (0..=255).collect())?;
+/// let corpus = Corpus::new(Items::from_pictures(vec![ramp; 2]));
+/// let options = Options::default().with("features", "dense-sift")?;
+/// let job = |run: Run<'_>| Fit::new(&options, &corpus, run)?.gram(&corpus, run);
+/// assert!(job(Run::new(&Impatient)).is_err());
+/// assert!(job(Run::default()).is_ok());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy)]
 #[non_exhaustive]
 pub struct Run<'a> {

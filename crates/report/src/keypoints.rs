@@ -23,6 +23,9 @@ const RIM: f64 = 22.0;
 /// assert!(figure.to_svg()?.contains("1 neighbour"));
 /// # Ok::<(), setkern_report::Error>(())
 /// ```
+///
+/// [`to_svg`](Self::to_svg) lists its errors. Its time and the size of its output grow with the
+/// points, edges and neighbours, and with the bytes of the pictures.
 #[derive(Debug, Clone, Default)]
 #[non_exhaustive]
 pub struct KeypointFigure {

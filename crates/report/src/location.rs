@@ -38,6 +38,9 @@ const OUTLINE: &str = "#ffd400";
 /// assert!(figure.to_svg()?.contains("1 link"));
 /// # Ok::<(), setkern_report::Error>(())
 /// ```
+///
+/// [`to_svg`](Self::to_svg) lists its errors. Its time and the size of its output grow with the
+/// points and links, and with the bytes of the pictures.
 #[derive(Debug, Clone, Default)]
 #[non_exhaustive]
 pub struct LocationFigure {

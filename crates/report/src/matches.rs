@@ -127,6 +127,9 @@ impl MatchPanel {
 /// assert!(figure.to_svg()?.contains("2 links"));
 /// # Ok::<(), setkern_report::Error>(())
 /// ```
+///
+/// [`to_svg`](Self::to_svg) lists its errors. Its time and the size of its output grow with the
+/// panels, points and links, and with the bytes of the pictures.
 #[derive(Debug, Clone, Default)]
 #[non_exhaustive]
 pub struct MatchFigure {

@@ -12,6 +12,22 @@ pub(crate) const CRISP: &str =
     r#" image-rendering="optimizeSpeed" style="image-rendering:pixelated""#;
 
 /// A PNG or JPEG picture. It is embedded as it is, so shrink it first. Clones share the bytes.
+///
+/// ```
+/// use setkern_report::{KeypointFigure, Picture, Point, Scene};
+///
+/// # let mut bytes = Vec::new();
+/// # png::Encoder::new(&mut bytes, 2, 2).write_header()?.write_image_data(&[0, 80, 160, 240])?;
+/// // `bytes` are those of a PNG file of 2 × 2 pixels.
+/// let scene = Scene::new("tiny.png", vec![Point::new(0.0, 1.0)], Some(Picture::new(bytes, 2, 2)?));
+/// assert!(KeypointFigure::new(scene, None).to_svg()?.contains("data:image/png;base64,"));
+///
+/// assert!(Picture::new(b"GIF89a".to_vec(), 2, 2).is_err());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// [`new`](Self::new) gives its errors. The picture is never decoded, and takes four thirds of its
+/// bytes in the output.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Picture {
     bytes: Arc<[u8]>,

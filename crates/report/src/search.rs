@@ -15,6 +15,9 @@ use crate::page::{Card, Match, define_cards, write_card, write_foot, write_head,
 /// assert!(report.to_html()?.contains("&lt;old&gt;.jpg"));
 /// # Ok::<(), setkern_report::Error>(())
 /// ```
+///
+/// [`to_html`](Self::to_html) lists its errors. Its time and the size of its output grow with the
+/// cards and hits, and with the bytes of the pictures.
 #[derive(Debug, Clone, Default)]
 #[non_exhaustive]
 pub struct SearchReport {

@@ -11,6 +11,32 @@ use crate::{Folds, HoldOut, Labels, Split, Splitter};
 /// Labelled data and the splits on which every row is judged.
 ///
 /// Items are numbered as in the examples, with those of a separate test set following them.
+///
+/// ```
+/// use setkern_eval::Labels;
+/// use setkern_eval::classifier::{Examples, Experiment};
+/// use setkern_kernels::Gram;
+/// use setkern_pipeline::{Options, Run};
+///
+/// // Three clusters on a line, and their Gaussian kernel.
+/// let ids: Vec<i64> = (0..30).map(|i| i / 10).collect();
+/// let x: Vec<f64> = (0..30).map(|i| f64::from(i / 10 * 3) + f64::from(i % 10) / 10.0).collect();
+/// let values = x.iter().flat_map(|a| x.iter().map(move |b| (-(a - b).powi(2)).exp()));
+/// let examples = Examples::from_gram(Gram::from_square(30, values.collect())?, Labels::from_ids(&ids))?;
+///
+/// // Two rows, which differ in the SVM's cost.
+/// let rows = [vec![Options::default()], vec![Options::default().with("cost", "1")?]];
+/// let trials = Experiment::cross_validation(&examples, 5, 0)?.run(&rows, Run::default())?;
+/// assert_eq!((trials[0].outcome.eer(), trials[1].outcome.eer()), (0.0, 0.0));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// # Errors
+/// It refuses splits that the labels cannot give. Running refuses whatever a
+/// [`Fit`](setkern_pipeline::Fit) does.
+///
+/// # Cost
+/// Most of the time usually goes to the Gram matrices, which [`estimate`](Self::estimate) foresees.
 #[derive(Debug)]
 pub struct Experiment<'a> {
     pub(super) examples: &'a Examples,

@@ -41,6 +41,41 @@ pub(super) struct Head {
 /// kept, unless [`with_thumbnails`](Self::with_thumbnails) asks for it.
 ///
 /// An item's scores are the same alone or in a batch.
+///
+/// ```
+/// use setkern_eval::Labels;
+/// use setkern_eval::classifier::{Examples, Model};
+/// use setkern_io::{Items, Picture};
+/// use setkern_pipeline::{Corpus, Options, Run};
+///
+/// // Six pictures of upright stripes and six of level ones.
+/// let stripes = |i: usize| {
+///     let phase = move |p: usize| (if i < 6 { p % 32 } else { p / 32 } + i) % 8;
+///     Picture::grey(32, 32, (0..1024).map(|p| 30 * phase(p) as u8).collect())
+/// };
+/// let items = Items::from_pictures((0..12).map(stripes).collect::<Result<_, _>>()?);
+/// let labels = Labels::from_names(&[["upright"; 6], ["level"; 6]].concat());
+/// let examples = Examples::new(Corpus::new(items), labels)?;
+///
+/// let folder = tempfile::tempdir()?;
+/// let path = folder.path().join("stripes.model");
+/// let options = Options::default().with("features", "dense-sift")?;
+/// Model::train(&options, &examples, Run::default())?.save(&path)?;
+///
+/// let model = Model::load(&path)?;
+/// let new = Corpus::new(Items::from_pictures(vec![stripes(13)?]));
+/// let scores = model.predict(&new, Run::default())?.scores;
+/// assert_eq!(model.classes()[model.decide(&scores)[0]], "level");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// # Errors
+/// Training refuses examples that are only a Gram matrix, and whatever a
+/// [`Fit`](setkern_pipeline::Fit) does. Prediction refuses items that the kernel cannot compare.
+///
+/// # Cost
+/// Without landmarks, training computes the Gram matrix of the examples, and a new item is compared
+/// with each of the [support sets](Self::support_sets).
 #[derive(Debug, Clone)]
 pub struct Model {
     pub(super) fit: Fit,

@@ -21,7 +21,7 @@ const MOST_FITTED: usize = 2048;
 /// Items as a kernel compares them, with their names, and perhaps their labels and thumbnails.
 ///
 /// It takes about 0.5 KB for each SIFT point, or with `rank` N + 4 bytes in its file and twice that
-/// in memory. A query costs one pair of sets for each item.
+/// in memory. A query costs one pair of sets for each item. The [module](super) has an example.
 #[derive(Debug, Clone)]
 pub struct Gallery {
     pub(super) fit: Fit,

@@ -72,6 +72,16 @@ fn row_by_row<K: Kernel + ?Sized>(
 }
 
 /// A borrowed, checked, row-major Gram matrix. Folds index into it and copy nothing.
+///
+/// ```
+/// use setkern_eval::{Kernel, Precomputed};
+///
+/// assert_eq!(Precomputed::new(&[1.0, 0.5, 0.5, 1.0], 2)?.value(0, 1), 0.5);
+/// assert!(Precomputed::new(&[1.0, 0.5, 0.9, 1.0], 2).is_err());
+/// # Ok::<(), setkern_eval::Error>(())
+/// ```
+///
+/// [`new`](Self::new) says what it refuses. That check takes time linear in the entries.
 #[derive(Debug, Clone, Copy)]
 pub struct Precomputed<'a> {
     values: &'a [f64],

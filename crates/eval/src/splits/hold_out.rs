@@ -13,6 +13,19 @@ use crate::splits::split::{Groups, Split, Splitter, group_numbers};
 /// items, are drawn until each class has at least that many, rarest class first; items without a
 /// label are only tested. Every class keeps at least one test item. Classes without any item are
 /// ignored.
+///
+/// ```
+/// use setkern_eval::{HoldOut, Labels, Splitter};
+///
+/// let labels = Labels::from_ids(&[0, 0, 0, 1, 1, 1, 1]);
+/// let splits = HoldOut::train_per_class(2).with_repeats(3).splits(&labels)?;
+/// assert_eq!(splits.len(), 3);
+/// assert!(splits.iter().all(|split| split.train.len() == 4 && split.test.len() == 3));
+/// # Ok::<(), setkern_eval::Error>(())
+/// ```
+///
+/// # Errors
+/// Splitting refuses a class that is too small to give that many items and keep one to test.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct HoldOut {
     per_class: usize,

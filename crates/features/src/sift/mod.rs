@@ -37,6 +37,13 @@ use window::Samples;
 /// assert_eq!((set.len(), set.dim()), (2, 128));
 /// # Ok::<(), setkern_features::Error>(())
 /// ```
+///
+/// # Errors
+/// Only [`describe`](Self::describe) can fail: on a keypoint that is not finite, or whose scale is
+/// not positive.
+///
+/// # Cost
+/// Building the pyramid and detecting take time linear in the pixels.
 pub struct ScaleSpace {
     pyramid: Pyramid,
     size: [usize; 2],

@@ -31,6 +31,11 @@ use opening::{Opened, idx_items};
 /// assert_eq!(data.targets.unwrap(), [4.2, 77.4]);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
+///
+/// # Errors
+/// Opening fails if the data cannot be read, is in no known format or exceeds the
+/// [`limits`](crate::limits), or if its labels do not fit its items. The error names the file.
+/// [`open`](Self::open) says what is read at once, and at what cost.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Dataset {

@@ -5,6 +5,20 @@ use std::path::PathBuf;
 use crate::{KeypointFormat, PictureOptions};
 
 /// How to open a [`Dataset`](crate::Dataset).
+///
+/// ```
+/// use setkern_io::{Dataset, OpenOptions};
+///
+/// let folder = tempfile::tempdir()?;
+/// let path = folder.path().join("gases.xyz");
+/// std::fs::write(&path, "1\nboils=4.2 mass=4.0\nHe 0 0 0\n1\nboils=27.1 mass=20.2\nNe 0 0 0\n")?;
+///
+/// let options = OpenOptions::default().with_regress(true).with_target("mass");
+/// assert_eq!(Dataset::open(&path, &options)?.targets.unwrap(), [4.0, 20.2]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// Nothing is checked or read until the data set is opened.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct OpenOptions {

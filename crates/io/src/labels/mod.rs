@@ -33,6 +33,16 @@ use crate::numbers::is_number;
 use crate::table::is_spreadsheet_error;
 
 /// The classes of each item of a data set.
+///
+/// ```
+/// use setkern_io::Labels;
+///
+/// let labels = Labels::from_names(["s10", "s2", "s10"]);
+/// assert_eq!(labels.classes(), ["s2", "s10"]);
+/// assert_eq!(labels.single(), Some(vec![1, 0, 1]));
+/// ```
+///
+/// Any names will do. Building sorts them, in O(n log n) time.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Labels {
     classes: Vec<String>,

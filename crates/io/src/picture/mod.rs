@@ -22,6 +22,20 @@ pub use options::{Background, PictureOptions, PixelRange};
 use crate::{Error, limits};
 
 /// An upright, opaque image of 8-bit grey or RGB pixels. It has at least one pixel.
+///
+/// ```
+/// use setkern_io::{Picture, read_picture};
+///
+/// let folder = tempfile::tempdir()?;
+/// let path = folder.path().join("red-and-blue.png");
+/// std::fs::write(&path, Picture::rgb(2, 1, vec![255, 0, 0, 0, 0, 255])?.to_png()?)?;
+/// assert_eq!(read_picture(&path)?.pixels(), [255, 0, 0, 0, 0, 255]);
+///
+/// assert!(Picture::grey(2, 2, vec![0; 3]).is_err());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// Making one takes over the buffer, and refuses one that does not hold exactly its pixels.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Picture {
     width: u32,

@@ -67,6 +67,11 @@ const LARGEST_GAIN: f64 = 1e38;
 /// assert!(point[(0, 1)] > 0.999 && mean.fit(&sets)?.gram(&sets)?.normalized()[(0, 1)] < 0.97);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
+///
+/// # Errors
+/// [`Builder::build`] refuses an option out of its range. Fitting and comparing refuse descriptors
+/// of different lengths, those that the norm or the base kernel cannot take, sets whose numbers of
+/// cells differ, and a set of more than 60,000 points.
 #[derive(Debug, Clone)]
 pub struct Cdk(pub(crate) Settings);
 buildable!(Cdk, Settings::with_base(Base::Linear));
@@ -103,6 +108,27 @@ impl Cdk {
 /// Defaults, as in the paper: histogram intersection K⁰, α = β = 0.1, one iteration, `l2`
 /// descriptors, squared distance and [`Partition::paper`]. With one sector and one band it is the
 /// authors' 2008 kernel.
+///
+/// ```
+/// use setkern_kernels::{AdjacencyStack, CdkPaper, FittedKernel, Graph, SetKernel};
+///
+/// // Two strings of the letters a and b, as one-hot nodes that each point to the next.
+/// let string = |letters: [f32; 6]| {
+///     Graph::new(AdjacencyStack::from_edges(3, 1, [(0, 0, 1), (0, 1, 2)])?, letters.into(), 2)
+/// };
+/// let sets = [string([1.0, 0.0, 1.0, 0.0, 0.0, 1.0])?, string([0.0, 1.0, 1.0, 0.0, 0.0, 1.0])?];
+/// let gram = CdkPaper::default().fit(&sets)?.gram(&sets)?;
+///
+/// // The norm makes the whole matrix of the fitted sets add up to 1.
+/// assert!((gram.values().iter().sum::<f64>() - 1.0).abs() < 1e-5);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// # Errors
+/// It refuses what [`Cdk`] does, and reports a value that overflows, as under a very large α/β.
+///
+/// # Cost
+/// A pair costs as much as under [`Cdk`]. Each pass of the fit visits every pair of the fitted sets.
 #[derive(Debug, Clone)]
 pub struct CdkPaper(Settings);
 buildable!(

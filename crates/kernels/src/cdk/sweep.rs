@@ -13,6 +13,30 @@ use crate::{FittedKernel, Gram, Observer, Pairs, PointSet, Scratch, TileStore};
 /// The partition of each set is built once. Kernels that differ only in α and β also share D and
 /// the context, if they are [`Cdk`](crate::Cdk)s of one iteration from a K⁰ that has no β; each
 /// further one then costs a single pass of exponentials.
+///
+/// ```
+/// use setkern_geometry::{Constellation, Keypoint};
+/// use setkern_kernels::{Cdk, Pairs, SetKernel, Sweep};
+///
+/// let row = |order: [usize; 3]| {
+///     let points = (0..3).map(|i| Keypoint::new(f64::from(i), 0.0)).collect();
+///     let colours = order.iter().flat_map(|&c| (0..3).map(move |k| f32::from(k == c))).collect();
+///     Constellation::new(points, colours, 3)
+/// };
+/// let sets = [row([0, 1, 2])?, row([1, 0, 2])?];
+/// let weak = Cdk::builder().alpha(0.1).build()?.fit(&sets)?;
+/// let strong = Cdk::builder().alpha(1.0).build()?.fit(&sets)?;
+///
+/// let mut sweep = Sweep::default();
+/// sweep.push(&weak)?;
+/// sweep.push(&strong)?;
+/// let grams = sweep.grams(Pairs::within(&sets), &())?;
+/// assert!(grams[0][(0, 1)] > grams[1][(0, 1)]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// # Errors
+/// It refuses a kernel with another partition, and the sets that one of its kernels would refuse.
 #[derive(Debug, Default)]
 pub struct Sweep<'a> {
     kernels: Vec<&'a FittedCdk>,

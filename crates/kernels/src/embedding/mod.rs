@@ -40,6 +40,31 @@ const SET_BATCH: usize = 96;
 /// It needs the squared distance and no codebook; for [`Cdk`], also a linear K⁰, one iteration, and
 /// the default [`ContextNorm`](crate::ContextNorm) and [`Levels`](crate::Levels).
 /// A point costs O(256 · (landmarks + cells · dim)) time, and a set O(landmarks²) more.
+///
+/// ```
+/// use setkern_geometry::{Constellation, Keypoint};
+/// use setkern_kernels::{Cdk, FittedKernel, Landmarks, SetKernel};
+///
+/// let row = |order: [usize; 3]| {
+///     let points = (0..3).map(|i| Keypoint::new(f64::from(i), 0.0)).collect();
+///     let colours = order.iter().flat_map(|&c| (0..3).map(move |k| f32::from(k == c))).collect();
+///     Constellation::new(points, colours, 3)
+/// };
+/// let sets = [row([0, 1, 2])?, row([1, 0, 2])?];
+/// let cdk = Cdk::default();
+/// let embedding = Landmarks::for_cdk(&cdk, 16)?.fit(&sets)?;
+/// let vectors = embedding.embed(&sets)?;
+///
+/// // With a landmark for every point, the inner product is nearly exact.
+/// let (a, b) = vectors.split_at(embedding.dim());
+/// let product: f32 = a.iter().zip(b).map(|(a, b)| a * b).sum();
+/// assert!((f64::from(product) - cdk.fit(&sets)?.value(&sets[0], &sets[1])?).abs() < 0.01);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// # Errors
+/// It refuses a kernel with other options than those above, a count outside 1 to 16,384, fitted
+/// sets without any point, and a set that has not their length of descriptor or number of cells.
 #[derive(Debug, Clone)]
 pub struct Landmarks {
     lift: Lift,

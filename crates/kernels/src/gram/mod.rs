@@ -56,6 +56,30 @@ pub(crate) fn cosine(value: f64, own: f64, other: f64) -> f64 {
 }
 
 /// Kernel values between sets, row-major, with each set's value with itself.
+///
+/// A [`FittedKernel`](crate::FittedKernel) computes one, and [`from_square`](Self::from_square)
+/// takes one from elsewhere.
+///
+/// ```
+/// use setkern_kernels::{Gram, Repair};
+///
+/// let gram = Gram::from_square(2, vec![4.0, 3.0, 3.0, 9.0])?.normalized();
+/// assert!((gram[(0, 1)] - 0.5).abs() < 1e-12);
+///
+/// // These values are no inner products: the eigenvalues are 3 and −1.
+/// let indefinite = Gram::from_square(2, vec![1.0, 2.0, 2.0, 1.0])?;
+/// assert_eq!(indefinite.definiteness()?.negative_eigenvalues, 1);
+/// assert!((indefinite.repaired(Repair::Clip)?.gram()[(0, 1)] - 1.5).abs() < 1e-9);
+/// # Ok::<(), setkern_kernels::Error>(())
+/// ```
+///
+/// # Errors
+/// A matrix from elsewhere is refused if its length does not fit its shape, an entry is not
+/// finite, or a square one is not symmetric. Sums and products refuse matrices of two shapes.
+///
+/// # Cost
+/// An entry takes 8 bytes. Normalising, sums and products take time linear in the entries, and
+/// whatever needs eigenvalues takes O(n³).
 #[derive(Debug, Clone, PartialEq)]
 pub struct Gram {
     values: Vec<f64>,

@@ -49,6 +49,8 @@ const MOST_TIES: usize = 2;
 /// assert!(links[..10].iter().all(|link| link.from == link.to));
 /// # Ok::<(), setkern_kernels::Error>(())
 /// ```
+///
+/// [`links`](Self::links) lists its errors.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub struct LocalContext {

@@ -3,6 +3,19 @@
 use crate::error::{Result, within};
 
 /// One sparse histogram for each label, such as a cell of an image or a stretch of a sequence.
+///
+/// ```
+/// use setkern_kernels::Histograms;
+///
+/// // Label 0 has only bin 3, and label 1 only bin 7.
+/// let counts = Histograms::new([(0, 3, 1.0), (0, 4, 0.0), (1, 7, 2.5)])?;
+/// assert!(counts.entries().eq([(0, 3, 1.0), (1, 7, 2.5)]));
+/// assert!(Histograms::new([(0, 0, -1.0)]).is_err());
+/// # Ok::<(), setkern_kernels::Error>(())
+/// ```
+///
+/// Building one takes linear time. It refuses a weight outside 0 to 10³⁰, and a bin that is not
+/// below [`MAX_BINS`](Self::MAX_BINS).
 #[derive(Debug, Clone, PartialEq, Default)]
 pub struct Histograms {
     entries: Vec<(u32, u32, f32)>,

@@ -41,6 +41,9 @@ use crate::{FittedKernel, Observer, Scratch, SetKernel};
 /// assert!((kernel.value(&a, &b)? - (0.5 + 0.5 * (-2.0f64).exp())).abs() < 1e-12);
 /// # Ok::<(), setkern_kernels::Error>(())
 /// ```
+///
+/// # Errors
+/// It refuses a λ outside 10⁻¹² to 10¹², and histograms with a label that the tree lacks.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Nested {
     tree: LabelTree,

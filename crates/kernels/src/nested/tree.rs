@@ -9,6 +9,19 @@ const MOST_LEAVES: f64 = 1_048_576.0;
 /// A hierarchy of labels with a splitting probability ε at each inner node.
 ///
 /// Node 0 is the root and every node comes after its parent. The leaves are the labels.
+///
+/// ```
+/// use setkern_kernels::LabelTree;
+///
+/// // The root has the leaf 1 and the inner node 2, which has the leaves 3 and 4.
+/// let tree = LabelTree::new(vec![0, 0, 2, 2], vec![0.5; 5])?;
+/// assert_eq!([0, 1, 2].map(|label| tree.leaf(label)), [Some(1), Some(3), Some(4)]);
+/// assert_eq!(LabelTree::uniform(2, 3, 0.5)?.labels(), 8);
+/// # Ok::<(), setkern_kernels::Error>(())
+/// ```
+///
+/// Building one takes time linear in its nodes. It refuses a node that does not come after its
+/// parent, and an ε outside 0 to 1.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "Unchecked")]
 pub struct LabelTree {

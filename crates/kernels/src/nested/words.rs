@@ -13,6 +13,30 @@ use crate::{Codebook, DescriptorNorm, FittedKernel, Observer, PointSet, Scratch,
 ///
 /// The grid covers the [image](Constellation::image_size), or the points' bounding box where that
 /// is unknown. Fitting finds the [`Codebook`].
+///
+/// ```
+/// use setkern_geometry::{Constellation, Keypoint};
+/// use setkern_kernels::{FittedKernel, Grid, NestedWords, Psi, SetKernel};
+///
+/// // The same two words in opposite corners, and swapped.
+/// let corners = vec![Keypoint::new(1.0, 1.0), Keypoint::new(8.0, 8.0)];
+/// let set = |words: [f32; 4]| Constellation::new(corners.clone(), words.into(), 2);
+/// let sets = [set([1.0, 0.0, 0.0, 1.0])?, set([0.0, 1.0, 1.0, 0.0])?];
+/// let value = |epsilon: f64| {
+///     let kernel = NestedWords::new(Grid::new(4, 1)?, epsilon, Psi::Tv, 1.0, 2)?;
+///     kernel.fit(&sets)?.value(&sets[0], &sets[1])
+/// };
+///
+/// // Only a kernel that splits the picture sees the difference.
+/// assert!(value(0.0)? > 0.999 && value(1.0)? < 0.2);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// # Errors
+/// It refuses what [`Nested`] and [`Codebook`] do.
+///
+/// # Cost
+/// A point takes O(words · dim) time to find its word, and a pair then costs as under [`Nested`].
 #[derive(Debug, Clone)]
 pub struct NestedWords {
     nested: Nested,

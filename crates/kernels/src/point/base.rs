@@ -14,6 +14,19 @@ use crate::simd::Float;
 /// A user's own kernel between two normalised descriptors. Closures implement it.
 ///
 /// It must be symmetric, and the set kernels are positive semidefinite only if it is.
+///
+/// ```
+/// use setkern_geometry::{Constellation, Keypoint};
+/// use setkern_kernels::{Base, DescriptorNorm, FittedKernel, SetKernel, Sum};
+///
+/// let smaller = Base::custom(|f: &[f64], g: &[f64]| f[0].min(g[0]));
+/// let kernel = Sum::builder().base(smaller).descriptor_norm(DescriptorNorm::None).build()?;
+/// let sets = [Constellation::new(vec![Keypoint::new(0.0, 0.0); 2], vec![1.0, 5.0], 1)?];
+/// assert_eq!(kernel.fit(&sets)?.own_values(&sets)?, [1.0 + 1.0 + 1.0 + 5.0]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// It is called for each pair of points, one at a time, so it is slower than the stock kernels.
 pub trait BaseKernel: Send + Sync {
     /// The value for descriptors `f` and `g`, of equal length.
     fn value(&self, f: &[f64], g: &[f64]) -> f64;

@@ -61,6 +61,8 @@ use crate::{Cdk, FittedKernel, Memory, Observer, PointSet, Scratch, SetKernel, S
 /// assert!((gram[(0, 1)] / exact[(0, 1)] - 1.0).abs() < 0.01);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
+///
+/// [`for_cdk`](Self::for_cdk) and [`FittedRank::shorten`] list its errors.
 #[derive(Debug, Clone)]
 pub struct Rank {
     lift: Lift,

@@ -20,6 +20,23 @@ use crate::error::{Error, Result};
 use crate::{KernelKind, Options, stored};
 
 /// Items that remember their features, so that each kind is extracted once.
+///
+/// ```
+/// use setkern_io::{Items, Picture};
+/// use setkern_pipeline::Corpus;
+///
+/// let shades = (0..10).map(|shade| Picture::grey(8, 8, vec![shade; 64]));
+/// let corpus = Corpus::new(Items::from_pictures(shades.collect::<Result<_, _>>()?));
+/// assert_eq!(corpus.select(&[7, 2])?.items().names(), ["7", "2"]);
+/// assert_eq!(corpus.sample(4, 0)?.len(), 4);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// # Errors
+/// Making one cannot fail. An item that cannot be read fails the first job that needs it.
+///
+/// # Cost
+/// The features stay in memory for as long as the corpus or a selection of it does.
 #[derive(Debug)]
 pub struct Corpus {
     items: Items,

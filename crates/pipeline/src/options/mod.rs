@@ -87,6 +87,23 @@ macro_rules! options {
         ///
         /// `None` asks for the default, which may depend on the kernel: see
         /// [`resolved`](Self::resolved).
+        ///
+        /// ```
+        /// use setkern_pipeline::Options;
+        ///
+        /// let options = Options::default().with("kernel", "cdk")?.with("beta", "0.5")?;
+        /// assert_eq!(options.beta, Some(0.5));
+        /// assert!(options.alpha.is_none() && options.resolved(true)?.alpha.is_some());
+        ///
+        /// let misspelt = options.with("betta", "1").unwrap_err();
+        /// assert!(misspelt.to_string().contains("did you mean"));
+        /// # Ok::<(), setkern_pipeline::Error>(())
+        /// ```
+        ///
+        /// # Errors
+        /// [`with`](Self::with) refuses an unknown name, and a value of the wrong kind. Values
+        /// out of range, and options that do not go together, are refused when they are resolved
+        /// or fitted.
         #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
         #[serde(default, deny_unknown_fields)]
         #[non_exhaustive]

@@ -10,6 +10,20 @@ pub(super) const MOST_SIDE: usize = 1000;
 const NAME_ROOM: f64 = 150.0;
 
 /// A Gram matrix whose rows and columns are sorted by class.
+///
+/// ```
+/// use setkern_report::{GramMatrix, Report, Row};
+///
+/// let classes: [usize; 4] = [0, 0, 1, 1];
+/// let mut row = Row::new("cdk", 0.0);
+/// row.gram = Some(GramMatrix::from_fn(classes, |i, j| f64::from(classes[i] == classes[j]))?);
+/// let mut report = Report::new("Two leaves", ["oak", "maple"]);
+/// report.rows.push(row);
+/// assert!(report.to_html()?.contains("data:image/png"));
+/// # Ok::<(), setkern_report::Error>(())
+/// ```
+///
+/// [`from_fn`](Self::from_fn) gives its errors and its cost.
 #[derive(Debug, Clone)]
 pub struct GramMatrix {
     classes: Vec<Option<usize>>,

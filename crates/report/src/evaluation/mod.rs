@@ -14,6 +14,23 @@ use crate::error::{Error, check_index, check_length};
 use crate::page::{Mistake, Part, figure};
 
 /// A comparison of classifiers on one data set. Whatever is left empty is left off the page.
+///
+/// ```
+/// use setkern_report::{Report, Row};
+///
+/// let mut row = Row::new("cdk", 0.125);
+/// row.confusion = vec![vec![7, 1], vec![1, 7]];
+/// let mut report = Report::new("Two leaves", ["oak", "maple"]);
+/// report.rows.push(row);
+/// assert!(report.to_html()?.contains("12.50%"));
+///
+/// // The confusion matrix no longer fits the classes.
+/// report.classes.push("ash".into());
+/// assert!(report.to_html().is_err());
+/// # Ok::<(), setkern_report::Error>(())
+/// ```
+///
+/// [`to_html`](Self::to_html) gives its errors and the size of the page.
 #[derive(Debug, Clone, Default)]
 #[non_exhaustive]
 pub struct Report {

@@ -21,6 +21,9 @@ use crate::scene::Scene;
 /// assert!(report.to_html()?.contains("&lt;maple&gt;"));
 /// # Ok::<(), setkern_report::Error>(())
 /// ```
+///
+/// [`to_html`](Self::to_html) lists its errors. Its time and the size of its output grow with the
+/// items, votes and cards, and with the bytes of the pictures.
 #[derive(Debug, Clone, Default)]
 #[non_exhaustive]
 pub struct ExplanationReport {

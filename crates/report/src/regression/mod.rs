@@ -22,6 +22,8 @@ use crate::page::{self, Column, Mistake, Part, Thumbnails};
 /// assert!(page.contains("MAE 0.2500") && page.contains("ethane"));
 /// # Ok::<(), setkern_report::Error>(())
 /// ```
+///
+/// [`to_html`](Self::to_html) gives its errors and the size of the page.
 #[derive(Debug, Clone, Default)]
 #[non_exhaustive]
 pub struct RegressionReport {

@@ -38,7 +38,7 @@ use crate::{Block, Direction, Real};
 ///
 /// # Cost
 /// Making one or taking its adjoint is free. Applying it costs as much as [`Plan::sandwich`], and
-/// one way takes half the time of two, unless the stacks [mirror](Plan::mirrors) each other.
+/// one way is half the work of two, unless the stacks [mirror](Plan::mirrors) each other.
 #[derive(Debug, Clone, Copy)]
 pub struct Sandwich<'a> {
     p: &'a Plan,

@@ -18,6 +18,27 @@ use crate::solvers::observer::{Observer, announce};
 ///
 /// The defaults are cost 10, tolerance 10⁻³, equal weights, shrinking, and at most ten million
 /// iterations a class. On an indefinite kernel it ends at a stationary point.
+///
+/// ```
+/// use setkern_eval::{Labels, Precomputed, Svm};
+///
+/// // The linear kernel of five points on a line. The last is left out of training.
+/// let x = [-2.0, -1.0, 1.0, 2.0, 3.0];
+/// let gram: Vec<f64> = x.iter().flat_map(|a| x.iter().map(move |b| a * b)).collect();
+/// let kernel = Precomputed::new(&gram, 5)?;
+/// let model = Svm::new(100.0)?.train(&kernel, &Labels::from_ids(&[0, 0, 1, 1, 1]), &[0, 1, 2, 3])?;
+///
+/// // The margin runs from −1 to 1, so the second class's decision value is x itself.
+/// assert!((model.score(&kernel, &[4])?[1] - 3.0).abs() < 0.05);
+/// # Ok::<(), setkern_eval::Error>(())
+/// ```
+///
+/// # Errors
+/// It refuses a cost or a tolerance that is not positive and finite, labels that do not cover the
+/// kernel's items, and a training item that does not exist.
+///
+/// # Cost
+/// An iteration takes time linear in the training items. The kernel is read as it is needed.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Svm {
     cost: f64,
