@@ -82,3 +82,7 @@ pub use splits::split::{Split, Splitter};
 #[cfg(feature = "classifier")]
 #[doc(hidden)]
 pub use solvers::observer::Relay;
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

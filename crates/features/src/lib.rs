@@ -49,3 +49,7 @@ pub use image::Image;
 pub use setkern_geometry::{Constellation, Frame, Keypoint};
 pub use shape::{contour_points, edge_points, is_figure, shape_context};
 pub use sift::ScaleSpace;
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -42,3 +42,7 @@ pub use neighbours::Neighbours;
 pub use partition::{Angles, Frame, Partition, Radius};
 pub use placement::{Consensus, MapKind, Placement};
 pub use shells::{ShellCells, Shells};
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

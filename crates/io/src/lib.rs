@@ -76,3 +76,7 @@ pub use {
     labels::class_name,
     structures::{KeyedGraph, Roles},
 };
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

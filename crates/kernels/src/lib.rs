@@ -97,3 +97,7 @@ pub use setkern_sparse::{AdjacencyStack, Block};
 pub use simd::Float;
 pub use sum::{FittedSum, Sum};
 pub use whitening::Whitening;
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -42,3 +42,7 @@ mod weights;
 pub use error::Error;
 pub use hub::Download;
 pub use network::{DEFAULT, Network};
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -58,3 +58,7 @@ pub use {
     options::{Stage, suggestion},
     stored::merge_within,
 };
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

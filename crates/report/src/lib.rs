@@ -62,3 +62,7 @@ pub use picture::Picture;
 pub use regression::{RegressionReport, RegressionRow};
 pub use scene::{Point, Scene};
 pub use search::SearchReport;
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

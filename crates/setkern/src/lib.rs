@@ -65,3 +65,7 @@ pub mod prelude {
     };
     pub use crate::sparse::{AdjacencyStack, Block};
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

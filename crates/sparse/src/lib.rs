@@ -93,3 +93,7 @@ pub use nalgebra;
 pub use sandwich::{Plan, Sandwich, Scratch};
 pub use sprs;
 pub use stack::{AdjacencyStack, Direction};
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;
