@@ -1,6 +1,7 @@
 //! Seeded draws of a few distinct indices, the same on every platform.
 
-/// The generator SplitMix64.
+/// The generator SplitMix64. It is written out because `.ci/packages` leaves this crate no room for
+/// another dependency.
 pub(super) struct Draws {
     state: u64,
 }
