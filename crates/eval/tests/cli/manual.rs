@@ -73,7 +73,10 @@ fn stand_ins() -> Sandbox {
         sandbox.put_digits(training, 0..7);
         sandbox.put_class(new, 7, 7..9);
     }
-    sandbox.put("holiday.jpg", digit(0, 9).to_jpeg(90).unwrap());
+    for name in ["holiday.jpg", "street.jpg"] {
+        sandbox.put(name, digit(0, 9).to_jpeg(90).unwrap());
+    }
+    sandbox.put("logo.png", digit(0, 9).to_png().unwrap());
 
     // Their classes say little of their shapes, so that errors are made as on real graphs.
     let mut graphs = paths_and_stars(32);
