@@ -64,7 +64,7 @@ def grey(path: Path) -> Array:
 def corners(picture: Array) -> Array:
     """The outer corners of a picture whose pixel centres are at integers."""
     height, width = picture.shape
-    return np.array([[0, 0], [width, 0], [width, height], [0, height]]) - 0.5
+    return np.asarray(np.array([[0, 0], [width, 0], [width, height], [0, height]]) - 0.5)
 
 
 def mapped(transform: Array, points: Array) -> Array:

@@ -14,13 +14,13 @@ from programs import evaluate, print_tables, run
 
 NETWORK = "--network facebook/dinov2-small"
 GALLERY = 8000
+TRAINING = 6
 Table = Iterator[Sequence[str]]
 
 
 def search(data: Path) -> Table:
     """Mean average precision and precision at 1, in percent, of each item among the others."""
     kernels = {
-        "default kernel, cosine": "--gram-norm cosine",
         "default kernel": "",
         "`--auto`": "--auto",
         "network alone": "--features network",
@@ -66,29 +66,28 @@ def link(files: Iterable[Path], folder: Path) -> None:
 
 def refusal(data: Path) -> Table:
     """The percentage refused at 0.05 by a model of two thirds of the species."""
-    yield ["data", "flags", "known species", "unseen species", "corel-1000"]
-    for name, count in (("leaves-99", 6), ("swedish-leaf", 25)):
-        with TemporaryDirectory() as place:
-            folder, shuffle = Path(place), random.Random(1).shuffle
-            species = sorted(path for path in (data / name).iterdir() if path.is_dir())
-            shuffle(species)
-            for index, one in enumerate(species):
-                files = sorted(one.iterdir())
-                shuffle(files)
-                if 3 * index < 2 * len(species):
-                    link(files[:count], folder / "train")
-                    link(files[count : 2 * count], folder / "known")
-                else:
-                    link(files[:count], folder / "unseen")
-            for flags in ("", "--landmarks 1024", "--auto", f"--auto {NETWORK}"):
-                model = folder / "model"
-                run("setkern", "train", folder / "train", "-o", model, "-q", *flags.split())
-                cells = []
-                for new in (folder / "known", folder / "unseen", data / "corel-1000"):
-                    printed = run("setkern", "predict", model, new, "--reject", 0.05, "-q").output
-                    refused = [not row["label"] for row in csv.DictReader(printed.splitlines())]
-                    cells.append(f"{100 * sum(refused) / len(refused):.1f}")
-                yield [name, f"`{flags}`" if flags else "none", *cells]
+    yield ["flags", "known species", "unseen species", "corel-1000"]
+    with TemporaryDirectory() as place:
+        folder, shuffle = Path(place), random.Random(1).shuffle
+        species = sorted(path for path in (data / "leaves-99").iterdir() if path.is_dir())
+        shuffle(species)
+        for index, one in enumerate(species):
+            files = sorted(one.iterdir())
+            shuffle(files)
+            if 3 * index < 2 * len(species):
+                link(files[:TRAINING], folder / "train")
+                link(files[TRAINING:], folder / "known")
+            else:
+                link(files[:TRAINING], folder / "unseen")
+        for flags in ("", "--landmarks 1024", "--auto", f"--auto {NETWORK}"):
+            model = folder / "model"
+            run("setkern", "train", folder / "train", "-o", model, "-q", *flags.split())
+            cells = []
+            for new in (folder / "known", folder / "unseen", data / "corel-1000"):
+                printed = run("setkern", "predict", model, new, "--reject", 0.05, "-q").output
+                refused = [not row["label"] for row in csv.DictReader(printed.splitlines())]
+                cells.append(f"{100 * sum(refused) / len(refused):.1f}")
+            yield [f"`{flags}`" if flags else "none", *cells]
 
 
 def gallery(data: Path) -> Table:

@@ -96,10 +96,27 @@ impl<'a> Delimited<'a> {
         Ok(Self { path, delimiter, text })
     }
 
-    pub(crate) fn rows(&self) -> Box<dyn Iterator<Item = Result<Row, Error>> + '_> {
+    pub(crate) fn rows(&self) -> impl Iterator<Item = Result<Row, Error>> + '_ {
+        let mut rows = self.as_written();
+        let mut top = Vec::from_iter(rows.by_ref().take(2));
+        // R's `write.table` quotes the headings, and writes none above the rows' numbers.
+        if let [Ok(header), Ok(first)] = &mut top[..]
+            && self.text.starts_with('"')
+            && header.is_title()
+            && header.cells.len() > 1
+            && first.cells.len() == header.cells.len() + 1
+            && self.text.lines().nth(first.line - 1).is_some_and(|line| line.starts_with('"'))
+            && first.cell(0).parse::<u64>().is_ok()
+        {
+            header.cells.insert(0, String::new());
+        }
+        top.into_iter().chain(rows)
+    }
+
+    fn as_written(&self) -> Box<dyn Iterator<Item = Result<Row, Error>> + '_> {
         let Some(delimiter) = self.delimiter else {
-            let rows =
-                self.lines().filter_map(|row| Row::new(row.line, row.cell(0).split_whitespace()));
+            let lines = (1..).zip(self.text.lines());
+            let rows = lines.filter_map(|(line, text)| Row::new(line, spaced(text).into_iter()));
             return Box::new(rows.map(Ok));
         };
         let records = reader(&self.text, delimiter).into_records();
@@ -131,11 +148,27 @@ impl<'a> Delimited<'a> {
 
     /// Each line as a single cell.
     pub(crate) fn lines(&self) -> impl Iterator<Item = Row> {
-        (1..).zip(self.text.lines()).filter_map(|(line, text)| {
-            let text = text.trim_matches(|c: char| c.is_whitespace() || matches!(c, ',' | ';'));
-            Row::new(line, [text].into_iter())
-        })
+        (1..)
+            .zip(self.text.lines())
+            .filter_map(|(line, text)| Row::new(line, [bare(text)].into_iter()))
     }
+}
+
+/// A line without the empty cells that a spreadsheet leaves around it.
+fn bare(line: &str) -> &str {
+    line.trim_matches(|c: char| c.is_whitespace() || matches!(c, ',' | ';'))
+}
+
+/// The cells between spaces. Quotes keep a cell together, unless they are around the whole line.
+fn spaced(line: &str) -> Vec<&str> {
+    let pieces = Vec::from_iter(bare(line).split('"'));
+    let is_whole = pieces.len() == 3 && trimmed(pieces[0]).is_empty() && pieces[2].is_empty();
+    if is_whole || pieces.len() % 2 == 0 {
+        return trimmed(bare(line)).split_whitespace().collect();
+    }
+    let cells =
+        pieces.chunks(2).flat_map(|pair| pair[0].split_whitespace().chain(pair.get(1).copied()));
+    cells.collect()
 }
 
 fn reader(text: &str, delimiter: u8) -> csv::Reader<&[u8]> {

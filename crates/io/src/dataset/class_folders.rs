@@ -11,7 +11,9 @@ const TESTING: [&str; 9] =
     ["test", "testing", "val", "valid", "validation", "dev", "eval", "evaluation", "holdout"];
 /// These may stand beside the word for a split, as in `train_set` or `seg_test`.
 const FILLERS: [&str; 7] = ["set", "data", "images", "img", "imgs", "split", "seg"];
-const MASKS: [&str; 5] = ["masks", "mask", "annotations", "segmentations", "groundtruth"];
+const IMAGES: [&str; 4] = ["images", "img", "imgs", "jpegimages"];
+const MASKS: [&str; 7] =
+    ["masks", "mask", "labels", "annotations", "segmentations", "segmentationclass", "groundtruth"];
 
 /// The class of each of `names`, unless none is in a folder. `folders` are those inside `root`.
 pub(super) fn classes(
@@ -29,6 +31,10 @@ pub(super) fn classes(
     }
     let nested = names.iter().find(|name| folder(name, 1).is_some());
     let below = |folder: &str| root.join(folder).display().to_string();
+    // What all folders start with, as in `cars_train` and `cars_test`, tells nothing.
+    let mut starts = first.rmatch_indices(['_', '-', ' ']).map(|(at, _)| &first[..=at]);
+    let shared = starts.find(|start| used.iter().all(|name| name.starts_with(start))).unwrap_or("");
+    let is_one_of = |name: &str, words: &[&str]| is_one_of(&name[shared.len()..], words);
     let named = |words: &[&str]| used.iter().copied().find(|name| is_one_of(name, words));
     if let Some((train, test)) = named(&TRAINING).zip(named(&TESTING)) {
         let is_split = |name: &&str| is_one_of(name, &TRAINING) || is_one_of(name, &TESTING);
@@ -52,7 +58,7 @@ pub(super) fn classes(
             below(train),
             below(test)
         ));
-    } else if let Some((images, masks)) = named(&["images", "img", "imgs"]).zip(named(&MASKS)) {
+    } else if let Some((images, masks)) = named(&IMAGES).zip(named(&MASKS)) {
         warnings.push(format!(
             "{images} and {masks} are read as classes; to leave out {masks}, give {} as the data",
             below(images)

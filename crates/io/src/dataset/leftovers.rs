@@ -41,10 +41,16 @@ pub(super) fn warnings(
 ) -> Vec<String> {
     let read: HashSet<_> = read.iter().collect();
     let (items, others): (Vec<_>, Vec<_>) = files.iter().partition(|f| read.contains(&f.path));
-    let stems: HashSet<_> = items.iter().map(|item| stem(&item.name)).collect();
+    // Keypoint files may have several extensions, as `a.jpg.hesaff.sift` has.
+    let depth = if kind == ItemKind::Keypoints { usize::MAX } else { 1 };
+    let own: HashSet<_> = items.iter().flat_map(|item| stems(&item.name).take(depth)).collect();
     let is_flat = items.iter().filter(|item| !item.name.contains('/')).count() > 1;
     let could_be_an_item = |name: &str| match extension(name).as_str() {
-        _ if stems.contains(stem(name)) || !is_flat && !name.contains('/') => false,
+        _ if stems(name).chain([name]).any(|stem| own.contains(stem))
+            || !is_flat && !name.contains('/') =>
+        {
+            false
+        }
         "xml" => kind == ItemKind::Graphs,
         "txt" if kind != ItemKind::Keypoints => false,
         // A folder of images has its own warning for these.
@@ -79,8 +85,8 @@ pub(super) fn warnings(
     groups.into_iter().map(describe).chain((rest > 0).then_some(more)).collect()
 }
 
-/// A name up to the first dot after its folders.
-fn stem(name: &str) -> &str {
+/// A name up to each dot after its folders, the longest first.
+fn stems(name: &str) -> impl Iterator<Item = &str> {
     let start = name.rfind('/').map_or(0, |slash| slash + 1);
-    name[start..].find('.').map_or(name, |dot| &name[..start + dot])
+    name[start..].rmatch_indices('.').map(move |(dot, _)| &name[..start + dot])
 }

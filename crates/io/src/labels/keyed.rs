@@ -101,13 +101,14 @@ fn find_file_column(rows: &[Row], index: &NameIndex) -> Option<usize> {
         return None;
     }
     let width = rows.iter().map(|row| row.cells.len()).max()?.min(WIDEST);
+    let named = Vec::from_iter(rows.iter().take(20).filter_map(|row| row.column(&FILE_HEADINGS)));
     let evidence = |column: usize| {
         let cells: HashSet<_> = rows.iter().map(|row| row.cell(column)).collect();
         let known = cells.into_iter().filter(|cell| !matches!(index.find(cell), Lookup::Missing));
         let (count, files) = known.fold((0, 0), |(count, files), cell| {
             (count + 1, files + usize::from(cell.parse::<f64>().is_err()))
         });
-        let is_named = rows.iter().take(20).any(|row| row.column(&FILE_HEADINGS) == Some(column));
+        let is_named = named.contains(&column);
         (count > 0).then_some(((is_named && files > 0, files, is_named, count), column))
     };
     (0..width)

@@ -2,15 +2,25 @@
 
 use crate::numbers::flag;
 
-/// The members of each cell, if all that are filled are lists.
+/// The members of each cell, if the cells are lists. Beside lists of quoted words, any other cell is a
+/// list of one, as R prints that.
 ///
 /// Under a heading for one label, `[0, 10]` may be the name of an interval, so it takes more than
 /// brackets to make a list: quotes, or lengths that differ.
 pub(super) fn members(cells: &[String], is_plural: bool) -> Option<Vec<Vec<String>>> {
-    let insides: Vec<_> = cells.iter().map(|cell| inside(cell)).collect::<Option<_>>()?;
-    let has = |marks: &[char]| insides.iter().any(|inside| inside.contains(marks));
+    let cells = Vec::from_iter(cells.iter().map(|cell| without_types(cell)));
+    let insides = Vec::from_iter(cells.iter().map(|cell| inside(cell)));
+    let has = |marks: &[char]| insides.iter().flatten().any(|inside| inside.contains(marks));
+    let is_quoted = |inside: &&str| inside.starts_with(['\'', '"']);
+    if insides.contains(&None) && !insides.iter().flatten().any(is_quoted) {
+        return None;
+    }
     let has_commas = has(&[',', ';']);
-    let lists: Vec<_> = insides.iter().map(|inside| split(inside, has_commas)).collect();
+    let list = |(inside, cell): (&Option<&str>, &String)| match inside {
+        Some(inside) => flagged_keys(inside).unwrap_or_else(|| split(inside, has_commas)),
+        None => vec![cell.clone()],
+    };
+    let lists = Vec::from_iter(insides.iter().zip(&cells).map(list));
     if let Some(positions) = indicated(&lists) {
         return Some(positions);
     }
@@ -18,10 +28,38 @@ pub(super) fn members(cells: &[String], is_plural: bool) -> Option<Vec<Vec<Strin
     (is_plural || is_ragged || has(&['\'', '"'])).then_some(lists)
 }
 
+/// A cell without the names of Python's types: `array([np.int64(1)], dtype=object)` is `[1]`.
+fn without_types(cell: &str) -> String {
+    let wrapped =
+        ["array(", "tensor(", "frozenset("].iter().find_map(|name| cell.strip_prefix(name));
+    let list = wrapped.and_then(|rest| Some(&rest[..=rest.rfind([']', '}'])?])).unwrap_or(cell);
+    if !list.starts_with(['[', '(', '{']) || list.contains(['\'', '"']) {
+        return list.to_owned();
+    }
+    let mut pieces = list.split("np.");
+    let start = pieces.next().unwrap_or_default().to_owned();
+    pieces.fold(start, |text, piece| match piece.split_once('(') {
+        Some((_, value)) => text + &value.replacen(')', "", 1),
+        None => text + "np." + piece,
+    })
+}
+
+/// The keys that are set, in the inside of a dictionary such as `{'sea': 1, 'sun': 0}`.
+fn flagged_keys(inside: &str) -> Option<Vec<String>> {
+    let mut keys = Vec::new();
+    for entry in inside.split(',') {
+        let (key, value) = entry.rsplit_once(':')?;
+        let key = quoted_words(key)?.pop();
+        let is_set = flag(value.trim())?;
+        keys.extend(key.filter(|_| is_set));
+    }
+    Some(keys)
+}
+
 /// What stands between a list's brackets. An empty cell is an empty list.
 fn inside(cell: &str) -> Option<&str> {
     const BRACKETS: [(&str, &str); 4] = [("[", "]"), ("(", ")"), ("{", "}"), ("c(", ")")];
-    if ["", "set()", "character(0)"].contains(&cell) {
+    if ["", "set()", "frozenset()", "character(0)"].contains(&cell) {
         return Some("");
     }
     let mut found = BRACKETS.iter().filter_map(|(a, b)| cell.strip_prefix(a)?.strip_suffix(b));

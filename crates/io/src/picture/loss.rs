@@ -38,7 +38,7 @@ impl Losses {
             }),
             affected(|losses| losses.is_hidden).map(|names| {
                 format!(
-                    "{names}: every pixel is transparent, so the picture is blank; to leave the \
+                    "{names}: every pixel is transparent or nearly so, and the picture is blank; to leave the \
                      alpha channel out, give --background none"
                 )
             }),
@@ -56,6 +56,9 @@ impl Losses {
 fn range_warning((names, [low, high]): (String, [f32; 2])) -> String {
     let bits = [8, 10, 12, 14, 16].into_iter().find(|bits| high < (1 << bits) as f32);
     let fixed = match bits {
+        _ if high >= 256.0 && low > high / 2.0 => {
+            format!("--pixel-range {},{}", brief(low), brief(high))
+        }
         Some(bits) if low >= 0.0 && high >= 16.0 => {
             format!("--pixel-range 0,{} if this is {bits}-bit data", (1 << bits) - 1)
         }

@@ -7,6 +7,7 @@ mod options;
 mod pnm;
 mod raster;
 mod tiff;
+mod tiff_tags;
 
 use image::codecs::{jpeg::JpegEncoder, png::PngEncoder};
 use image::metadata::Orientation;

@@ -59,8 +59,10 @@ impl Raster {
             if options.background.is_none() && alphas().any(|&alpha| alpha < 255) {
                 let contrast = |pixels: &[u8]| variance(pixels, layout.colours());
                 losses.is_faded = 16.0 * contrast(&opaque) < contrast(&over(Background::Black));
-                losses.is_hidden =
-                    alphas().all(|&alpha| alpha == 0) && contrast(&over(Background::None)) > 0.0;
+                losses.is_hidden = alphas().all(|&alpha| alpha < 16)
+                    && (alphas().any(|&alpha| alpha > 0)
+                        || contrast(&over(Background::None)) > 0.0);
+                losses.is_faded &= !losses.is_hidden;
             }
             pixels = opaque;
         }
@@ -97,8 +99,7 @@ impl Layout {
         self.shades(bytes).all(|shade| shade < 16.0).then(|| self.extremes(bytes)).flatten()
     }
 
-    /// The samples in 8 bits. With them come the extremes, if the shades keep to the lowest
-    /// quarter of the range from 0 to `white`, or more than one in twenty lies well outside it.
+    /// The samples in 8 bits, and any [doubt](Self::doubt) of their range.
     fn reduce<T: Copy + Into<f32>>(
         self,
         samples: &[T],
@@ -119,12 +120,33 @@ impl Layout {
             (255.0 * share.min(1.0) as f32).round() as u8
         };
         let levels = (0..self.channels).cycle().zip(samples).map(level).collect();
-        let is_clipped = |shade: &f32| !(-0.01..1.01).contains(&(shade / white));
-        let clipped = self.shades(samples).filter(is_clipped).count();
-        let is_doubtful = |&[_, high]: &[f32; 2]| {
-            high < white / 4.0 || 20 * clipped > samples.len() / self.channels * self.colours()
+        (levels, extremes.and_then(|extremes| self.doubt(samples, white, extremes)))
+    }
+
+    /// The extremes, if the shades span under a sixteenth of the range from 0 to `white`, or more
+    /// than one in twenty lies well outside it, or they keep to its lowest quarter. A few hot pixels
+    /// may stand above that.
+    fn doubt<T: Copy + Into<f32>>(
+        self,
+        samples: &[T],
+        white: f32,
+        [low, high]: [f32; 2],
+    ) -> Option<[f32; 2]> {
+        let all = samples.len() / self.channels * self.colours();
+        let count = |test: &dyn Fn(f32) -> bool| {
+            self.shades(samples).filter(|shade| test(shade / white)).count()
         };
-        (levels, extremes.filter(is_doubtful))
+        if high < white / 4.0
+            || high - low < white / 16.0
+            || 20 * count(&|share| !(-0.01..1.01).contains(&share)) > all
+        {
+            return Some([low, high]);
+        }
+        let is_dim = 100 * count(&|share| share >= 0.25) < all
+            && 2 * count(&|share| share > 0.0 && share < 1.0 / 16.0) > all;
+        is_dim.then(|| {
+            [low, self.shades(samples).filter(|&shade| shade < white / 4.0).fold(low, f32::max)]
+        })
     }
 
     fn over(self, pixels: &[u8], background: Background) -> Vec<u8> {

@@ -5,11 +5,12 @@ use std::path::Path;
 
 use image::metadata::Orientation;
 use tiff::decoder::{Decoder, DecodingResult, Limits};
-use tiff::tags::{ExtraSamples, PhotometricInterpretation, Tag};
+use tiff::tags::{ExtraSamples, Tag};
 use tiff::{ColorType, TiffError};
 
 use super::decode::{Decoded, TOO_SHORT, check_area, damaged, unsupported};
 use super::raster::{Raster, Samples};
+use super::tiff_tags::{Adapted, adapt};
 use crate::{Error, limits};
 
 /// More than any of TIFF's methods shrinks samples of a byte or more.
@@ -24,7 +25,7 @@ pub(super) fn decode(path: &Path, mut bytes: Vec<u8>) -> Result<Decoded, Error> 
         TiffError::UnsupportedError(cause) => unsupported(path, cause),
         error => damaged(path, error),
     };
-    let palette = take_palette(&mut bytes).map_err(failed)?;
+    let Adapted { palette, has_padding } = adapt(&mut bytes).map_err(failed)?;
     let mut decoder = open(&bytes).map_err(failed)?;
     let size = decoder.dimensions().map_err(failed)?;
     check_area(path, size)?;
@@ -83,6 +84,14 @@ pub(super) fn decode(path: &Path, mut bytes: Vec<u8>) -> Result<Decoded, Error> 
         (Samples::Reals(..), _) if bits < 8 || palette.is_some() => {
             return Err(unsupported(path, "its packed samples are signed"));
         }
+        (samples, _) if has_padding => {
+            channels -= 1;
+            match samples {
+                Samples::Bytes(values) => Samples::Bytes(unpadded(&values)),
+                Samples::Words(values) => Samples::Words(unpadded(&values)),
+                Samples::Reals(values, white) => Samples::Reals(unpadded(&values), white),
+            }
+        }
         (samples, _) => samples,
     };
     let is_premultiplied = alpha == Some(ExtraSamples::AssociatedAlpha);
@@ -102,26 +111,8 @@ fn open(bytes: &[u8]) -> Result<Decoder<Cursor<&[u8]>>, TiffError> {
     Ok(Decoder::new(Cursor::new(bytes))?.with_limits(allowance))
 }
 
-/// The decoder refuses palettes. This marks such a file as grey, so that its indices can be read,
-/// and returns its colours: all the reds, then the greens, then the blues.
-fn take_palette(bytes: &mut [u8]) -> Result<Option<Vec<u16>>, TiffError> {
-    let tag = Tag::PhotometricInterpretation;
-    let mut decoder = Decoder::new(Cursor::new(&*bytes))?;
-    if decoder.find_tag_unsigned(tag)? != Some(PhotometricInterpretation::RGBPalette.to_u16()) {
-        return Ok(None);
-    }
-    let colours = decoder.get_tag_u16_vec(Tag::ColorMap)?;
-    let directory = decoder.ifd_pointer().map_or(0, |pointer| pointer.0 as usize);
-    // A directory is a count and entries, each a tag, a type, a length and a value.
-    let (count, field) = if bytes[2..4].contains(&43) { (8, 8) } else { (2, 4) };
-    let spelt = if bytes[0] == b'M' { u16::to_be_bytes } else { u16::to_le_bytes };
-    let entries = bytes.get_mut(directory + count..).unwrap_or_default();
-    let mut entries = entries.chunks_exact_mut(4 + 2 * field);
-    if let Some(entry) = entries.find(|entry| entry[..2] == spelt(tag.to_u16())) {
-        let grey = PhotometricInterpretation::BlackIsZero.to_u16();
-        entry[4 + field..][..2].copy_from_slice(&spelt(grey));
-    }
-    Ok(Some(colours))
+fn unpadded<T: Copy>(samples: &[T]) -> Vec<T> {
+    samples.chunks_exact(4).flat_map(|pixel| &pixel[..3]).copied().collect()
 }
 
 fn colour_at(palette: &[u16], index: u8) -> [u8; 3] {

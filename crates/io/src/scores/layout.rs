@@ -58,14 +58,16 @@ pub(super) struct Layout {
     pub(super) label_column: usize,
     pub(super) score_column: usize,
     pub(super) width: usize,
-    /// Names the columns, if others could have been meant.
-    pub(super) doubt: Option<String>,
+    /// Of other columns that could have been meant, and of rows that were passed over.
+    pub(super) doubts: Vec<String>,
 }
 
 struct Table {
     header: Option<Row>,
     rows: Vec<Row>,
     width: usize,
+    /// The lines of the comments that look like trials.
+    commented: Vec<usize>,
 }
 
 /// A column, and whether another could have been meant.
@@ -81,7 +83,10 @@ impl Layout {
         label = label.or_else(|| table.headed(LABELS, score, |c| table.is_mostly(c, is_label)));
         // A column of zeros and ones holds decisions rather than scores.
         let is_graded = |c| table.is_mostly(c, is_figure) && !table.is_mostly(c, is_bit);
-        score = score.or_else(|| table.headed(SCORES, label, is_graded));
+        score = score.or_else(|| {
+            let headed = table.headed(SCORES, label, is_graded)?;
+            Some(if is_graded(headed.0) { headed } else { table.graded(headed, label, is_graded) })
+        });
         let label = label.map_or_else(|| table.label_by_content(score, options), Ok)?;
         let score = score.map_or_else(|| table.score_by_content(label), Ok)?;
         if label.0 == score.0 {
@@ -94,8 +99,13 @@ impl Layout {
             let [label, score] = [label.0, score.0].map(|column| table.title(column));
             format!("the true labels are taken from {label} and the scores from {score}; {ADVICE}")
         });
-        let Table { rows, width, .. } = table;
-        Ok(Self { rows, label_column: label.0, score_column: score.0, width, doubt })
+        let Table { rows, width, commented, .. } = table;
+        let passed_over = commented.first().map(|line| {
+            let count = commented.len();
+            format!("{count} trials start with #, as on line {line}, and are left out as comments")
+        });
+        let doubts = doubt.into_iter().chain(passed_over).collect();
+        Ok(Self { rows, label_column: label.0, score_column: score.0, width, doubts })
     }
 }
 
@@ -129,17 +139,31 @@ impl Table {
             None => rows.iter().position(is_trial)?,
         };
         let mut header = rows.drain(..start).next_back();
-        // numpy.savetxt puts `#` before the header, where spaces make it a cell of its own.
-        if let Some(header) = header.as_mut().filter(|header| header.cell(0) == "#") {
+        // NumPy and MATLAB mark a header as a comment, where spaces make the mark a cell of its own.
+        let widest =
+            rows.iter().take(20).filter(|row| is_whole_trial(row)).map(|row| row.cells.len()).max();
+        if let Some(header) = &mut header
+            && ["#", "%"].contains(&header.cell(0))
+            && Some(header.cells.len()) != widest
+        {
             header.cells.remove(0);
         }
         let repeats =
             |row: &Row| row.repeats(header.as_ref()) || is_header(row) && !has_figure(row);
-        rows.retain(|row| !row.is_comment() && !repeats(row));
+        rows.retain(|row| !repeats(row));
+        let may_be_named = |row: &Row| {
+            is_whole_trial(row)
+                && header.as_ref().is_some_and(|own| own.cells.len() == row.cells.len())
+        };
+        let mut commented = Vec::new();
+        if !rows.iter().all(|row| row.is_comment() && may_be_named(row)) {
+            let comments = rows.extract_if(.., |row| row.is_comment());
+            commented.extend(comments.filter(may_be_named).map(|row| row.line));
+        }
         let first = rows.first()?.cells.len().max(2);
         let header = header.filter(|header| is_header(header) || header.cells.len() == first);
         let width = header.as_ref().map_or(first, |header| header.cells.len());
-        Some(Self { header, rows, width })
+        Some(Self { header, rows, width, commented })
     }
 
     fn title(&self, column: usize) -> String {
@@ -201,6 +225,24 @@ impl Table {
         let best = suitable.iter().chain(&ranks).find(|columns| !columns.is_empty())?;
         let is_overruled = !ranks[0].is_empty() && !ranks[0].contains(&best[0]);
         Some((best[0], best.len() > 1 || is_overruled))
+    }
+
+    /// In place of a `headed` column of decisions, the one column of graded numbers, if there is one.
+    fn graded(
+        &self,
+        headed: Choice,
+        label: Option<Choice>,
+        is_graded: impl Fn(usize) -> bool,
+    ) -> Choice {
+        let title =
+            |column| self.header.as_ref().map_or(String::new(), |row| heading(row.cell(column)));
+        let is_index = |column| INDEX_HEADINGS.contains(&title(column).as_str());
+        let others = self.others(label).take(WIDEST);
+        match Vec::from_iter(others.filter(|&column| !is_index(column) && is_graded(column)))[..] {
+            [] => headed,
+            [only] if !SCORES[0].contains(&title(headed.0).as_str()) => (only, true),
+            _ => (headed.0, true),
+        }
     }
 
     /// Whether another column of labels could be the true ones: neither its heading nor that of the

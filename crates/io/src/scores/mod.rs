@@ -92,10 +92,10 @@ pub fn read_scores(path: impl AsRef<Path>) -> Result<Scores, Error> {
 pub fn read_scores_with(path: impl AsRef<Path>, options: &ScoreOptions) -> Result<Scores, Error> {
     let path = path.as_ref();
     let rows = Delimited::read(path)?.rows().collect::<Result<Vec<_>, _>>()?;
-    let Layout { rows, label_column, score_column, width, doubt } =
+    let Layout { rows, label_column, score_column, width, doubts } =
         Layout::of(rows, options).map_err(|cause| Error::in_file(path, cause))?;
     let mut trials = Scores::default();
-    trials.warnings.extend(doubt.map(|doubt| format!("{}: {doubt}", path.display())));
+    trials.warnings.extend(doubts.iter().map(|doubt| format!("{}: {doubt}", path.display())));
     let mut numbers = Numbers::new(path);
     let mut first_negative: Option<&Row> = None;
     for row in &rows {

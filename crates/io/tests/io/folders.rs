@@ -46,6 +46,12 @@ fn so_are_other_files_of_graphs_molecules_and_keypoints() {
     folder.put("a/2.xml", graphml(&[], "<graph/>"));
     assert_warnings(&folder.open().unwrap(), &["a/2.xml is left out; if they are GraphML"]);
 
+    let folder = Folder::new();
+    folder.put("a/g.1.graphml", graphml(&[], "<graph/>"));
+    folder.put("a/g.1.gml", "");
+    folder.put("a/g.2.gml", "");
+    assert_warnings(&folder.open().unwrap(), &["a/g.2.gml is left out"]);
+
     let folder = tu_dataset(&[("node_label", "1"), ("node_labels_readme", "")]);
     assert_warnings(&folder.open().unwrap(), &["T_node_label.txt is left out"]);
 
@@ -61,7 +67,12 @@ fn so_are_other_files_of_graphs_molecules_and_keypoints() {
 
 #[test]
 fn the_folders_of_a_split_are_not_its_classes() {
-    for [train, test] in [["train", "test"], ["Training Set", "seg_val"], ["train2017", "valid"]] {
+    for [train, test] in [
+        ["train", "test"],
+        ["Training Set", "seg_val"],
+        ["train2017", "valid"],
+        ["cars_train", "cars_test"],
+    ] {
         let names = [(test, "cat"), (train, "cat"), (train, "dog")];
         let names = names.map(|(split, class)| format!("{split}/{class}/1.png"));
         let folder = Folder::with_pictures(&names.each_ref().map(String::as_str));
@@ -109,4 +120,15 @@ fn an_entry_means_the_file_that_shares_the_most_folders() {
     assert_eq!(folder.open().unwrap().labels.unwrap(), Labels::from_names(["w", "x", "y", "z"]));
     folder.put("labels.csv", "A/1.png,x");
     assert_refused(folder.open(), &["a/1.png or b/a/1.png"]);
+}
+
+#[test]
+fn numbers_in_the_wrong_place_are_pointed_out() {
+    let folder = Folder::new();
+    let graph = r#"<graph><node id="a"><data key="charge">0.37</data></node></graph>"#;
+    let path = folder.put("g.graphml", graphml(&[("node", "charge", "string")], graph));
+    assert_warnings(&open(path).unwrap(), &["\"charge\", which is taken as a label"]);
+
+    let path = folder.put("m.xyz", "2\n\nO 0 0.1 0.2 0.3\nH -1 1.4 0.1 0.2\n");
+    assert_refused(open(path).and_then(|data| data.items.molecule(0)), &["an index"]);
 }

@@ -94,6 +94,18 @@ fn tags_take_any_separator() {
 }
 
 #[test]
+fn r_s_plain_tables_and_numpy_s_integers_are_read() {
+    let rows = [["1", "1.jpg", "red oak"], ["2", "2.jpg", "elm"], ["3", "é 3.jpg", "red oak"]];
+    for (gap, skipped) in [(" ", 0), ("\t", 0), (" ", 1)] {
+        let line = |cells: &[&str]| format!("\"{}\"\n", cells.join(&format!("\"{gap}\"")));
+        let body: String = rows.iter().map(|row| line(&row[skipped..])).collect();
+        assert_eq!(read(line(&["file", "label"]) + &body).unwrap(), trees());
+    }
+    let typed = "file,tags\n1.jpg,\"[np.int64(4), np.int64(7)]\"\n2.jpg,[np.int64(4)]\né 3.jpg,[]";
+    assert_eq!(read(typed).unwrap(), Labels::from_tags([vec!["4", "7"], vec!["4"], vec![]]));
+}
+
+#[test]
 fn printed_lists_are_taken_apart() {
     let lists = [
         ["['sea' 'sun']", "['sea']", "[]"],
@@ -105,6 +117,10 @@ fn printed_lists_are_taken_apart() {
         [r#""[""sea"",""sun""]""#, r#""[""sea""]""#, "[]"],
         ["\"{sea,sun}\"", "{sea}", "{}"],
         ["[sea sun]", "[sea]", "[]"],
+        [r#""c(""sea"", ""sun"")""#, "sea", "character(0)"],
+        ["\"frozenset({'sea', 'sun'})\"", "frozenset({'sea'})", "frozenset()"],
+        ["\"array(['sea', 'sun'], dtype='<U3')\"", "array(['sea'])", "array([])"],
+        ["\"{'sea': 1, 'sun': 1}\"", "\"{'sea': 1, 'sun': 0}\"", "\"{'sea': 0, 'sun': 0}\""],
     ];
     let table = |title: &str, [a, b, c]: [&str; 3]| {
         read(format!("file,{title}\n1.jpg,{a}\n2.jpg,{b}\né 3.jpg,{c}")).unwrap()

@@ -45,6 +45,19 @@ fn twelve_bits_in_sixteen_get_one_warning_and_an_option() {
 }
 
 #[test]
+fn a_narrow_band_and_a_hot_pixel_get_a_warning_too() {
+    let warning = |file| read(&[file], PictureOptions::default()).1.concat();
+    assert!(warning(deep([29_300, 29_500, 29_800])).contains("--pixel-range 29300,29800"));
+    let dim = |shade: fn(u32) -> u16| {
+        let pixel = |x, _| Luma([if x == 0 { u16::MAX } else { shade(x) }]);
+        encoded(ImageBuffer::from_fn(200, 1, pixel), ImageFormat::Png)
+    };
+    assert!(warning(dim(|x| 5 * x as u16)).contains("10-bit"));
+    assert_eq!(warning(dim(|_| 0)), "");
+    assert!(warning(with_alpha([[0, 0], [0, 1], [0, 1]])).contains("transparent or nearly so"));
+}
+
+#[test]
 fn eight_bits_are_stretched_only_to_their_own_range() {
     let mask = [b"P5 3 1 255\n\0\x01\0".to_vec()];
     let (pixels, warnings) = read(&mask, PictureOptions::default());

@@ -6,8 +6,10 @@ use crate::samples::{Folder, assert_refused, open, scan};
 
 const BITS: u16 = 258;
 const PHOTOMETRIC: u16 = 262;
+const FILL_ORDER: u16 = 266;
 const ORIENTATION: u16 = 274;
 const SAMPLES: u16 = 277;
+const PREDICTOR: u16 = 317;
 const COLOUR_MAP: u16 = 320;
 const EXTRA: u16 = 338;
 const FORMAT: u16 = 339;
@@ -56,11 +58,17 @@ fn every_layout_gives_what_a_viewer_shows() {
     let rgba = |extra| [(PHOTOMETRIC, &[2][..]), (SAMPLES, &[4]), (EXTRA, extra)];
     let half_red = [128, 0, 0, 128, 1, 2, 3, 255];
     type Case<'a> = (&'a [u8], &'a [(u16, &'a [u16])], &'a [u8]);
-    let cases: [Case; 17] = [
+    let cases: [Case; 19] = [
         (&[7, 200], &[], &[7, 200]),
         (&[7, 200], &[(PHOTOMETRIC, &[0])], &[248, 55]),
         (&[7, 200], &[(ORIENTATION, &[2])], &[200, 7]),
         (&[0b0100_0000], &[(BITS, &[1])], &[0, 255]),
+        (&[0b0000_0010], &[(BITS, &[1]), (FILL_ORDER, &[2])], &[0, 255]),
+        (
+            &[10, 20, 30, 9, 1, 2, 3, 9],
+            &[(PHOTOMETRIC, &[2]), (SAMPLES, &[4]), (EXTRA, &[0]), (PREDICTOR, &[2])],
+            &[10, 20, 30, 11, 22, 33],
+        ),
         (&[0x3F], &[(BITS, &[4])], &[51, 255]),
         (&[0x80, 0x80, 0xFF, 0xFF], &[(BITS, &[16])], &[128, 255]),
         (&[0, 0, 0xFF, 0x7F], &[(BITS, &[16]), (FORMAT, &[2])], &[0, 255]),
@@ -111,6 +119,15 @@ fn measurements_need_their_range() {
     let range = PixelRange::between(-2000.0, 3000.0).unwrap();
     let options = PictureOptions::default().with_pixel_range(range);
     assert_eq!(read_picture_with(&path, &options).unwrap().pixels(), [51, 153]);
+}
+
+#[test]
+fn a_thumbnail_before_the_picture_is_passed_over() {
+    let mut bytes = tiff(false, &[7, 200], &[(254, &[1]), (256, &[1])]);
+    let end = bytes.len();
+    bytes[end - 4..].copy_from_slice(&(end as u32).to_le_bytes());
+    bytes.extend(&tiff(false, &[7, 200], &[])[10..]);
+    assert_eq!(read(bytes).unwrap().pixels(), [7, 200]);
 }
 
 #[test]

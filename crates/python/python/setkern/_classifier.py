@@ -82,7 +82,7 @@ class Classifier(OneVersusAll, Stored):
         scores, _, refused = self._model.judge(batch, reject, watch())
         scores, kept = scores[:, self._columns], ~np.array(refused, dtype=bool)
         if self._multi_label:
-            return ((scores > 0) & kept[:, None]).astype(np.int64)
+            return np.asarray((scores > 0) & kept[:, None], dtype=np.int64)
         labels = np.full(len(scores), None, dtype=object)
         labels[kept] = self.classes_[scores[kept].argmax(axis=1)]
         return labels

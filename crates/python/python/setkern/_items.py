@@ -148,8 +148,9 @@ def _listed(items: Iterable[ItemLike]) -> Sequence[ItemLike]:
     if not isinstance(items, Iterable) or is_networkx(items):
         raise TypeError(f"expected a sequence of items, not one {type(items).__name__}")
     if _is_one_picture(items):
+        shape = np.asarray(items).shape
         raise ValueError(
-            f"expected a sequence of items, but an array of shape {np.shape(items)} looks like one "
+            f"expected a sequence of items, but an array of shape {shape} looks like one "
             "picture; put it in a list, or pass a stack of narrow pictures as list(stack)"
         )
     return items if isinstance(items, Items) else list(items)

@@ -81,12 +81,8 @@ struct Used<'a> {
 
 impl Roles {
     pub(super) fn decide(graphs: &[&RawGraph], source: &str, warnings: &mut Vec<String>) -> Self {
-        let mut nodes = used_keys(graphs, "node", |graph| {
-            graph.nodes.iter().map(|(_, values)| values).collect()
-        });
-        let mut edges = used_keys(graphs, "edge", |graph| {
-            graph.edges.iter().map(|(_, values)| values).collect()
-        });
+        let mut nodes = used_keys(graphs, "node", node_values);
+        let mut edges = used_keys(graphs, "edge", edge_values);
         let node_count: usize = graphs.iter().map(|graph| graph.nodes.len()).sum();
         let is_numeric = |key: &Used| key.is_number && 2 * key.count > node_count;
 
@@ -114,6 +110,17 @@ impl Roles {
 
         let node_label = take_label(&mut nodes, &NODE_LABELS);
         let edge_label = take_label(&mut edges, &EDGE_LABELS);
+        for (label, members) in [(&node_label, node_values as Members), (&edge_label, edge_values)]
+        {
+            if let Some(name) =
+                label.as_ref().filter(|name| holds_measurements(graphs, name, members))
+            {
+                warnings.push(format!(
+                    "{source} the text key {}, which is taken as a label although it holds decimal numbers; if they are measurements, declare it as double",
+                    quoted(name)
+                ));
+            }
+        }
         let (attributes, nodes): (Vec<_>, Vec<_>) = nodes.into_iter().partition(is_numeric);
         for (what, unused) in [("node", nodes), ("edge", edges)] {
             let names =
@@ -137,11 +144,33 @@ impl Roles {
     }
 }
 
-fn used_keys<'a>(
-    graphs: &[&'a RawGraph],
-    domain: &str,
-    members: fn(&RawGraph) -> Vec<&Values>,
-) -> Vec<Used<'a>> {
+type Members = fn(&RawGraph) -> Vec<&Values>;
+
+fn node_values(graph: &RawGraph) -> Vec<&Values> {
+    graph.nodes.iter().map(|(_, values)| values).collect()
+}
+
+fn edge_values(graph: &RawGraph) -> Vec<&Values> {
+    graph.edges.iter().map(|(_, values)| values).collect()
+}
+
+/// Whether a text key that is not named as a label has only numbers, and some with a fraction.
+fn holds_measurements(graphs: &[&RawGraph], name: &str, members: Members) -> bool {
+    let mut has_fraction = false;
+    for graph in graphs {
+        let given = members(graph).into_iter().flatten();
+        for (_, text) in given.filter(|(key, _)| graph.keys[*key].name == name) {
+            for word in text.split([',', ' ', '(', ')', '[', ']']).filter(|word| !word.is_empty()) {
+                let Ok(number) = word.parse::<f64>() else { return false };
+                has_fraction |= number.fract() != 0.0;
+            }
+        }
+    }
+    let heading = heading(name);
+    has_fraction && !NODE_LABELS.iter().chain(&EDGE_LABELS).any(|label| *label == heading)
+}
+
+fn used_keys<'a>(graphs: &[&'a RawGraph], domain: &str, members: Members) -> Vec<Used<'a>> {
     let mut used = BTreeMap::new();
     for graph in graphs {
         let members = members(graph);

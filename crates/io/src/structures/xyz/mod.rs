@@ -43,6 +43,7 @@ fn read_file(path: &Path) -> Result<Vec<Record<Molecule>>, Error> {
         let mut atoms = Vec::new();
         let mut is_periodic = comment.is_periodic();
         let mut may_be_shifted = comment.get("properties").is_none();
+        let mut is_x_a_count = count > 1;
         for atom in 0..count {
             let (number, line) = lines.next().unwrap_or((first + 2 + atom, ""));
             let cells: Vec<_> = words(line).take(needed).collect();
@@ -56,12 +57,20 @@ fn read_file(path: &Path) -> Result<Vec<Record<Molecule>>, Error> {
             // Jmol's way to give a cell.
             is_periodic |= line.contains("crystal_vector");
             may_be_shifted &= words(line).nth(needed).is_some_and(is_number);
+            // An index, or Gaussian's flag for a frozen atom, has no decimals where the rest have.
+            is_x_a_count &= words(line)
+                .skip(1)
+                .take(4)
+                .map(|word| word.contains('.'))
+                .eq([false, true, true, true]);
             atoms.push(read_atom(path, number, &cells, &columns, &mut numbers));
         }
         lines.by_ref().take(comment.trailing_lines).for_each(drop);
         let content = match atoms.into_iter().collect::<Result<(Vec<_>, Vec<_>), _>>() {
             _ if is_periodic => Err(Error::at_line(path, first + 1, PERIODIC)),
-            Ok((positions, elements)) if may_be_shifted && is_shifted(&positions, &elements) => {
+            Ok((positions, elements))
+                if may_be_shifted && (is_x_a_count || is_shifted(&positions, &elements)) =>
+            {
                 Err(Error::at_line(path, first + 2, SHIFTED))
             }
             Ok((positions, elements)) => Molecule::new(positions, elements)

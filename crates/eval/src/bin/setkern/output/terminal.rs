@@ -1,5 +1,6 @@
 //! Progress bars, notes and warnings on standard error.
 
+use std::collections::HashSet;
 use std::io::{IsTerminal, Write};
 use std::sync::{Mutex, MutexGuard, PoisonError, RwLock};
 
@@ -13,6 +14,8 @@ pub struct Terminal {
     interactive: bool,
     bar: RwLock<Option<ProgressBar>>,
     warnings: Mutex<Vec<String>>,
+    /// The same, for finding repeats among very many.
+    said: Mutex<HashSet<String>>,
 }
 
 impl Terminal {
@@ -22,6 +25,7 @@ impl Terminal {
             interactive: !quiet && std::io::stderr().is_terminal(),
             bar: RwLock::default(),
             warnings: Mutex::default(),
+            said: Mutex::default(),
         }
     }
 
@@ -96,7 +100,7 @@ impl Monitor for Terminal {
 
     fn warn(&self, message: &str) {
         let mut warnings = self.warnings();
-        if !warnings.iter().any(|earlier| earlier == message) {
+        if self.said.lock().unwrap_or_else(PoisonError::into_inner).insert(message.to_owned()) {
             warnings.push(message.to_owned());
             self.say(&format!("warning: {message}"));
         }
