@@ -211,13 +211,6 @@ impl Items {
         }
     }
 
-    /// Whether the items come from an `.npz` file that names neither a descriptor nor a format.
-    #[doc(hidden)]
-    pub fn is_anonymous(&self) -> bool {
-        let is_npz = matches!(&*self.source, Source::Npz(_) | Source::NpzGraphs(..));
-        is_npz && self.features().is_none() && self.format().is_none()
-    }
-
     /// The same items, with VLFeat's descriptors in the order that it wrote them.
     #[doc(hidden)]
     #[must_use]

@@ -81,7 +81,7 @@ impl DistributedFit {
         };
         let (parts, encodings) = options.components().iter().map(start).collect::<Result<_>>()?;
         let descriptor = corpus.items().features().map(str::to_owned);
-        let lowe_order = corpus.vouches_for_order(options);
+        let lowe_order = corpus.items().format().is_some();
         Ok(Self { options: options.clone(), parts, descriptor, lowe_order, encodings, whole: None })
     }
 

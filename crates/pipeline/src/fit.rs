@@ -48,7 +48,7 @@ pub struct Fit {
     pub(crate) parts: Vec<FittedPart>,
     /// The descriptor that the fitted keypoint file named.
     pub(crate) descriptor: Option<String>,
-    /// Whether keypoints that named none had VLFeat's directions converted, if they were its.
+    /// Whether the fitted keypoints came from text of a known format, and so were in Lowe's order.
     pub(crate) lowe_order: bool,
 }
 
@@ -72,7 +72,7 @@ impl Fit {
                 extractor_version: EXTRACTOR_VERSION,
                 parts: parts.collect::<Result<_>>()?,
                 descriptor: corpus.items().features().map(str::to_owned),
-                lowe_order: corpus.vouches_for_order(&options),
+                lowe_order: corpus.items().format().is_some(),
             })
         };
         let compute = || uncentred()?.centred_on(corpus, run);

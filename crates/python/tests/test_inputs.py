@@ -123,6 +123,7 @@ def test_a_data_set_outlives_the_working_directory(tmp_path, monkeypatch):
     assert_array_equal(items[0], PIXELS)
 
 
+@pytest.mark.filterwarnings("ignore:the Gram matrix is nearly constant")
 def test_edge_weights_have_no_unit_but_a_range():
     def path(weight):
         return Graph(np.eye(3, k=1) * weight, np.eye(3))

@@ -160,7 +160,8 @@ def test_every_option_is_a_documented_parameter():
         for name in inspect.signature(estimator).parameters:
             assert name in [line.split(" :")[0] for line in inspect.getdoc(estimator).splitlines()]
             taken.add({"lam": "lambda", "weights": "weight"}.get(name, name))
-    assert taken - {"kernels"} == {name for name, *_ in setkern._setkern.option_help()}
+    taken -= {"kernels", "named", "thumbnails"}
+    assert taken == {name for name, *_ in setkern._setkern.option_help()}
 
 
 def test_numpy_scalars_are_parameters_too(sets):

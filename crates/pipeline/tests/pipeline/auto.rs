@@ -43,7 +43,7 @@ fn graphs_get_their_own_kernels_and_given_vectors_half_of_the_weight() {
 
     assert!(corpus().with_vectors(&[1.0, 0.0, 0.0], 2).is_err());
     let refusal = corpus().with_vectors(&[1.0, f32::NAN], 1).unwrap_err();
-    assert_eq!(refusal.to_string(), "1: its vector is not finite");
+    assert_eq!(refusal.to_string(), "item 1: its vector is not finite");
 }
 
 /// The files vanish after the check, so a second decoding would fail.

@@ -16,9 +16,9 @@ fn an_overflow_names_the_items_of_its_own_side() {
     let fits = [fit("kernel=cdk-paper alpha=10"), fit("kernel=cdk-paper alpha=20")];
     for fits in [&fits[..], &fits[1..]] {
         let message = grams(fits, &mixed, Some(&small), run).unwrap_err().to_string();
-        assert!(message.starts_with("5: its kernel value with"), "{message}");
+        assert!(message.starts_with("item 5: its kernel value with"), "{message}");
         let message = grams(fits, &small, Some(&mixed), run).unwrap_err().to_string();
-        assert!(message.contains("its kernel value with 5 overflows"), "{message}");
+        assert!(message.contains("its kernel value with item 5 overflows"), "{message}");
     }
 }
 
