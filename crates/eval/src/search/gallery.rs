@@ -45,13 +45,7 @@ impl Gallery {
         }
         let options = corpus.planned_as_similarity(options)?;
         let sample = corpus.sample(MOST_FITTED, options.seed.unwrap_or_default())?;
-        let (fit, sets) = if sample.len() == corpus.len() {
-            let fit = Fit::new(&options, &sample, run)?;
-            let sets = StoredSets::new(&fit, &sample, run)?;
-            (fit, sets)
-        } else {
-            in_batches(&options, sample, corpus, run)?
-        };
+        let (fit, sets) = prepare(&options, sample, corpus, run)?;
         let album = Album::of_names(corpus.items().names().to_vec());
         Ok(Self { fit, sets, album, labels: None })
     }
@@ -161,7 +155,7 @@ impl Observer for Unwarned<'_> {
 
 impl Monitor for Unwarned<'_> {}
 
-fn in_batches(
+fn prepare(
     options: &Options,
     sample: Corpus,
     corpus: &Corpus,
@@ -172,24 +166,28 @@ fn in_batches(
     inner.monitor = &unwarned;
     sample.extract(options, inner)?;
     let fit = Fit::new(options, &sample, run)?;
-    drop(sample);
 
     let mut featureless = Vec::new();
-    let mut prepare = |items: &[usize]| -> Result<StoredSets> {
-        let batch = corpus.select(items)?;
+    let mut store = |batch: Corpus| -> Result<StoredSets> {
         let sets = StoredSets::new(&fit, &batch, inner)?;
         featureless.extend(batch.featureless(fit.options())?);
         Ok(sets)
     };
-    let all = Vec::from_iter(0..corpus.len());
-    let (first, rest) = all.split_at(batch_size(&fit).min(MOST_FITTED));
-    let mut sets = prepare(first)?;
-    let what = format!("a gallery of {} items", corpus.len());
-    let advice = "use --rank 128 or less, --max-points or --limit";
-    run.require(sets.bytes() / first.len() as u64 * rest.len() as u64, what, advice)?;
-    for batch in rest.chunks(first.len()) {
-        sets.append(prepare(batch)?);
-    }
-    corpus.warn_of_featureless(&featureless, "no query will find them", run);
+    let sets = if sample.len() == corpus.len() {
+        store(sample)?
+    } else {
+        drop(sample);
+        let all = Vec::from_iter(0..corpus.len());
+        let (first, rest) = all.split_at(batch_size(&fit).min(MOST_FITTED));
+        let mut sets = store(corpus.select(first)?)?;
+        let what = format!("a gallery of {} items", corpus.len());
+        let advice = "use --rank 128 or less, --max-points or --limit";
+        run.require(sets.bytes() / first.len() as u64 * rest.len() as u64, what, advice)?;
+        for batch in rest.chunks(first.len()) {
+            sets.append(store(corpus.select(batch)?)?);
+        }
+        sets
+    };
+    corpus.warn_of_featureless(&featureless, "their similarities mean nothing", run);
     Ok((fit, sets))
 }

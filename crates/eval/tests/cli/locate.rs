@@ -140,7 +140,10 @@ fn keypoint_files_serve_on_either_side() {
         assert_placed(&sandbox.json(&format!("match {pair} --locate -o f.svg")));
     }
     sandbox.ok("extract part.png --features shape-context -o outline.npz");
-    sandbox.refuses(1, "match outline.npz whole.npz --locate", &["64 values", "128"]);
+    sandbox.refuses(2, "match outline.npz whole.npz --locate", &["shape-context", "anywhere"]);
+    sandbox.put("short.sift", "1 1 1 0 7 8 9\n");
+    let line = "match short.sift whole.png --format vlfeat --locate";
+    sandbox.refuses(1, line, &["3 values", "128"]);
 }
 
 #[cfg(unix)]

@@ -110,3 +110,12 @@ fn under_a_sum_of_kernels_an_item_has_similarity_1_with_itself() {
     assert_eq!(rows[1][2], "7/0.png");
     assert!((rows[1][3].parse::<f64>().unwrap() - 1.0).abs() < 1e-4, "{rows:?}");
 }
+
+#[test]
+fn blank_items_are_named_and_flags_that_reach_the_parts_are_not() {
+    let sandbox = Sandbox::with_digits();
+    sandbox.put("data/7/blank.pgm", [&b"P5 28 28 255\n"[..], &[90; 784]].concat());
+    let warned = sandbox.ok("search data --auto --max-points 16 --top 1").err;
+    assert!(warned.contains("1 of 19 items") && warned.contains("7/blank.pgm"), "{warned}");
+    assert!(!warned.contains("no effect"), "{warned}");
+}

@@ -103,10 +103,10 @@ impl Locator {
         let context = self.context()?;
         let consensus = self.consensus()?;
         let sides = [Side::new("A", a)?, Side::new("B", b)?];
-        let features = self.features([a, b])?;
+        self.check_features([a, b])?;
         run.monitor.start("features", 2);
-        let first = sides[0].points(features, &self.options, run)?;
-        let second = sides[1].points(features, &self.options, run)?;
+        let first = sides[0].points(&self.options, run)?;
+        let second = sides[1].points(&self.options, run)?;
         if first.dim() != second.dim() && !first.is_empty() && !second.is_empty() {
             return Err(Error::Mismatch(format!(
                 "A has descriptors of {} values and B of {}; extract both in the same way",
@@ -155,18 +155,18 @@ impl Locator {
         Ok(consensus)
     }
 
-    /// The features that were asked for, or else those that a keypoint file names.
-    fn features(&self, sides: [&Corpus; 2]) -> Result<Features> {
+    /// Checks the features that were asked for, or else those that a keypoint file names.
+    fn check_features(&self, sides: [&Corpus; 2]) -> Result<()> {
         let named = sides.into_iter().find_map(Corpus::features);
         let features = self.options.features.or(named).unwrap_or_default();
         let why = match features {
-            Features::Sift | Features::ShapeContext => return Ok(features),
+            Features::Sift => return Ok(()),
+            // Neighbours on an outline go wrong together, which the evidence would take for a find.
+            Features::ShapeContext => "describes a whole outline, and would be found anywhere",
             Features::Network | Features::Vectors => "gives one vector for a whole item",
             Features::Nodes | Features::Atoms => "gives no points in a picture",
             _ => "lies on a grid, which does not follow what a picture shows",
         };
-        Err(Error::Options(format!(
-            "locating needs the points of sift or shape-context, but {features} {why}"
-        )))
+        Err(Error::Options(format!("locating needs the points of sift, but {features} {why}")))
     }
 }

@@ -1,7 +1,7 @@
 //! The points to locate by. Classifying takes 200 from a shrunk picture, but a small part of a
 //! large scene is found only with nearly all of them, at nearly the picture's own size.
 
-use setkern_features::{Extractor, Features, Image, ScaleSpace};
+use setkern_features::{Image, ScaleSpace};
 use setkern_geometry::{Constellation, Keypoint};
 use setkern_io::{Item, Items};
 
@@ -10,7 +10,6 @@ use crate::items::image;
 use crate::{Corpus, Options, Run};
 
 const SIFT_POINTS: usize = 20_000;
-const OUTLINE_POINTS: usize = 300;
 /// Bounds on the size at which SIFT examines a picture.
 const MOST_PIXELS: f64 = 4e6;
 const LONGER_SIDE: [f64; 2] = [112.0, 4096.0];
@@ -48,12 +47,7 @@ impl Side {
         Ok(Self { name, item })
     }
 
-    pub fn points(
-        &self,
-        features: Features,
-        options: &Options,
-        run: Run<'_>,
-    ) -> Result<Constellation> {
+    pub fn points(&self, options: &Options, run: Run<'_>) -> Result<Constellation> {
         let blame = |cause: Cause| Error::item(&self.name, cause);
         let limit = |usual: usize| Some(options.max_points.unwrap_or(usual)).filter(|&n| n > 0);
         let upright = options.upright.unwrap_or_default();
@@ -64,17 +58,13 @@ impl Side {
                 }
                 None => set,
             },
-            Item::Picture(picture) if features == Features::Sift => {
+            Item::Picture(picture) => {
                 let image = image(picture).map_err(|cause| blame(cause.into()))?;
                 let size = working_size([image.width(), image.height()]);
                 let needed = BYTES_A_PIXEL * (size[0] * size[1]) as u64;
                 run.require(needed, format!("finding the points of {}", self.name), "shrink it")?;
                 sift(&image, size, limit(SIFT_POINTS), upright).map_err(blame)?
             }
-            Item::Picture(picture) => Extractor::new(features)
-                .with_max_points(limit(OUTLINE_POINTS))
-                .with_upright(upright)
-                .extract(&image(picture).map_err(|cause| blame(cause.into()))?),
         };
         if set.is_empty() {
             run.monitor.warn(&format!("no keypoints in {}, so nothing can be found", self.name));

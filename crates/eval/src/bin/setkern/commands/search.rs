@@ -13,7 +13,7 @@ use crate::context::Context;
 use crate::failure::{Failure, Result};
 use crate::files::{Input, Output};
 use crate::input::data::{DATA, DataFlags, Loaded};
-use crate::input::flags::{Flags, SetKernels};
+use crate::input::flags::{Flags, SetKernels, as_similarity};
 use crate::output::{self, number, text};
 use crate::plan::PlanFlags;
 
@@ -164,7 +164,9 @@ fn reopen(args: &Args, context: &Context) -> Result<Gallery> {
     if let Some(name) =
         args.flags.given("network").or(configured.map(|list| &list.1[0]).filter(|_| has_network))
     {
-        gallery = gallery.with_network(name)?;
+        let path = args.gallery.display();
+        let blame = |cause| Failure::usage(format!("--network does not suit {path}: {cause}"));
+        gallery = gallery.with_network(name).map_err(blame)?;
     }
     let kernel = gallery.options();
     let agrees = |name: &str| {
@@ -189,9 +191,9 @@ fn prepare(
 ) -> Result<Gallery> {
     let Context { terminal, .. } = context;
     let corpus = loaded.corpus();
+    args.flags.warn_of_unread(terminal, &[as_similarity(options, &corpus)?], &corpus);
     let options = corpus.planned_as_similarity(options)?;
     let planned = std::slice::from_ref(&options);
-    args.flags.warn_of_unread(terminal, planned, &corpus);
     args.plan.tell(planned, false, Some(&corpus), context)?;
 
     let count = corpus.len() as u64;

@@ -175,6 +175,14 @@ impl<S: Scope> Flags<S> {
     }
 }
 
+/// The options as they were given, with the Gram norm that a similarity would get. In the planned
+/// ones, every flag would seem to have been set by a part.
+pub fn as_similarity(given: &Options, corpus: &Corpus) -> Result<Options> {
+    let mut options = given.clone();
+    options.gram_norm = corpus.planned_as_similarity(given)?.gram_norm.or(given.gram_norm);
+    Ok(options)
+}
+
 impl<S: Scope> FromArgMatches for Flags<S> {
     fn from_arg_matches(matches: &ArgMatches) -> std::result::Result<Self, clap::Error> {
         let given = |spec: &Spec| {

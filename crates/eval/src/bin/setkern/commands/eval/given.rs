@@ -11,6 +11,7 @@ use super::Args;
 use crate::context::Context;
 use crate::failure::{Failure, Result};
 use crate::input::data::read_gram;
+use crate::input::flags::as_similarity;
 use crate::long_job::Job;
 use crate::output::results::Results;
 use crate::output::terminal::Terminal;
@@ -55,7 +56,7 @@ impl<E> Given<E> {
                 context,
             )?;
             let corpus = loaded.corpus();
-            let planned = |options| Ok(corpus.planned_as_similarity(options)?);
+            let planned = |options| as_similarity(options, &corpus);
             let judged = match args.pairs {
                 true => combinations.iter().map(planned).collect::<Result<_>>()?,
                 false => combinations.clone(),

@@ -78,7 +78,7 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
         path.extension().is_some_and(|extension| !extension.eq_ignore_ascii_case("svg"))
     }) {
         return Err(Failure::usage(format!(
-            "-o draws an SVG, so {} should end in .svg; the CSV goes to standard output",
+            "-o draws an SVG, so {} should end in .svg; the result goes to standard output",
             path.display()
         )));
     }
