@@ -26,6 +26,7 @@ __all__ = [
     "difference",
     "eer",
     "evaluate",
+    "locate",
     "mean_eer",
     "open_dataset",
     "option_help",
