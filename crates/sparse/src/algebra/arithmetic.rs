@@ -10,12 +10,15 @@ use crate::stack::Cell;
 pub(super) type Matrix = CsMatI<f64, u32>;
 
 impl AdjacencyStack {
-    /// The cell-by-cell sum P_c + Q_c. The stacks must have equally many nodes and cells.
+    /// The cell-by-cell sum P_c + Q_c.
+    ///
+    /// # Errors
+    /// If the numbers of nodes or cells differ, or an entry overflows.
     pub fn sum(&self, other: &Self) -> Result<Self, Error> {
         expect("nodes", self.nodes, other.nodes)?;
         expect("cells", self.cells(), other.cells())?;
         let cells = self.matrices().zip(other.matrices()).map(|(p, q)| Cell::Weighted(added(p, q)));
-        Ok(Self { nodes: self.nodes, cells: cells.collect() })
+        self.with_cells(cells).finite()
     }
 
     /// The cell-by-cell matrix product P_c Q_c: a step along `self`, then one along `other`.

@@ -70,6 +70,7 @@ fn lists_name_their_fault() {
 fn overflow_names_its_edge() {
     let huge = AdjacencyStack::from_weighted_edges(2, 1, [(0, 1, 1, f64::MAX)]).unwrap();
     let results = [
+        huge.sum(&huge),
         huge.product(&huge),
         huge.entrywise_product(&huge),
         huge.scale_cells(&[2.0]),
