@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result, expect, within};
-use crate::kmeans::{self, Centres, Sample};
+use crate::kmeans::{self, Centres};
+use crate::sampling::{Sample, seeded};
 use crate::{DescriptorNorm, Descriptors, Observer, PointSet};
 
 const ROUNDS: usize = 15;
@@ -84,7 +85,7 @@ impl Codebook {
         observer: &dyn Observer,
     ) -> Result<Self> {
         within("codebook", words as f64, 1.0, 65_536.0)?;
-        let rng = &mut kmeans::seeded(seed);
+        let rng = &mut seeded(seed);
         let Sample { dim, raw, normalized } =
             Sample::draw(sets, (100 * words).clamp(20_000, 150_000), norm, rng)?;
         observer.start("codebook", ROUNDS as u64);

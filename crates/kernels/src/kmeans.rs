@@ -1,58 +1,16 @@
 //! Seeded k-means: k-means++ seeding, then Lloyd's iterations through matrix products.
 
-use faer::{Accum, Mat, MatRef};
+use faer::{Accum, Mat};
+use rand::RngExt;
 use rand::seq::index::sample;
-use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
 use crate::error::Result;
-use crate::point_set::shared_dim;
-use crate::{DescriptorNorm, Observer, PointSet, observer, simd};
+use crate::{Observer, observer, simd};
 
 /// Points in one product against the centres.
 const RUN: usize = 192;
-
-pub(crate) fn seeded(seed: u64) -> ChaCha8Rng {
-    ChaCha8Rng::seed_from_u64(seed)
-}
-
-/// A seeded sample of the points of all sets, as rows of `dim` values.
-pub(crate) struct Sample {
-    pub(crate) dim: usize,
-    pub(crate) raw: Vec<f32>,
-    pub(crate) normalized: Vec<f32>,
-}
-
-impl Sample {
-    pub(crate) fn draw<S: PointSet>(
-        sets: &[S],
-        most: usize,
-        norm: DescriptorNorm,
-        rng: &mut ChaCha8Rng,
-    ) -> Result<Self> {
-        let dim = shared_dim(sets)?;
-        let total = sets.iter().map(|set| set.descriptors().len()).sum();
-        let mut chosen = sample(rng, total, most.min(total)).into_vec();
-        chosen.sort_unstable();
-        let (mut raw, mut normalized) = (Vec::new(), vec![0.0; chosen.len() * dim]);
-        let (mut index, mut first) = (0, 0);
-        for (at, out) in chosen.into_iter().zip(normalized.chunks_exact_mut(dim)) {
-            while at - first >= sets[index].descriptors().len() {
-                first += sets[index].descriptors().len();
-                index += 1;
-            }
-            let row = sets[index].descriptors().row(at - first);
-            norm.apply(at - first, row, out).map_err(|cause| cause.in_set(index))?;
-            raw.extend(row);
-        }
-        Ok(Self { dim, raw, normalized })
-    }
-}
-
-pub(crate) fn rows(values: &[f32], dim: usize) -> MatRef<'_, f32> {
-    MatRef::from_row_major_slice(values, values.len() / dim, dim)
-}
 
 /// Centres laid out for finding the nearest.
 #[derive(Debug, Clone)]
@@ -65,7 +23,8 @@ pub(crate) struct Centres {
 
 impl Centres {
     pub(crate) fn new(centres: &[f32], dim: usize) -> Self {
-        let (count, origin) = (centres.len() / dim, centres[..dim].to_vec());
+        let count = centres.len() / dim;
+        let origin = centres[..dim].to_vec();
         let matrix = Mat::from_fn(count, dim, |c, k| centres[c * dim + k] - origin[k]);
         let half_squares = centres
             .chunks_exact(dim)
@@ -75,7 +34,8 @@ impl Centres {
     }
 
     pub(crate) fn nearest(&self, points: &[f32]) -> Vec<u32> {
-        let (dim, mut nearest) = (self.origin.len(), Vec::new());
+        let dim = self.origin.len();
+        let mut nearest = Vec::new();
         let mut products = Mat::zeros(self.matrix.nrows(), RUN.min(points.len() / dim));
         for run in points.chunks(RUN * dim) {
             let run = Mat::from_fn(dim, run.len() / dim, |k, point| {
@@ -116,7 +76,8 @@ impl Centres {
 /// The mean of the rows in each cluster that has any, in the clusters' order.
 pub(crate) fn means(points: &[f32], dim: usize, clusters: &[u32]) -> Vec<f32> {
     let count = clusters.iter().max().map_or(0, |&last| last as usize + 1);
-    let (mut sums, mut sizes) = (vec![0.0; count * dim], vec![0.0; count]);
+    let mut sums = vec![0.0; count * dim];
+    let mut sizes = vec![0.0; count];
     for (point, &cluster) in points.chunks_exact(dim).zip(clusters) {
         sizes[cluster as usize] += 1.0;
         sums[cluster as usize * dim..]
@@ -137,7 +98,8 @@ pub(crate) fn cluster(
     rng: &mut ChaCha8Rng,
     observer: &dyn Observer,
 ) -> Result<Vec<u32>> {
-    let (mut centres, mut clusters) = (spread_seeds(points, dim, k, rng), Vec::new());
+    let mut centres = spread_seeds(points, dim, k, rng);
+    let mut clusters = Vec::new();
     for round in 0..rounds {
         let search = Centres::new(&centres, dim);
         let next: Vec<u32> =
@@ -157,7 +119,9 @@ fn spread_seeds(points: &[f32], dim: usize, k: usize, rng: &mut ChaCha8Rng) -> V
     let count = points.len() / dim;
     let drawn = sample(rng, count, count.min((2 * k).max(4096)));
     let pool: Vec<f32> = drawn.iter().flat_map(|i| &points[i * dim..][..dim]).copied().collect();
-    let (mut gaps, mut seeds, mut next) = (vec![f64::INFINITY; drawn.len()], Vec::new(), Some(0));
+    let mut gaps = vec![f64::INFINITY; drawn.len()];
+    let mut seeds = Vec::new();
+    let mut next = Some(0);
     while let Some(chosen) = next.filter(|_| seeds.len() < k * dim) {
         let seed = &pool[chosen * dim..][..dim];
         seeds.extend(seed);

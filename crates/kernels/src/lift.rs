@@ -5,18 +5,14 @@
 //! neighbours' f in each cell, under P and under P′, with one more coordinate that is 1 when those
 //! sums are all zero. The Gaussian kernel has z = f/√β.
 
-use rand::seq::SliceRandom;
-use rand::seq::index::sample;
-use rand_chacha::ChaCha8Rng;
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use setkern_geometry::Partition;
 use setkern_sparse::{AdjacencyStack, Block, Direction};
 
 use crate::builder::Settings;
-use crate::error::{Error, Result, expect};
+use crate::error::{Error, Result};
 use crate::pca::Axes;
-use crate::{Base, ContextNorm, DescriptorNorm, Distance, Levels, PointSet, kmeans, simd};
+use crate::{Base, ContextNorm, DescriptorNorm, Distance, Levels, PointSet, simd};
 
 /// Sums of neighbours up to this length count as zero.
 pub(crate) const NEGLIGIBLE: f64 = 1e-15;
@@ -206,68 +202,5 @@ impl Lift {
         let scale = if alone { 0.0 } else { (weight / length) as f32 };
         sums.iter_mut().for_each(|v| *v *= scale);
         *flag = if alone { weight as f32 } else { 0.0 };
-    }
-}
-
-/// Sets that have points, in a seeded order, each with its place in the batch.
-pub(crate) struct Drawn<'a, S> {
-    pub(crate) sets: Vec<(usize, &'a S)>,
-    pub(crate) lift: &'a Lift,
-    /// The cells of the first, which the others must have too.
-    pub(crate) cells: usize,
-    seed: u64,
-}
-
-impl<'a, S: PointSet> Drawn<'a, S> {
-    /// At most `most` of `sets`.
-    pub(crate) fn new(
-        lift: &'a Lift,
-        sets: &'a [S],
-        most: usize,
-        seed: u64,
-        rng: &mut ChaCha8Rng,
-    ) -> Result<Self> {
-        let mut sets: Vec<_> =
-            sets.iter().enumerate().filter(|(_, set)| !set.descriptors().is_empty()).collect();
-        sets.shuffle(rng);
-        sets.truncate(most);
-        let cells = match sets.first() {
-            Some(&(index, set)) => lift.ingredients(set).map_err(|e| e.in_set(index))?.cells(),
-            None => 0,
-        };
-        Ok(Self { sets, lift, cells, seed })
-    }
-
-    /// The ingredients of one of the sets.
-    pub(crate) fn ingredients(&self, set: &S) -> Result<Ingredients> {
-        let ingredients = self.lift.ingredients(set)?;
-        expect("cells", self.cells, ingredients.cells())?;
-        Ok(ingredients)
-    }
-
-    /// Runs of rows: for up to `each` points of each of the first `count` sets, what `describe`
-    /// makes of them. Each run is passed through `then`.
-    pub(crate) fn rows(
-        &self,
-        count: usize,
-        each: usize,
-        describe: impl Fn(&S, &mut Block<f32>) -> Result<()> + Sync,
-        then: impl Fn(Vec<f32>) -> Vec<f32> + Sync,
-    ) -> Result<Vec<Vec<f32>>> {
-        let run = |run: &[(usize, &S)]| {
-            let mut block = Block::default();
-            let mut rows = Vec::new();
-            for &(index, set) in run {
-                describe(set, &mut block).map_err(|cause| cause.in_set(index))?;
-                let rng = &mut kmeans::seeded(self.seed ^ (index as u64) << 20);
-                for x in sample(rng, block.rows(), each.min(block.rows())) {
-                    rows.extend_from_slice(block.row(x));
-                }
-            }
-            rows.shrink_to_fit();
-            Ok(then(rows))
-        };
-        let runs: Vec<_> = self.sets[..count].par_chunks((512 / each).max(1)).map(run).collect();
-        runs.into_iter().collect()
     }
 }

@@ -10,7 +10,6 @@ use serde::{Deserialize, Serialize};
 use setkern_sparse::Block;
 
 use crate::error::{Error, Result, expect};
-use crate::kmeans::rows;
 use crate::simd::{self, Float};
 
 /// The scatter is summed in this many parts whatever the number of threads, for equal bits.
@@ -96,6 +95,11 @@ impl Cloud {
         let scale = sum.norm_max().max(f32::MIN_POSITIVE);
         Mat::from_fn(sum.nrows(), sum.ncols(), |i, j| T::from_f64((sum[(i, j)] / scale).into()))
     }
+}
+
+/// `values` as a matrix with rows of `dim`.
+pub(crate) fn rows(values: &[f32], dim: usize) -> MatRef<'_, f32> {
+    MatRef::from_row_major_slice(values, values.len() / dim, dim)
 }
 
 fn single<T: Float>(matrix: MatRef<'_, T>) -> Mat<f32> {

@@ -1,6 +1,5 @@
 //! What the point kernels need from a set: descriptors, and who neighbours whom.
 
-use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use setkern_geometry::{Constellation, Neighbours, Partition};
@@ -21,6 +20,11 @@ impl<'a> Descriptors<'a> {
     /// `values` as consecutive rows of `dim`. Values after the last whole row are ignored.
     pub fn new(values: &'a [f32], dim: usize) -> Self {
         Self { values, len: values.len().checked_div(dim).unwrap_or(0), dim }
+    }
+
+    /// Unlike [`new`](Self::new), it keeps the number of points when `dim` is 0.
+    pub(crate) fn of_points(len: usize, values: &'a [f32], dim: usize) -> Self {
+        Self { values, len, dim }
     }
 
     /// Number of points.
@@ -72,7 +76,7 @@ pub trait PointSet: Sync {
 
 impl PointSet for Constellation {
     fn descriptors(&self) -> Descriptors<'_> {
-        Descriptors { values: self.descriptors(), len: self.len(), dim: self.dim() }
+        Descriptors::of_points(self.len(), self.descriptors(), self.dim())
     }
 
     fn adjacency(&self, partition: &Partition) -> Result<AdjacencyStack> {
@@ -100,69 +104,6 @@ macro_rules! through {
 }
 through!(&S);
 through!(Arc<S>);
-
-/// Described nodes with a given adjacency stack: a graph with typed edges, a string, a tree.
-///
-/// ```
-/// use setkern_kernels::{AdjacencyStack, Cdk, FittedKernel, Graph, SetKernel};
-///
-/// // A word is a one-hot node for each letter, which points to the next.
-/// let word = |text: &str| {
-///     let next = AdjacencyStack::from_edges(text.len(), 1, (1..text.len()).map(|i| (0, i - 1, i)))?;
-///     let letters = text.bytes().flat_map(|own| (b'a'..=b'z').map(move |k| f32::from(k == own)));
-///     Graph::new(next, letters.collect(), 26)
-/// };
-/// let words = [word("stop")?, word("tops")?, word("pots")?];
-/// let gram = Cdk::default().fit(&words)?.gram(&words)?.normalized();
-/// assert!(gram[(0, 1)] > 2.0 * gram[(0, 2)]);
-/// # Ok::<(), setkern_kernels::Error>(())
-/// ```
-///
-/// # Errors
-/// It refuses descriptors that are not `dim` finite values for each node. A kernel with a context
-/// also refuses a graph whose largest weight is not 0 or from 10⁻¹⁴ to 10¹⁵.
-///
-/// # Cost
-/// It takes over the stack and the descriptors, and checks the descriptors in linear time.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Graph {
-    descriptors: Vec<f32>,
-    dim: usize,
-    pub(crate) adjacency: AdjacencyStack,
-}
-
-/// The range for a graph's largest weight. Contexts are squared in single precision, so above it
-/// they overflow, and below it they count as empty.
-const LARGEST_WEIGHT: RangeInclusive<f64> = 1e-14..=1e15;
-
-impl Graph {
-    /// Joins a stack to its nodes' descriptors, given as consecutive rows of `dim` values.
-    pub fn new(adjacency: AdjacencyStack, descriptors: Vec<f32>, dim: usize) -> Result<Self> {
-        expect("descriptor values", adjacency.nodes().saturating_mul(dim), descriptors.len())?;
-        match descriptors.iter().position(|value| !value.is_finite()) {
-            Some(at) => Err(Error::Descriptor { point: at / dim, cause: "is NaN or infinite" }),
-            None => Ok(Self { descriptors, dim, adjacency }),
-        }
-    }
-}
-
-impl PointSet for Graph {
-    fn descriptors(&self) -> Descriptors<'_> {
-        Descriptors { values: &self.descriptors, len: self.adjacency.nodes(), dim: self.dim }
-    }
-
-    fn adjacency(&self, _: &Partition) -> Result<AdjacencyStack> {
-        if self.adjacency.is_weighted() {
-            let value =
-                self.adjacency.entries().map(|(.., weight)| weight.abs()).fold(0.0, f64::max);
-            if value != 0.0 && !LARGEST_WEIGHT.contains(&value) {
-                let expected = "from 1e-14 to 1e15".into();
-                return Err(Error::Parameter { name: "the largest edge weight", expected, value });
-            }
-        }
-        Ok(self.adjacency.clone())
-    }
-}
 
 /// The descriptor length that all non-empty sets share. Fails if there are no points at all.
 pub(crate) fn shared_dim<S: PointSet>(sets: &[S]) -> Result<usize> {

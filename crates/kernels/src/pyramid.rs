@@ -7,8 +7,10 @@
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result, within};
-use crate::kmeans::{self, Sample};
-use crate::{DescriptorNorm, FittedKernel, Observer, PointSet, Scratch, SetKernel, observer, simd};
+use crate::sampling::{Sample, seeded};
+use crate::{
+    DescriptorNorm, FittedKernel, Observer, PointSet, Scratch, SetKernel, kmeans, observer, simd,
+};
 
 const SAMPLE: usize = 100_000;
 const ROUNDS: usize = 10;
@@ -86,9 +88,11 @@ impl<S: PointSet> SetKernel<S> for Pyramid {
     type Fitted = FittedPyramid;
 
     fn fit_observed(&self, sets: &[S], observer: &dyn Observer) -> Result<FittedPyramid> {
-        let rng = &mut kmeans::seeded(self.seed);
+        let rng = &mut seeded(self.seed);
         let Sample { dim, normalized, .. } = Sample::draw(sets, SAMPLE, self.norm, rng)?;
-        let (mut children, mut centres, mut level) = (vec![1], vec![0.0; dim], vec![normalized]);
+        let mut children = vec![1];
+        let mut centres = vec![0.0; dim];
+        let mut level = vec![normalized];
         observer.start("vocabulary tree", self.depth as u64);
         for _ in 0..self.depth {
             for points in std::mem::take(&mut level) {
@@ -142,7 +146,8 @@ impl<S: PointSet> FittedKernel<S> for FittedPyramid {
 
     fn prepare(&self, set: &S, _: &mut Scratch) -> Result<Self::Prepared> {
         set.descriptors().expect_dim(self.dim)?;
-        let (points, mut visits) = (self.norm.block::<f32>(set.descriptors())?, Vec::new());
+        let points = self.norm.block::<f32>(set.descriptors())?;
+        let mut visits = Vec::new();
         for point in 0..points.rows() {
             self.descend(points.row(point), &mut visits)
                 .ok_or(Error::Unsupported("the vocabulary tree is damaged"))?;

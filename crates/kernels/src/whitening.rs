@@ -9,9 +9,9 @@ use faer::Mat;
 use serde::{Deserialize, Serialize};
 
 use crate::error::Result;
-use crate::kmeans::{self, Sample, rows};
-use crate::pca::{Axes, Cloud, Effort};
+use crate::pca::{Axes, Cloud, Effort, rows};
 use crate::point_set::shared_dim;
+use crate::sampling::{Sample, seeded};
 use crate::{DescriptorNorm, Descriptors, PointSet};
 
 const DIRECTIONS: usize = 32;
@@ -61,7 +61,7 @@ impl Whitening {
     /// If there are no points, the descriptors differ in length, or `norm` refuses one.
     pub fn fit(sets: &[impl PointSet], norm: DescriptorNorm, seed: u64) -> Result<Self> {
         let dim = shared_dim(sets)?;
-        let rng = &mut kmeans::seeded(seed);
+        let rng = &mut seeded(seed);
         let points = (VALUES / dim).clamp(4 * DIRECTIONS, POINTS);
         let runs = vec![Sample::draw(sets, points, norm, rng)?.normalized];
         let mut cloud = Cloud { runs, width: dim };

@@ -4,8 +4,8 @@ use super::FittedCdk;
 use super::packed::Member;
 use super::pair::{Buffers, Lengths, Side};
 use crate::error::{Error, Result};
-use crate::gram::{Batched, batched_matrices};
-use crate::{FittedKernel, Levels, PointSet, Scratch, simd};
+use crate::gram::{Batched, Job, batched_matrices};
+use crate::{FittedKernel, Float, Levels, PointSet, Scratch, simd};
 
 const MIXED: Error =
     Error::Unsupported("an encoded graph cannot be compared with another kind of set");
@@ -27,6 +27,21 @@ impl Prepared {
 }
 
 impl FittedCdk {
+    /// The job in which `measure` takes `width` numbers from each pair of sets, with blocks in `T`.
+    pub(super) fn job<'a, T: Float, S: PointSet>(
+        &'a self,
+        width: usize,
+        measure: impl Fn(&Side<T>, &Side<T>, &mut Buffers<T>, &mut [f64]) -> Result<()> + Sync + 'a,
+    ) -> Job<'a, S, Side<T>> {
+        Job {
+            width,
+            footprint: Box::new(|set| self.footprint(set) * size_of::<T>() / 4),
+            prepare: Box::new(|set, scratch| self.side(set, T::buffers(scratch))),
+            compare: Box::new(move |a, b, scratch, out| measure(a, b, T::buffers(scratch), out)),
+            batched: None,
+        }
+    }
+
     pub(super) fn compare_sides(
         &self,
         a: &Side<f32>,

@@ -6,9 +6,8 @@ use setkern_sparse::Direction;
 use super::pair::{Pair, Side};
 use super::{Buffers, FittedCdk};
 use crate::error::Result;
-use crate::gram::Job;
 use crate::simd::{self, Float};
-use crate::{FittedKernel, Observer, PointSet};
+use crate::{Observer, PointSet};
 
 /// How a [`FittedCdk`] stands to the paper's Proposition 1 on some sets.
 ///
@@ -155,13 +154,6 @@ impl FittedCdk {
         observer: &dyn Observer,
         measure: &Measure<'_, T>,
     ) -> Result<Vec<f64>> {
-        let job = Job {
-            width,
-            footprint: Box::new(|set| self.footprint(set) * size_of::<T>() / 4),
-            prepare: Box::new(|set, scratch| self.side(set, T::buffers(scratch))),
-            compare: Box::new(|a, b, scratch, out| measure(a, b, T::buffers(scratch), out)),
-            batched: None,
-        };
-        job.totals(stage, sets, observer)
+        self.job::<T, S>(width, measure).totals(stage, sets, observer)
     }
 }

@@ -10,6 +10,7 @@
 mod compare;
 mod diagnostics;
 mod diffusion;
+mod local_fit;
 mod normalisers;
 mod packed;
 mod pair;
@@ -185,7 +186,7 @@ impl<S: PointSet> SetKernel<S> for Cdk {
     type Fitted = FittedCdk;
 
     fn fit_observed(&self, sets: &[S], observer: &dyn Observer) -> Result<FittedCdk> {
-        normalisers::fit_local(&self.0, sets, observer)
+        local_fit::fit_local(&self.0, sets, observer)
     }
 }
 
@@ -205,6 +206,16 @@ impl CdkPaper {
 }
 
 impl FittedCdk {
+    fn unfitted<S: PointSet>(
+        settings: &Settings,
+        rule: Rule,
+        sets: &[S],
+        observer: &dyn Observer,
+    ) -> Result<Self> {
+        let minor = settings.fit_minor(sets, observer)?;
+        Ok(Self { minor, alpha: settings.alpha, partition: settings.partition, rule })
+    }
+
     /// How often the update is applied.
     pub fn iterations(&self) -> usize {
         match &self.rule {
@@ -293,9 +304,9 @@ impl FittedCdk {
     }
 
     fn plan(&self, set: &impl PointSet) -> Result<Arc<Plan>> {
-        let (nodes, limit) = (set.descriptors().len(), Plan::MAX_NODES);
-        if nodes > limit {
-            return Err(setkern_sparse::Error::TooLarge { nodes, limit }.into());
+        let nodes = set.descriptors().len();
+        if nodes > Plan::MAX_NODES {
+            return Err(setkern_sparse::Error::TooLarge { nodes, limit: Plan::MAX_NODES }.into());
         }
         let stack = set.adjacency(&self.partition)?;
         expect("nodes in the adjacency stack", nodes, stack.nodes())?;

@@ -1,59 +1,14 @@
-//! Fitting: the paper's normalisers, the mean contexts, and the number of iterations that reaches
-//! a tolerance.
+//! Fitting [`CdkPaper`]: each iteration's normaliser, pass by pass.
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::pair::{NEGLIGIBLE, Side};
-use super::{CdkPaper, ContextNorm, FittedCdk, Normaliser, Rule};
+use super::pair::Side;
+use super::{Buffers, CdkPaper, FittedCdk, Normaliser, Rule};
 use crate::builder::Settings;
-use crate::cdk::Buffers;
-use crate::error::{Error, Result};
-use crate::gram::Job;
+use crate::error::Result;
 use crate::simd::{self, Float};
-use crate::{FittedKernel, NodeSet, Observer, Pairs, PointSet, Scratch, Tile, TileStore, observer};
-
-fn unfitted<S: PointSet>(
-    settings: &Settings,
-    rule: Rule,
-    sets: &[S],
-    observer: &dyn Observer,
-) -> Result<FittedCdk> {
-    let minor = settings.fit_minor(sets, observer)?;
-    Ok(FittedCdk { minor, alpha: settings.alpha, partition: settings.partition, rule })
-}
-
-pub(super) fn fit_local<S: PointSet>(
-    settings: &Settings,
-    sets: &[S],
-    observer: &dyn Observer,
-) -> Result<FittedCdk> {
-    let levels = settings.levels;
-    let rule = match settings.context_norm {
-        ContextNorm::Point => Rule::Unit { iterations: 0, levels },
-        ContextNorm::Mean => Rule::Mean { means: Vec::new(), levels },
-    };
-    let mut kernel = unfitted(settings, rule, sets, observer)?;
-    let cap = settings.iterations();
-    let Some(tolerance) = settings.tolerance else {
-        kernel.set_iterations(cap, sets, observer)?;
-        return Ok(kernel);
-    };
-    // One pass gives every residual up to its length, so doubling wastes at most half the work.
-    let mut length = 2;
-    loop {
-        length = cap.min(2 * length);
-        kernel.set_iterations(length, sets, observer)?;
-        let residuals = kernel.residuals::<f32, S>(sets, observer)?.0;
-        if let Some(first) = residuals.iter().position(|&residual| residual <= tolerance) {
-            kernel.set_iterations(first + 1, sets, observer)?;
-            return Ok(kernel);
-        }
-        if length == cap {
-            return Ok(kernel);
-        }
-    }
-}
+use crate::{Observer, Pairs, PointSet, Tile, TileStore};
 
 pub(super) fn fit_global<T: Float, S: PointSet>(
     settings: &Settings,
@@ -153,7 +108,7 @@ impl Normalising {
     fn start(settings: &Settings, sets: &[impl PointSet], observer: &dyn Observer) -> Result<Self> {
         let rule = Rule::Global { base_norm: 1.0, steps: Vec::new() };
         Ok(Self {
-            kernel: unfitted(settings, rule, sets, observer)?,
+            kernel: FittedCdk::unfitted(settings, rule, sets, observer)?,
             iterations: settings.iterations(),
             tolerance: settings.tolerance,
             pass: Pass::BaseNorm,
@@ -212,13 +167,7 @@ impl Normalising {
         observer: &dyn Observer,
     ) -> Result<()> {
         let kernel = &self.kernel;
-        let job = Job {
-            width: 2,
-            footprint: Box::new(|set| kernel.footprint(set) * size_of::<T>() / 4),
-            prepare: Box::new(|set, scratch| kernel.side(set, T::buffers(scratch))),
-            compare: Box::new(|a, b, scratch, out| self.pair(a, b, T::buffers(scratch), out)),
-            batched: None,
-        };
+        let job = kernel.job::<T, S>(2, |a, b, buffers, out| self.pair(a, b, buffers, out));
         let stage = match kernel.iterations() {
             0 => "norm of K⁰".to_owned(),
             count => format!("normaliser {count}"),
@@ -292,53 +241,6 @@ impl Normalising {
 }
 
 impl FittedCdk {
-    /// Shortens or lengthens a [`Cdk`](crate::Cdk), finding the means that it lacks.
-    fn set_iterations<S: PointSet>(
-        &mut self,
-        count: usize,
-        sets: &[S],
-        observer: &dyn Observer,
-    ) -> Result<()> {
-        match &mut self.rule {
-            Rule::Unit { iterations, .. } => *iterations = count,
-            Rule::Mean { means, levels } => {
-                let levels = *levels;
-                let mut means = means[..count.min(means.len())].to_vec();
-                while means.len() < count {
-                    observer.start(&format!("mean context {}", means.len() + 1), sets.len() as u64);
-                    // An iteration's lengths do not depend on its own mean.
-                    self.rule = Rule::Mean { means: [&means[..], &[1.0]].concat(), levels };
-                    means.push(self.last_mean(sets, observer)?);
-                }
-                self.rule = Rule::Mean { means, levels };
-            }
-            Rule::Global { .. } => {}
-        }
-        Ok(())
-    }
-
-    /// The mean of C(x, x) that the last update sees, or 1 if that is 0.
-    fn last_mean<S: PointSet>(&self, sets: &[S], observer: &dyn Observer) -> Result<f64> {
-        let total = |scratch: &mut Scratch, (index, set): (usize, &S)| {
-            observer::advance(observer, 1)?;
-            let prepared = self.prepare(set, scratch).map_err(|cause| cause.in_set(index))?;
-            let halves = &prepared.lengths()[self.iterations() - 1].halves;
-            let total = halves.iter().map(|&half| 2.0 * f64::from(half)).sum::<f64>();
-            if total.is_finite() {
-                Ok(total)
-            } else {
-                Err(Error::Overflow { row: index, column: index })
-            }
-        };
-        let totals: Vec<_> =
-            sets.par_iter().enumerate().map_init(Scratch::default, total).collect();
-        let size =
-            |set: &S| set.as_node_set().map_or_else(|| set.descriptors().len(), NodeSet::len);
-        let points = sets.iter().map(size).sum::<usize>().max(1);
-        let mean = totals.into_iter().sum::<Result<f64>>()? / points as f64;
-        Ok(if mean > NEGLIGIBLE { mean } else { 1.0 })
-    }
-
     /// The largest entry of the context after `t` iterations. The context is positive
     /// semidefinite, so it lies in one of the sets' own blocks.
     fn largest_context<T: Float, S: PointSet>(&self, sets: &[S], t: usize) -> Result<f64> {

@@ -4,6 +4,7 @@
 //! by [PCA](projection), and the Gaussian is expanded on landmark points by [Nyström's method](nystrom).
 //! The expansion is linear, so a set's vector is the sum of its points'.
 
+mod inner_product;
 mod nystrom;
 mod projection;
 
@@ -13,10 +14,11 @@ use serde::{Deserialize, Serialize};
 use setkern_sparse::Block;
 
 use crate::error::{Result, expect, within};
-use crate::lift::{Drawn, Lift, Method};
+use crate::lift::{Lift, Method};
 use crate::pca::Cloud;
 use crate::point_set::shared_dim;
 use crate::rank::Reduction;
+use crate::sampling::{Drawn, seeded};
 use crate::simd::bytes;
 use crate::{
     Cdk, FittedKernel, Memory, Observer, PointSet, Scratch, SetKernel, Sum, kmeans, observer,
@@ -182,22 +184,22 @@ impl<S: PointSet> SetKernel<S> for Landmarks {
 
     fn fit_observed(&self, sets: &[S], observer: &dyn Observer) -> Result<Embedding> {
         let dim = shared_dim(sets)?;
-        let rng = &mut kmeans::seeded(self.seed);
+        let rng = &mut seeded(self.seed);
         let drawn = Drawn::new(&self.lift, sets, self.sample_size(), self.seed, rng)?;
-        let (projection, reduced) = self.reduce(&drawn, dim, rng, observer)?;
+        let (reducer, reduced) = self.reduce(&drawn, dim, rng, observer)?;
         observer::advance(observer, 1)?;
 
-        let width = projection.reduced();
+        let width = reducer.reduced();
         let clusters = kmeans::cluster(&reduced, width, self.count, ROUNDS, rng, observer)?;
         let mut landmarks = kmeans::means(&reduced, width, &clusters);
         drop(reduced);
-        if let Reducer::Bytes(reduction) = &projection {
+        if let Reducer::Bytes(reduction) = &reducer {
             reduction.snap(&mut landmarks);
         }
         let nystrom = Nystrom::new(landmarks, width);
         nystrom.expansion()?;
         observer::advance(observer, 1)?;
-        Ok(Embedding { lift: self.lift.clone(), dim, projection, nystrom })
+        Ok(Embedding { lift: self.lift.clone(), dim, projection: reducer, nystrom })
     }
 }
 

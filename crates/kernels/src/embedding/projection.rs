@@ -6,8 +6,7 @@ use serde::{Deserialize, Serialize};
 use setkern_sparse::Block;
 
 use crate::error::{Result, expect};
-use crate::kmeans::rows;
-use crate::pca::{Cloud, Effort};
+use crate::pca::{Cloud, Effort, rows};
 use crate::simd;
 
 pub(super) const COMPONENTS: usize = 256;

@@ -6,17 +6,11 @@
 
 use setkern_geometry::{LabelledGraph, TextLabels};
 
+use crate::splitmix::mix;
+
 /// The key of a node without a label, and the seed of the others. The empty text differs from it.
 pub(super) const PLAIN_NODE: u64 = 1;
 const PLAIN_EDGE: u64 = 2 << 32;
-
-/// One step of SplitMix64: a bijection in which every bit of the input moves every bit of the output.
-pub(super) fn mix(value: u64) -> u64 {
-    let value = value.wrapping_add(0x9E37_79B9_7F4A_7C15);
-    let value = (value ^ (value >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
-    let value = (value ^ (value >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
-    value ^ (value >> 31)
-}
 
 fn keys(labels: Option<&TextLabels>, count: usize, plain: u64) -> Vec<u64> {
     let Some(labels) = labels else { return vec![plain; count] };

@@ -15,9 +15,10 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use setkern_geometry::LabelledGraph;
 
-use super::keys::{self, mix};
+use super::keys;
 use crate::error::{Result, within};
 use crate::gram::{Batched, batched_matrices};
+use crate::splitmix::mix;
 use crate::{FittedKernel, Observer, Scratch, SetKernel};
 
 const MOST_ITERATIONS: usize = 100;

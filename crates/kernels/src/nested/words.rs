@@ -96,17 +96,11 @@ impl FittedNestedWords {
     /// The word counts of `set` in the finest cells.
     pub fn histograms(&self, set: &Constellation) -> Result<Histograms> {
         let side = self.nested.tree.labels().isqrt();
-        let positions = || set.keypoints().iter().map(|point| [point.x, point.y]);
-        let spans = [0, 1].map(|axis| match set.image_size() {
-            Some(size) => (-0.5, size[axis] - 0.5),
-            None => positions().fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), p| {
-                (low.min(p[axis]), high.max(p[axis]))
-            }),
-        });
-        let index = |value: f64, (low, high): (f64, f64)| {
-            (((value - low) / (high - low) * side as f64) as usize).min(side - 1)
+        let [low, _, high, _] = set.corners();
+        let index = |value: f64, axis: usize| {
+            (((value - low[axis]) / (high[axis] - low[axis]) * side as f64) as usize).min(side - 1)
         };
-        let cells = positions().map(|[x, y]| index(y, spans[1]) * side + index(x, spans[0]));
+        let cells = set.keypoints().iter().map(|at| index(at.y, 1) * side + index(at.x, 0));
         let words = self.codebook.assign(PointSet::descriptors(set))?;
         Histograms::new(cells.zip(words).map(|(cell, word)| (cell, word as usize, 1.0)))
     }

@@ -1,14 +1,7 @@
 //! Recognising a set when it is met again.
 
 use crate::lift::Ingredients;
-
-/// SplitMix64's step. Stored sets hold its results, so it must never change.
-fn mix(word: u64) -> u64 {
-    let word = word.wrapping_add(0x9e37_79b9_7f4a_7c15);
-    let word = (word ^ word >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    let word = (word ^ word >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-    word ^ word >> 31
-}
+use crate::splitmix::mix;
 
 fn sum(words: impl Iterator<Item = u64>) -> u64 {
     words.map(mix).fold(0, u64::wrapping_add)

@@ -28,10 +28,11 @@ pub(crate) use reduction::Reduction;
 pub use short_set::ShortSet;
 
 use crate::error::{Error, Result, expect};
-use crate::lift::{Drawn, Lift, Method};
+use crate::lift::{Lift, Method};
 use crate::point_set::shared_dim;
+use crate::sampling::{Drawn, seeded};
 use crate::simd::bytes::{self, Packed};
-use crate::{Cdk, FittedKernel, Memory, Observer, PointSet, Scratch, SetKernel, Sum, kmeans};
+use crate::{Cdk, FittedKernel, Memory, Observer, PointSet, Scratch, SetKernel, Sum};
 
 /// An approximation of [`Cdk`] or the Gaussian [`Sum`] that keeps N bytes of each point, fitted
 /// without labels.
@@ -126,7 +127,7 @@ impl<S: PointSet> SetKernel<S> for Rank {
             return Ok(FittedRank { lift, dim: 0, reduction: None });
         }
         let dim = shared_dim(sets)?;
-        let rng = &mut kmeans::seeded(self.seed);
+        let rng = &mut seeded(self.seed);
         let drawn = Drawn::new(&self.lift, sets, self.sample_size(), self.seed, rng)?;
         observer.start("principal directions", Reduction::STAGES);
         let reduction = Reduction::fit(&drawn, dim, self.rank, rng, observer)?;

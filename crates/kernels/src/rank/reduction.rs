@@ -12,9 +12,9 @@ use serde::{Deserialize, Serialize};
 use setkern_sparse::Block;
 
 use crate::error::{Error, Result, expect, within};
-use crate::kmeans::rows;
-use crate::lift::{Drawn, Ingredients, Lift};
-use crate::pca::{Axes, Cloud, Effort};
+use crate::lift::{Ingredients, Lift};
+use crate::pca::{Axes, Cloud, Effort, rows};
+use crate::sampling::Drawn;
 use crate::simd::bytes::{FAR, LEAST_UNIT, Packed};
 use crate::{Observer, PointSet, observer, simd};
 

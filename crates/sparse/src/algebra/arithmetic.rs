@@ -61,8 +61,9 @@ impl AdjacencyStack {
 
     /// The stack of the powers P_cᵏ. It takes O(log k) products, and fails if an entry overflows.
     pub fn power(&self, k: usize) -> Result<Self, Error> {
-        let raise = |mut square: CsMatI<f64, u32>| {
-            let (mut result, mut left) = (CsMatI::<f64, u32>::eye(self.nodes), k);
+        let raise = |mut square: Matrix| {
+            let mut result = Matrix::eye(self.nodes);
+            let mut left = k;
             while left > 0 && self.nodes > 0 {
                 if left % 2 == 1 {
                     result = &result * &square;
