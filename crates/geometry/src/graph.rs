@@ -230,6 +230,7 @@ impl LabelledGraph {
     }
 
     /// About how much memory the graph holds.
+    #[doc(hidden)]
     pub fn bytes(&self) -> usize {
         let labels = [&self.node_labels, &self.edge_labels].into_iter().flatten();
         labels.map(TextLabels::bytes).sum::<usize>()

@@ -105,6 +105,7 @@ impl Molecule {
     }
 
     /// About how much memory the molecule holds.
+    #[doc(hidden)]
     pub fn bytes(&self) -> usize {
         size_of_val(self.positions())
             + self.elements().map_or(0, size_of_val)

@@ -87,6 +87,7 @@ pub use gram::{Definiteness, Gram, GramNorm, Pairs, Repair, Repaired, Tile, Tile
 pub use graph::{FittedNodes, NodeSet, Nodes, Wl, WlOa};
 pub use kernel::{FittedKernel, Scratch, SetKernel};
 pub use local_context::LocalContext;
+#[doc(hidden)]
 pub use memory::Memory;
 pub use mix::{Mix, Normalized};
 pub use nested::{FittedNestedWords, Grid, Histograms, LabelTree, Nested, NestedWords, Psi};

@@ -52,9 +52,6 @@ pub struct Whitening {
 }
 
 impl Whitening {
-    /// A caller that streams its sets need only fit to a random sample of this many.
-    pub const SAMPLE_SIZE: usize = 512;
-
     /// Fits to a sample, drawn by `seed`, of the descriptors of `sets` under `norm`.
     ///
     /// # Errors

@@ -32,8 +32,6 @@
 //! | change the cells | [`select_cells`], [`join_cells`], [`merged`], [`concatenated`], [`hops`] |
 //! | act on a dense [`Block`] | [`multiply`], [`sandwich`], a [`Plan`] for many products, and [`Sandwich`] for the operator and its adjoint |
 //!
-//! [`CellSums`] sums over cells whose weights are computed on the way and never stored.
-//!
 //! # Features
 //!
 //! Both are off by default. `faer` adds `Block::as_faer`, `as_faer_mut` and `from_faer`. `nalgebra`
@@ -81,6 +79,7 @@ mod views;
 #[doc(hidden)]
 pub use algebra::hops::for_each_hop;
 pub use block::Block;
+#[doc(hidden)]
 pub use cell_sums::CellSums;
 pub use error::Error;
 #[cfg(feature = "faer")]

@@ -61,7 +61,7 @@ use crate::{FittedKernel, Observer, Scratch, SetKernel};
 /// # Cost
 /// A molecule becomes one vector, in time linear in its pairs of atoms within the cutoff. The
 /// vector has a block of up to 2.4 KB for each element and each pair of elements seen around it;
-/// see [`footprint`](Self::footprint). A pair of molecules then costs one dot product.
+/// see [`FittedKernel::footprint`]. A pair of molecules then costs one dot product.
 ///
 /// Each vector is rounded to steps of at most 2⁻²⁵ of its length. That makes the dot products exact
 /// in `f64`, so a value is the same in any batch and a matrix is exactly positive semidefinite.
@@ -93,6 +93,7 @@ impl Soap {
 
     /// About the most bytes that `molecule` takes once prepared: 1.2 k² (k + 1) KB for k elements.
     /// Preparing it takes three times that for a moment.
+    #[doc(hidden)]
     pub fn footprint(molecule: &Molecule) -> usize {
         spectrum::most_values(Channels::count_in(molecule)) * size_of::<i32>()
     }

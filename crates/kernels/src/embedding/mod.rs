@@ -109,6 +109,7 @@ impl Landmarks {
 
     /// What fitting and embedding allocate, for descriptors of `dim` values, `cells` cells and up
     /// to `largest` points in a set. The sets' adjacency and their vectors come on top.
+    #[doc(hidden)]
     pub fn memory(&self, dim: usize, cells: usize, largest: usize) -> Memory {
         let count = self.count as f64;
         let sampled = (self.sample_size() as f64 * largest as f64) as usize;

@@ -89,6 +89,7 @@ impl NodeSet {
     }
 
     /// About how much memory it holds, before any kernel asks for explicit descriptors.
+    #[doc(hidden)]
     pub fn bytes(&self) -> usize {
         self.encoded.bytes()
     }

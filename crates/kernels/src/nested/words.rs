@@ -89,6 +89,7 @@ impl<S: Borrow<Constellation> + Sync> SetKernel<S> for NestedWords {
 
 impl FittedNestedWords {
     /// The kernel that gives the same values on the sets' [`histograms`](Self::histograms).
+    #[doc(hidden)]
     pub fn on_histograms(&self) -> &Nested {
         &self.nested
     }

@@ -104,6 +104,7 @@ impl Rank {
 
     /// What fitting and shortening allocate, for descriptors of `dim` values, `cells` cells and up
     /// to `largest` points in a set. The sets' adjacency comes on top. Comparing allocates nothing.
+    #[doc(hidden)]
     pub fn memory(&self, dim: usize, cells: usize, largest: usize) -> Memory {
         let sampled = self.sample_size().saturating_mul(largest);
         let [fit, per_point] = Reduction::memory(&self.lift, self.rank, dim, cells, sampled);

@@ -29,6 +29,7 @@ impl ShortSet {
     }
 
     /// The bytes that it takes in memory.
+    #[doc(hidden)]
     pub fn bytes(&self) -> usize {
         size_of::<Self>() + self.points.bytes()
     }
@@ -66,6 +67,7 @@ impl ShortSet {
     ///
     /// # Errors
     /// As [`read`](Self::read).
+    #[doc(hidden)]
     pub fn read_many(words: &mut &[u64], count: usize) -> Result<Vec<Self>> {
         let records = (0..count).map(|_| Self::record(words)).collect::<Option<Vec<_>>>();
         let sets = records.and_then(|records| match rayon::current_thread_index() {
