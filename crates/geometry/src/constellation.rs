@@ -25,7 +25,8 @@ pub struct Keypoint {
     pub y: f64,
     /// Orientation in radians, from +x toward +y.
     pub angle: f64,
-    /// Size in pixels, such as SIFT's σ. No kernel reads it.
+    /// Size in pixels, such as SIFT's σ. No kernel reads it, but
+    /// [`Consensus`](crate::Consensus) does.
     pub scale: f64,
 }
 

@@ -29,7 +29,7 @@ use crate::{Base, Block, FittedKernel, Float, Observer, PointSet, Scratch, SetKe
 /// # Errors
 /// [`Builder::build`](crate::Builder::build) refuses an option out of its range. Fitting and
 /// comparing refuse descriptors of different lengths, and those that the norm or the base kernel
-/// cannot take, such as negative values under `root`.
+/// cannot take, such as negative values under [`Base::Hi`].
 ///
 /// # Cost
 /// Sets of n and m points take O(n · m · dim) time.

@@ -144,7 +144,8 @@ impl<K: Built> Builder<K> {
         self
     }
 
-    /// Seeds the codebook's k-means.
+    /// Seeds the codebook's k-means, and the fit of a [`Rank`](crate::Rank) or of
+    /// [`Landmarks`](crate::Landmarks) made from this kernel.
     pub fn seed(mut self, seed: u64) -> Self {
         self.settings.seed = seed;
         self

@@ -11,12 +11,14 @@
 //! | [`Match`] | each descriptor with its best match; indefinite |
 //! | [`Pyramid`] | descriptors by the bins they share in a vocabulary tree |
 //! | [`Nested`], [`NestedWords`] | histograms over a tree of labels, after Cuturi and Fukumizu |
+//! | [`Wl`], [`WlOa`] | graphs by their Weisfeiler-Lehman colours |
+//! | [`Soap`] | molecules by the surroundings of their atoms |
 //! | [`Mix`], [`Normalized`] | sums, products and cosines of other kernels |
 //! | [`Rank`] | points as short 8-bit vectors, for nearly the values of [`Cdk`] or the Gaussian [`Sum`] |
 //! | [`Landmarks`] | one vector per set that approximates [`Cdk`] or the Gaussian [`Sum`] |
 //!
-//! [`Whitening`] evens out descriptors before any of them. [`LocalContext`] links the points of a
-//! part to those of a whole.
+//! For the kernels between [point sets](PointSet), [`Nodes`] encodes graphs and [`Whitening`] evens
+//! out descriptors. [`LocalContext`] links the points of a part to those of a whole.
 //!
 //! ```
 //! use setkern_geometry::{Constellation, Keypoint};

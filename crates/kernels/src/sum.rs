@@ -30,7 +30,7 @@ use crate::{Base, FittedKernel, Float, Observer, PointSet, Scratch, SetKernel, s
 /// # Errors
 /// [`Builder::build`](crate::Builder::build) refuses an option out of its range. Fitting and
 /// comparing refuse descriptors of different lengths, and those that the norm or the base kernel
-/// cannot take, such as negative values under `root`.
+/// cannot take, such as negative values under [`Base::Hi`].
 #[derive(Debug, Clone)]
 pub struct Sum(pub(crate) Settings);
 buildable!(Sum, Settings::with_base(Base::Gaussian));

@@ -86,7 +86,8 @@ pub(super) struct Links {
     pub max_error: f64,
     /// The first set's, which every map must keep on this side of its horizon.
     pub corners: [Point2<f64>; 4],
-    places: [usize; 2],
+    /// The number of points in each set.
+    lengths: [usize; 2],
 }
 
 /// Numbers each point by the first that lies at its place.
@@ -125,7 +126,7 @@ impl Links {
             }
         };
         let all = pairs.iter().map(link).collect();
-        Self { all, max_error, corners: a.corners(), places: [a.len(), b.len()] }
+        Self { all, max_error, corners: a.corners(), lengths: [a.len(), b.len()] }
     }
 
     /// About the share of wrong links in the right place that would [suit](Link::suits) a map.
@@ -146,7 +147,7 @@ impl Links {
     /// The links within `slack` times the greatest error. Of two at one place, the surer stays.
     pub fn agreement(&self, map: Map, slack: f64) -> Agreement {
         let limit = (slack * self.max_error).powi(2);
-        let mut taken = self.places.map(|count| vec![false; count]);
+        let mut taken = self.lengths.map(|count| vec![false; count]);
         let mut found = Agreement { map, kept: Vec::new(), score: 0.0 };
         for (at, link) in self.all.iter().enumerate() {
             let error = link.squared_error(&map);

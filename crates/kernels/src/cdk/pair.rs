@@ -188,8 +188,9 @@ pub(super) fn explicit_squares<T: Float>(
 ) -> Result<Option<Vec<f64>>> {
     let suits = side.points.len() >= 2048 || explicit_route(minor, side, side).is_some();
     let Some(f) = linear_factor(minor, side).filter(|_| suits) else { return Ok(None) };
-    let (stack, sums, origin) =
-        (side.plan.stack(), &mut buffers.sums[0], vec![T::default(); f.columns()]);
+    let stack = side.plan.stack();
+    let sums = &mut buffers.sums[0];
+    let origin = vec![T::default(); f.columns()];
     let mut squares = vec![0.0; f.rows()];
     for (cell, direction) in terms(stack.cells(), false) {
         stack.multiply(cell, direction, f, sums)?;

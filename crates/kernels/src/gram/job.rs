@@ -39,7 +39,9 @@ fn bands(
     limit: (usize, usize),
     least: usize,
 ) -> Vec<Range<usize>> {
-    let (mut bands, mut start, mut bytes) = (Vec::new(), range.start, 0);
+    let mut bands = Vec::new();
+    let mut start = range.start;
+    let mut bytes = 0;
     for i in range.clone() {
         if i - start >= least && (bytes + sizes[i] > limit.0 || i - start >= limit.1) {
             bands.push(start..i);

@@ -145,7 +145,8 @@ impl Gram {
     /// Repairs a symmetric training matrix. To keep an evaluation honest, repair the training part
     /// alone and [`adapt`](Repaired::adapt) the test rows.
     pub fn repaired(&self, repair: Repair) -> Result<Repaired> {
-        let (n, mut values) = (self.rows(), self.values.clone());
+        let n = self.rows();
+        let mut values = self.values.clone();
         let removed = match repair {
             Repair::Shift => {
                 let shift = -self.eigenvalues()?[0].min(0.0);

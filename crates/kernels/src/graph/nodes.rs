@@ -31,10 +31,6 @@ const EDGE_VOCABULARY: usize = 32;
 /// Fitting takes time linear in the graphs' size, and encoding one breadth-first search to depth
 /// `hops` from each node.
 ///
-/// # Errors
-/// All graphs with nodes must have equally many attributes, of the same names if they have any.
-/// A graph may have 16,384 nodes, and 2²⁵ pairs of nodes at distances from 2 to `hops`.
-///
 /// ```
 /// use setkern_geometry::LabelledGraph;
 /// use setkern_kernels::{Cdk, FittedKernel, Nodes, SetKernel};
@@ -47,6 +43,10 @@ const EDGE_VOCABULARY: usize = 32;
 /// assert!(gram[(0, 1)] < 0.9);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
+///
+/// # Errors
+/// All graphs with nodes must have equally many attributes, of the same names if they have any.
+/// A graph may have 16,384 nodes, and 2²⁵ pairs of nodes at distances from 2 to `hops`.
 #[derive(Debug, Clone)]
 pub struct Nodes {
     hops: u8,

@@ -69,7 +69,7 @@ impl<S: Borrow<Histograms>> SetKernel<S> for Nested {
 
 /// Every node's histogram, sparse.
 #[derive(Debug)]
-pub struct Nodes {
+pub struct NodeHistograms {
     /// Node t owns `offsets[t]..offsets[t + 1]` of the bins and values.
     offsets: Vec<usize>,
     bins: Vec<u32>,
@@ -79,7 +79,7 @@ pub struct Nodes {
     bin_count: usize,
 }
 
-impl Nodes {
+impl NodeHistograms {
     fn of(&self, node: usize) -> impl Iterator<Item = (usize, f64)> {
         let span = self.offsets[node]..self.offsets[node + 1];
         self.bins[span.clone()]
@@ -90,9 +90,9 @@ impl Nodes {
 }
 
 impl<S: Borrow<Histograms>> FittedKernel<S> for Nested {
-    type Prepared = Nodes;
+    type Prepared = NodeHistograms;
 
-    fn prepare(&self, set: &S, _: &mut Scratch) -> Result<Nodes> {
+    fn prepare(&self, set: &S, _: &mut Scratch) -> Result<NodeHistograms> {
         let mut by_node = vec![Vec::new(); self.tree.nodes()];
         let total: f64 = set.borrow().entries().map(|entry| entry.2).sum();
         for (label, bin, weight) in set.borrow().entries() {
@@ -113,7 +113,7 @@ impl<S: Borrow<Histograms>> FittedKernel<S> for Nested {
             by_node[node] = merged;
         }
         let bin_count = by_node[0].last().map_or(0, |entry| entry.0 as usize + 1);
-        let mut nodes = Nodes {
+        let mut nodes = NodeHistograms {
             offsets: vec![0],
             bins: Vec::new(),
             values: Vec::new(),
@@ -129,7 +129,12 @@ impl<S: Borrow<Histograms>> FittedKernel<S> for Nested {
         Ok(nodes)
     }
 
-    fn compare(&self, a: &Nodes, b: &Nodes, scratch: &mut Scratch) -> Result<f64> {
+    fn compare(
+        &self,
+        a: &NodeHistograms,
+        b: &NodeHistograms,
+        scratch: &mut Scratch,
+    ) -> Result<f64> {
         expect("nodes", self.tree.nodes(), a.alone.len())?;
         expect("nodes", self.tree.nodes(), b.alone.len())?;
         let Scratch { bins, nodes: products, .. } = scratch;

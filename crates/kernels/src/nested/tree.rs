@@ -44,7 +44,8 @@ impl TryFrom<Unchecked> for LabelTree {
     type Error = Error;
 
     fn try_from(raw: Unchecked) -> Result<Self> {
-        let (tree, mut sorted) = (Self::new(raw.parents, raw.epsilons)?, raw.leaves.clone());
+        let tree = Self::new(raw.parents, raw.epsilons)?;
+        let mut sorted = raw.leaves.clone();
         sorted.sort_unstable();
         if sorted != tree.leaves {
             return Err(Error::Unsupported("the labels are not the leaves of the tree"));

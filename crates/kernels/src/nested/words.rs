@@ -5,7 +5,7 @@ use std::borrow::Borrow;
 use serde::{Deserialize, Serialize};
 use setkern_geometry::Constellation;
 
-use super::{Grid, Histograms, Nested, Nodes, Psi};
+use super::{Grid, Histograms, Nested, NodeHistograms, Psi};
 use crate::error::{Result, within};
 use crate::{Codebook, DescriptorNorm, FittedKernel, Observer, PointSet, Scratch, SetKernel};
 
@@ -108,13 +108,18 @@ impl FittedNestedWords {
 }
 
 impl<S: Borrow<Constellation>> FittedKernel<S> for FittedNestedWords {
-    type Prepared = Nodes;
+    type Prepared = NodeHistograms;
 
-    fn prepare(&self, set: &S, scratch: &mut Scratch) -> Result<Nodes> {
+    fn prepare(&self, set: &S, scratch: &mut Scratch) -> Result<NodeHistograms> {
         self.nested.prepare(&self.histograms(set.borrow())?, scratch)
     }
 
-    fn compare(&self, a: &Nodes, b: &Nodes, scratch: &mut Scratch) -> Result<f64> {
+    fn compare(
+        &self,
+        a: &NodeHistograms,
+        b: &NodeHistograms,
+        scratch: &mut Scratch,
+    ) -> Result<f64> {
         FittedKernel::<Histograms>::compare(&self.nested, a, b, scratch)
     }
 

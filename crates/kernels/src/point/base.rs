@@ -123,8 +123,8 @@ impl Base {
             }
             // Centred and of length √½, so that ½ + ½ − 2⟨f, g⟩ is 1 − correlation.
             Self::Ncc => {
-                let (normalized, mut rows) =
-                    (norm.block::<f64>(set)?, Block::zeros(set.len(), set.dim()));
+                let normalized = norm.block::<f64>(set)?;
+                let mut rows = Block::zeros(set.len(), set.dim());
                 for i in 0..set.len() {
                     let row = normalized.row(i);
                     if row.iter().any(|&v| v != row[0]) {

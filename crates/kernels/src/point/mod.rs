@@ -89,7 +89,8 @@ impl Minor {
         let Some(codebook) = &self.codebook else { return self.prepare(set) };
         self.base.check(set)?;
         if self.tables.get().is_none() {
-            let (words, mut tables) = (self.vectors(codebook.words())?, Tables::default());
+            let words = self.vectors(codebook.words())?;
+            let mut tables = Tables::default();
             self.blocks(&words, &words, Some(&mut tables.base), &mut tables.distance)?;
             self.tables.get_or_init(|| Arc::new(tables));
         }

@@ -1,4 +1,5 @@
-//! Matrix products, by faer. They are sequential: the callers are parallel over blocks.
+//! Matrix products, by faer, and the distance between two rows. All are sequential: the callers are
+//! parallel over blocks.
 
 use faer::linalg::matmul::matmul;
 use faer::linalg::matmul::triangular::{self, BlockStructure};

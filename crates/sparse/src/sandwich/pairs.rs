@@ -17,7 +17,8 @@ const MOST_LINES: usize = 1024;
 /// Rewrites the unweighted `matrices`, which read lines 1 to `lines`, to read further lines too.
 /// Returns the two earlier lines that each further line is the sum of.
 pub(super) fn share(matrices: &mut [Rows], lines: usize) -> Vec<[u16; 2]> {
-    let (mut pairs, most) = (Vec::new(), if lines <= MOST_LINES { lines * 3 / 4 } else { 0 });
+    let most = if lines <= MOST_LINES { lines * 3 / 4 } else { 0 };
+    let mut pairs = Vec::new();
     for _ in 0..ROUNDS {
         if pairs.len() == most {
             break;
@@ -35,7 +36,8 @@ pub(super) fn share(matrices: &mut [Rows], lines: usize) -> Vec<[u16; 2]> {
         if side == 1 + lines + pairs.len() {
             break;
         }
-        let (mut present, mut old) = (vec![false; side], Vec::new());
+        let mut present = vec![false; side];
+        let mut old = Vec::new();
         for matrix in matrices.iter_mut() {
             matrix.shorten(|row| {
                 old.clear();

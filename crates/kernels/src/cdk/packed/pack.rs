@@ -17,7 +17,7 @@ const NODES: usize = 3 * STRIP;
 /// The lines that hold the halves of a label's key.
 pub(super) const LABEL: usize = 2;
 /// The lines that hold a scale, a flag and a half.
-pub(super) const LENGTHS: usize = 3;
+const LENGTHS: usize = 3;
 
 #[derive(Debug)]
 pub(super) struct Pack {
@@ -25,7 +25,7 @@ pub(super) struct Pack {
     pub(super) members: Range<usize>,
     /// Where each graph's nodes start, and the last one's end.
     pub(super) bounds: Vec<usize>,
-    pub(super) width: usize,
+    width: usize,
     /// For each strip of nodes, a line for each number of a node: its label, its attributes, and its
     /// lengths at each iteration.
     numbers: Block<f32>,
