@@ -78,6 +78,7 @@ impl Features {
     }
 
     /// Whether it describes a whole item by one vector.
+    #[doc(hidden)]
     pub fn is_whole(self) -> bool {
         matches!(self, Self::Network | Self::Vectors)
     }

@@ -47,8 +47,12 @@ pub use error::Error;
 pub use extractor::{EXTRACTOR_VERSION, Extractor, Features};
 pub use image::Image;
 pub use setkern_geometry::{Constellation, Frame, Keypoint};
-pub use shape::{contour_points, edge_points, is_figure, shape_context};
+pub use shape::{contour_points, edge_points, shape_context};
 pub use sift::ScaleSpace;
+
+// Shared with setkern's other crates; not part of the stable interface.
+#[doc(hidden)]
+pub use shape::is_figure;
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

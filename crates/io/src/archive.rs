@@ -191,6 +191,7 @@ impl Archive {
     }
 
     /// Whether `bytes` claim to be a file of the given `kind`, in any version.
+    #[doc(hidden)]
     pub fn is_of_kind(bytes: &[u8], kind: &str) -> bool {
         let label = SafeTensors::read_metadata(bytes).ok().and_then(|(_, metadata)| {
             serde_json::from_str::<Label>(metadata.metadata().as_ref()?.get(KEY)?).ok()

@@ -66,14 +66,13 @@ pub use text::{csv_text_cell, read_text};
 
 // Shared with setkern's other crates; not part of the stable interface.
 #[doc(hidden)]
-pub use journal::Journal;
-#[doc(hidden)]
 pub use {
-    atomic::is_stdout, error::brief, error::listed, keypoints::find_degrees, scores::polarity,
-};
-#[doc(hidden)]
-pub use {
+    atomic::is_stdout,
+    error::{brief, listed},
+    journal::Journal,
+    keypoints::find_degrees,
     labels::class_name,
+    scores::polarity,
     structures::{KeyedGraph, Roles},
 };
 
