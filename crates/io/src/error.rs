@@ -1,3 +1,5 @@
+//! The crate's error, and how its messages show names and values.
+
 use std::fmt::{Debug, Display};
 use std::io;
 use std::path::{Path, PathBuf};

@@ -6,10 +6,9 @@ use std::sync::{Arc, OnceLock};
 
 use setkern_geometry::{Constellation, LabelledGraph, Molecule};
 
-use crate::decoded::Decoded;
 use crate::idx::IdxImages;
 use crate::keypoints::{EdgeArrays, KeypointArrays, with_directions_reversed};
-use crate::picture::{Losses, read_with_losses};
+use crate::picture::{Losses, PictureCache, read_with_losses};
 use crate::{Error, KeypointFormat, Picture, PictureOptions, read_keypoint_text};
 
 /// One picture or keypoint set of a data set.
@@ -83,7 +82,7 @@ pub struct Items {
     /// Where each item lies in the source.
     rows: Arc<[usize]>,
     names: Arc<[String]>,
-    decoded: Option<Arc<Decoded>>,
+    cache: Option<Arc<PictureCache>>,
     /// Whether VLFeat's descriptors keep its order of directions.
     is_unconverted: bool,
     /// The name of the descriptor, if it was given apart from the source.
@@ -97,7 +96,7 @@ impl Items {
             source: Arc::new(source),
             rows,
             names: names.into(),
-            decoded: None,
+            cache: None,
             is_unconverted: false,
             features: None,
         }
@@ -138,7 +137,7 @@ impl Items {
     #[must_use]
     pub fn remembering(self, bytes: usize) -> Self {
         let Source::PictureFiles { paths, .. } = &*self.source else { return self };
-        Self { decoded: Some(Arc::new(Decoded::new(paths.len(), bytes))), ..self }
+        Self { cache: Some(Arc::new(PictureCache::new(paths.len(), bytes))), ..self }
     }
 
     /// Number of items.
@@ -239,8 +238,8 @@ impl Items {
         let item = match &*self.source {
             Source::PictureFiles { paths, options } => {
                 let decode = || read_with_losses(&paths[row], options);
-                let (picture, losses) = match &self.decoded {
-                    Some(decoded) => decoded.get_or(row, decode)?,
+                let (picture, losses) = match &self.cache {
+                    Some(cache) => cache.get_or(row, decode)?,
                     None => decode()?,
                 };
                 return Ok((Item::Picture(picture), losses));

@@ -25,7 +25,6 @@
 mod archive;
 mod atomic;
 mod dataset;
-mod decoded;
 mod digest;
 mod error;
 mod folder;
@@ -62,7 +61,8 @@ pub use picture::{
 };
 pub use scan::{BadItem, Scan};
 pub use scores::{ScoreOptions, Scores, read_scores, read_scores_with};
-pub use text::{csv_text_cell, read_text};
+pub use table::csv_text_cell;
+pub use text::read_text;
 
 // Shared with setkern's other crates; not part of the stable interface.
 #[doc(hidden)]

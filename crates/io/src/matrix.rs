@@ -9,7 +9,7 @@ use crate::names::extension;
 use crate::npy::{self, Array};
 use crate::numbers::{Numbers, is_figure, is_number};
 use crate::table::{Delimited, is_missing};
-use crate::text::read_magic;
+use crate::text::peek_magic;
 use crate::{Error, Labels, atomic, write_atomically};
 
 /// A dense matrix of finite numbers.
@@ -69,7 +69,7 @@ impl MatrixFormat {
 /// A NaN or infinite entry is an error that names it. The matrix need not be square.
 pub fn read_matrix(path: impl AsRef<Path>) -> Result<Matrix, Error> {
     let path = path.as_ref();
-    let is_npy = path.is_file() && read_magic(path)?.starts_with(npy::MAGIC);
+    let is_npy = peek_magic(path)?.starts_with(npy::MAGIC);
     let matrix = match MatrixFormat::from_path(path) {
         _ if is_npy => read_npy(path)?,
         Ok(MatrixFormat::Npy) => read_npy(path)?,

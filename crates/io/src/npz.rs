@@ -1,22 +1,23 @@
 //! NumPy's zip archives of arrays.
 
 use std::fs::File;
-use std::io::{BufReader, Read};
+use std::io::{self, BufReader, Read, Write};
 use std::path::Path;
 
-use zip::{CompressionMethod, ZipArchive};
+use zip::write::{SimpleFileOptions, StreamWriter};
+use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
 use crate::error::{listed, quoted};
 use crate::npy::Array;
 use crate::{Error, limits};
 
-pub(crate) struct Archive<'a> {
+pub(crate) struct NpzReader<'a> {
     path: &'a Path,
     size: u64,
     zip: ZipArchive<BufReader<File>>,
 }
 
-impl<'a> Archive<'a> {
+impl<'a> NpzReader<'a> {
     pub(crate) fn open(path: &'a Path) -> Result<Self, Error> {
         let file = File::open(path).map_err(Error::reading(path))?;
         let size = file.metadata().map_err(Error::reading(path))?.len();
@@ -80,5 +81,47 @@ impl<'a> Archive<'a> {
         let ratio = if is_stored { 1 } else { limits::DEFLATE_RATIO };
         let size = entry.size().min(entry.compressed_size().min(self.size).saturating_mul(ratio));
         Array::open(place, entry, size)
+    }
+}
+
+/// Writes an archive without compression, and without seeking.
+pub(crate) struct NpzWriter<'a>(ZipWriter<StreamWriter<FailsOnce<'a>>>);
+
+impl<'a> NpzWriter<'a> {
+    pub(crate) fn new(out: &'a mut dyn Write) -> Self {
+        Self(ZipWriter::new_stream(FailsOnce { out, failed: false }))
+    }
+
+    /// Where the next array is to be written.
+    pub(crate) fn entry(&mut self, name: &str) -> io::Result<impl Write> {
+        let options = SimpleFileOptions::DEFAULT.compression_method(CompressionMethod::Stored);
+        self.0.start_file(format!("{name}.npy"), options.large_file(true))?;
+        Ok(&mut self.0)
+    }
+
+    pub(crate) fn finish(self) -> io::Result<()> {
+        self.0.finish()?;
+        Ok(())
+    }
+}
+
+/// Discards what is written after a failure. A dropped `ZipWriter` tries to end its archive, and
+/// prints to standard error if that fails too.
+struct FailsOnce<'a> {
+    out: &'a mut dyn Write,
+    failed: bool,
+}
+
+impl Write for FailsOnce<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if !self.failed {
+            self.out.write_all(bytes).inspect_err(|_| self.failed = true)?;
+        }
+        Ok(bytes.len())
+    }
+
+    /// [`write_atomically`](crate::write_atomically) flushes once the archive is whole.
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }

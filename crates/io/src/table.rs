@@ -1,5 +1,6 @@
-//! Delimited text as people and spreadsheets save it.
+//! Delimited text as people and spreadsheets save and open it.
 
+use std::borrow::Cow;
 use std::path::Path;
 
 use crate::names::as_typed;
@@ -201,4 +202,29 @@ pub(crate) fn words(line: &str) -> impl Iterator<Item = &str> + Clone {
     let by_commas = !line.trim_matches(is_gap).contains(is_gap);
     let words = line.split(move |c| is_gap(c) || by_commas && c == ',');
     words.map(|word| word.trim_matches([',', '"'])).filter(|word| !word.is_empty())
+}
+
+/// Text as one CSV cell, quoted where needed, that a spreadsheet will not run as a formula.
+///
+/// Text that starts like a formula gets a leading apostrophe. Plain numbers stay as they are.
+///
+/// ```
+/// use setkern_io::csv_text_cell;
+///
+/// assert_eq!(csv_text_cell("=1+1"), "'=1+1");
+/// assert_eq!(csv_text_cell("-1"), "-1");
+/// assert_eq!(csv_text_cell("oak, red"), "\"oak, red\"");
+/// ```
+pub fn csv_text_cell(text: &str) -> Cow<'_, str> {
+    let formula = text.starts_with(['\t', '\r'])
+        || text.trim_start().starts_with(['=', '+', '-', '@']) && text.len() > 1;
+    let text = match formula && !text.parse().is_ok_and(f64::is_finite) {
+        true => Cow::Owned(format!("'{text}")),
+        false => Cow::Borrowed(text),
+    };
+    // Spreadsheets in many countries split at semicolons.
+    if text.contains([',', ';', '\t', '"', '\n', '\r']) {
+        return format!("\"{}\"", text.replace('"', "\"\"")).into();
+    }
+    text
 }

@@ -1,6 +1,5 @@
-//! Bytes to text, and text to spreadsheet cells.
+//! A file's content, as bytes or as text.
 
-use std::borrow::Cow;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
@@ -28,6 +27,11 @@ pub(crate) fn read_magic(path: &Path) -> Result<Vec<u8>, Error> {
         .and_then(|file| file.take(16).read_to_end(&mut magic))
         .map_err(Error::reading(path))?;
     Ok(magic)
+}
+
+/// As [`read_magic`], but nothing of a pipe, which can be read only once.
+pub(crate) fn peek_magic(path: &Path) -> Result<Vec<u8>, Error> {
+    if path.is_file() { read_magic(path) } else { Ok(Vec::new()) }
 }
 
 /// Reads UTF-8, or UTF-16 with a byte-order mark. The mark is dropped and lines end in `\n`.
@@ -66,29 +70,4 @@ fn decode(path: &Path, bytes: &[u8], encoding: &'static Encoding) -> Result<Stri
         return Err(Error::at_line(path, line, cause));
     }
     Ok(text)
-}
-
-/// Text as one CSV cell, quoted where needed, that a spreadsheet will not run as a formula.
-///
-/// Text that starts like a formula gets a leading apostrophe. Plain numbers stay as they are.
-///
-/// ```
-/// use setkern_io::csv_text_cell;
-///
-/// assert_eq!(csv_text_cell("=1+1"), "'=1+1");
-/// assert_eq!(csv_text_cell("-1"), "-1");
-/// assert_eq!(csv_text_cell("oak, red"), "\"oak, red\"");
-/// ```
-pub fn csv_text_cell(text: &str) -> Cow<'_, str> {
-    let formula = text.starts_with(['\t', '\r'])
-        || text.trim_start().starts_with(['=', '+', '-', '@']) && text.len() > 1;
-    let text = match formula && !text.parse().is_ok_and(f64::is_finite) {
-        true => Cow::Owned(format!("'{text}")),
-        false => Cow::Borrowed(text),
-    };
-    // Spreadsheets in many countries split at semicolons.
-    if text.contains([',', ';', '\t', '"', '\n', '\r']) {
-        return format!("\"{}\"", text.replace('"', "\"\"")).into();
-    }
-    text
 }

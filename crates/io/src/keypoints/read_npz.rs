@@ -9,7 +9,7 @@ use super::find_degrees;
 use crate::labels::{Place, Properties, labels_from_array};
 use crate::names::composed;
 use crate::npy::Array;
-use crate::npz::Archive;
+use crate::npz::NpzReader;
 use crate::{Error, Labels, brief, limits};
 
 /// The arrays that describe the items, and so hold neither labels nor targets.
@@ -39,7 +39,7 @@ pub(crate) struct Npz {
 }
 
 pub(crate) fn read_npz(path: &Path, with_properties: bool) -> Result<Npz, Error> {
-    let mut file = Archive::open(path)?;
+    let mut file = NpzReader::open(path)?;
     let (points, axes, xy) = {
         let array = file.required("xy")?;
         let [points, axes @ (2 | 3)] = *array.shape() else {
@@ -119,7 +119,7 @@ pub(crate) fn read_npz(path: &Path, with_properties: bool) -> Result<Npz, Error>
 }
 
 /// An error says why an array called `edges`, which other programs may have a use for, is not ours.
-fn read_edges(file: &mut Archive, axes: usize) -> Result<Option<Vec<[f64; 2]>>, Error> {
+fn read_edges(file: &mut NpzReader, axes: usize) -> Result<Option<Vec<[f64; 2]>>, Error> {
     let Some(array) = file.optional("edges")? else {
         return Ok(None);
     };
@@ -137,7 +137,7 @@ fn read_edges(file: &mut Archive, axes: usize) -> Result<Option<Vec<[f64; 2]>>, 
     Ok(Some(ends.as_chunks().0.to_vec()))
 }
 
-fn read_properties(path: &Path, file: &mut Archive, sets: usize) -> Properties {
+fn read_properties(path: &Path, file: &mut NpzReader, sets: usize) -> Properties {
     let mut properties = Properties::default();
     let path = Arc::from(path);
     for name in file.names().iter().filter(|name| !DESCRIPTIONS.contains(&name.as_str())) {
@@ -172,7 +172,7 @@ fn read_offsets(path: &Path, array: Array<impl Read>, points: usize) -> Result<V
     Ok(offsets.into_iter().map(|offset| offset as usize).collect())
 }
 
-fn read_labels(file: &mut Archive, sets: usize) -> Result<Option<Labels>, Error> {
+fn read_labels(file: &mut NpzReader, sets: usize) -> Result<Option<Labels>, Error> {
     let classes = file.optional("classes")?.map(Array::strings).transpose()?;
     file.optional("labels")?.map(|array| labels_from_array(array, sets, classes)).transpose()
 }

@@ -1,12 +1,11 @@
 //! Writing the keypoint `.npz`.
 
-use std::io::{self, Write};
+use std::io;
 use std::path::Path;
 
 use setkern_geometry::Constellation;
-use zip::write::{SimpleFileOptions, StreamWriter};
-use zip::{CompressionMethod, ZipWriter};
 
+use crate::npz::NpzWriter;
 use crate::{Error, Labels, npy, write_atomically};
 
 /// Writes sets as a keypoint `.npz`, which `numpy.load` reads without pickle and
@@ -44,7 +43,7 @@ pub fn write_keypoints(
         Some(*end)
     });
     write_atomically(path, |out| {
-        let mut file = Archive(ZipWriter::new_stream(FailsOnce { out, failed: false }));
+        let mut file = NpzWriter::new(out);
         npy::write(file.entry("offsets")?, "<i8", &[count + 1], [0].into_iter().chain(ends))?;
         npy::write(file.entry("xy")?, "<f8", &[points, 2], keypoints().flat_map(|k| [k.x, k.y]))?;
         npy::write(file.entry("angle")?, "<f8", &[points], keypoints().map(|k| k.angle))?;
@@ -64,13 +63,12 @@ pub fn write_keypoints(
         if let Some(features) = features {
             npy::write_strings(file.entry("features")?, &[features])?;
         }
-        file.0.finish()?;
-        Ok(())
+        file.finish()
     })
 }
 
 /// A vector of integers or strings where that says everything, and otherwise a 0/1 matrix.
-fn write_labels(file: &mut Archive<impl Write>, labels: &Labels) -> io::Result<()> {
+fn write_labels(file: &mut NpzWriter, labels: &Labels) -> io::Result<()> {
     let classes = labels.classes();
     let Some(single) = labels.single().filter(|_| !labels.counts().contains(&0)) else {
         let rows = labels.per_item().iter();
@@ -83,36 +81,5 @@ fn write_labels(file: &mut Archive<impl Write>, labels: &Labels) -> io::Result<(
     match classes.iter().map(integer).collect::<Option<Vec<_>>>() {
         Some(codes) => npy::write(sink, "<i8", &[single.len()], single.iter().map(|&c| codes[c])),
         None => npy::write_strings(sink, &single.iter().map(|&c| &classes[c]).collect::<Vec<_>>()),
-    }
-}
-
-struct Archive<W: Write>(ZipWriter<StreamWriter<W>>);
-
-impl<W: Write> Archive<W> {
-    fn entry(&mut self, name: &str) -> io::Result<impl Write> {
-        let options = SimpleFileOptions::DEFAULT.compression_method(CompressionMethod::Stored);
-        self.0.start_file(format!("{name}.npy"), options.large_file(true))?;
-        Ok(&mut self.0)
-    }
-}
-
-/// Discards what is written after a failure. A dropped `ZipWriter` tries to end its archive, and
-/// prints to standard error if that fails too.
-struct FailsOnce<'a> {
-    out: &'a mut dyn Write,
-    failed: bool,
-}
-
-impl Write for FailsOnce<'_> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if !self.failed {
-            self.out.write_all(bytes).inspect_err(|_| self.failed = true)?;
-        }
-        Ok(bytes.len())
-    }
-
-    /// [`write_atomically`] flushes once the archive is whole.
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
     }
 }

@@ -12,7 +12,7 @@ use crate::error::quoted;
 use crate::names::has_picture_extension;
 use crate::numbers::{flag, is_number};
 use crate::table::{Delimited, Row, heading, words};
-use crate::text::{read_bytes, read_magic};
+use crate::text::{peek_magic, read_bytes};
 use crate::{Error, idx, npy};
 
 /// Reads the labels of `items` items, one a line, as for the rows of a Gram matrix.
@@ -30,8 +30,7 @@ pub fn read_label_lines(path: impl AsRef<Path>, items: usize) -> Result<Labels, 
 
 /// The labels of a `.npy` or IDX file, or `None` for any other file.
 pub(crate) fn binary_labels(path: &Path, items: usize) -> Result<Option<Labels>, Error> {
-    // A pipe can be read only once.
-    let magic = if path.is_file() { read_magic(path)? } else { Vec::new() };
+    let magic = peek_magic(path)?;
     match magic {
         _ if magic.starts_with(npy::MAGIC) => {
             read_label_array(path, &read_bytes(path)?, items).map(Some)

@@ -7,6 +7,7 @@ mod groups;
 mod keyed;
 mod lines;
 mod lists;
+mod named_columns;
 mod properties;
 mod table;
 mod targets;

@@ -8,7 +8,7 @@ use crate::error::quoted;
 pub(crate) fn assign_labels(table: &Keyed, items: usize) -> Result<Assignment<Vec<String>>, Error> {
     let Keyed { path, header, file_column, rows, .. } = table;
     let labels = read_columns(path, header.as_ref(), rows, Some(*file_column))?;
-    let title = header.as_ref().and_then(|header| header.column(&["tags"]));
+    let is_tags = header.as_ref().is_some_and(|header| header.column(&["tags"]).is_some());
     let mut found: Vec<Option<(usize, Vec<String>)>> = vec![None; items];
     for ((row, item), tags) in rows.iter().zip(&table.items).zip(labels.tags) {
         let entry = row.cell(*file_column);
@@ -17,7 +17,7 @@ pub(crate) fn assign_labels(table: &Keyed, items: usize) -> Result<Assignment<Ve
         };
         match &mut found[item] {
             _ if tags.is_empty() && !labels.is_open => {}
-            Some((_, earlier)) if title.is_some() => earlier.extend(tags),
+            Some((_, earlier)) if is_tags => earlier.extend(tags),
             Some((line, earlier)) if *earlier != tags => {
                 let cause = format!(
                     "{} is labelled {tags:?} here but {earlier:?} on line {line}; remove one row, \

@@ -1,5 +1,6 @@
 //! Decoded images.
 
+mod cache;
 mod decode;
 mod jpeg;
 mod loss;
@@ -15,6 +16,7 @@ use image::{
     DynamicImage, ExtendedColorType, ImageBuffer, ImageEncoder, Luma, Pixel, Rgb, imageops,
 };
 
+pub(crate) use cache::PictureCache;
 pub use decode::{read_picture, read_picture_with};
 pub(crate) use decode::{read_with_losses, starts_like_a_picture};
 pub(crate) use loss::Losses;

@@ -3,16 +3,16 @@
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use crate::picture::Losses;
-use crate::{Error, Picture};
+use super::{Losses, Picture};
+use crate::Error;
 
-pub(crate) struct Decoded {
+pub(crate) struct PictureCache {
     pictures: Vec<OnceLock<(Picture, Losses)>>,
     /// The bytes that may still be taken.
     room: AtomicUsize,
 }
 
-impl Decoded {
+impl PictureCache {
     pub(crate) fn new(count: usize, bytes: usize) -> Self {
         Self { pictures: vec![OnceLock::new(); count], room: AtomicUsize::new(bytes) }
     }
