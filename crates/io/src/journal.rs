@@ -15,6 +15,11 @@ use crate::Error;
 
 type Key = [u8; 32];
 
+/// A record's key and length, which come before its bytes.
+const HEAD: u64 = 32 + 8;
+/// All of a record but its bytes.
+const FRAME: u64 = HEAD + 32;
+
 /// An open file of records, locked against other processes.
 #[derive(Debug)]
 pub struct Journal {
@@ -25,9 +30,16 @@ pub struct Journal {
 #[derive(Debug)]
 struct Records {
     file: File,
-    /// Each record's key, and the start and length of its bytes.
-    index: Vec<(Key, u64, u64)>,
+    index: Vec<Entry>,
     end: u64,
+}
+
+/// A record's key, and where its bytes lie.
+#[derive(Debug, Clone, Copy)]
+struct Entry {
+    key: Key,
+    start: u64,
+    length: u64,
 }
 
 impl Drop for Records {
@@ -72,9 +84,9 @@ impl Journal {
 
     /// The records under `key`, read one at a time.
     pub fn records(&self, key: Key) -> impl Iterator<Item = Result<Vec<u8>, Error>> {
-        let places: Vec<_> =
-            self.lock().index.iter().filter(|record| record.0 == key).copied().collect();
-        places.into_iter().map(|(_, start, length)| {
+        let entries: Vec<_> =
+            self.lock().index.iter().filter(|entry| entry.key == key).copied().collect();
+        entries.into_iter().map(|Entry { start, length, .. }| {
             let file = &mut self.lock().file;
             let mut bytes = vec![0; length as usize];
             let read = file.seek(SeekFrom::Start(start)).and_then(|_| file.read_exact(&mut bytes));
@@ -103,30 +115,30 @@ impl Journal {
 impl Records {
     /// Indexes the intact records and cuts off the rest. `None` if this is another kind of file.
     fn read(mut file: File, magic: &[u8]) -> io::Result<Option<Self>> {
-        let (size, mut start) = (file.metadata()?.len(), Vec::new());
+        let size = file.metadata()?.len();
+        let mut start = Vec::new();
         (&file).take(magic.len() as u64).read_to_end(&mut start)?;
         if !magic.starts_with(&start) {
             return Ok(None);
         }
         file.write_all(&magic[start.len()..])?;
-        let (mut reader, mut index, mut end) =
-            (BufReader::new(&file), Vec::new(), magic.len() as u64);
-        let (mut key, mut length, mut checksum, mut bytes) = ([0; 32], [0; 8], [0; 32], Vec::new());
-        while let Some(room) = size.checked_sub(end + 72) {
-            reader.read_exact(&mut key)?;
-            reader.read_exact(&mut length)?;
-            let length = u64::from_le_bytes(length);
+        let mut reader = BufReader::new(&file);
+        let mut index = Vec::new();
+        let mut end = magic.len() as u64;
+        let mut bytes = Vec::new();
+        while let Some(room) = size.checked_sub(end + FRAME) {
+            let key = read_array(&mut reader)?;
+            let length = u64::from_le_bytes(read_array(&mut reader)?);
             if length > room {
                 break;
             }
             bytes.resize(length as usize, 0);
             reader.read_exact(&mut bytes)?;
-            reader.read_exact(&mut checksum)?;
-            if checksum != seal(key, &bytes) {
+            if read_array(&mut reader)? != seal(key, &bytes) {
                 break;
             }
-            index.push((key, end + 40, length));
-            end += 72 + length;
+            index.push(Entry { key, start: end + HEAD, length });
+            end += FRAME + length;
         }
         file.set_len(end)?;
         Ok(Some(Self { file, index, end }))
@@ -137,10 +149,15 @@ impl Records {
         self.file.seek(SeekFrom::Start(self.end))?;
         self.file
             .write_all(&[&key[..], &length.to_le_bytes(), bytes, &seal(key, bytes)].concat())?;
-        self.index.push((key, self.end + 40, length));
-        self.end += 72 + length;
+        self.index.push(Entry { key, start: self.end + HEAD, length });
+        self.end += FRAME + length;
         Ok(())
     }
+}
+
+fn read_array<const N: usize>(reader: &mut impl Read) -> io::Result<[u8; N]> {
+    let mut bytes = [0; N];
+    reader.read_exact(&mut bytes).map(|()| bytes)
 }
 
 fn seal(key: Key, bytes: &[u8]) -> [u8; 32] {

@@ -6,6 +6,7 @@ use super::{OpenOptions, class_folders};
 use crate::labels::{
     Assignment, Keyed, Properties, assign_labels, binary_labels, binary_targets, label_lines,
 };
+use crate::structures::Owners;
 use crate::table::Delimited;
 use crate::{Error, Labels};
 
@@ -47,8 +48,7 @@ pub(super) struct Clues {
     pub(super) table: Option<PathBuf>,
     /// The folders inside it. Without this its items share one file, which gives them an order.
     pub(super) folders: Option<Vec<String>>,
-    /// Where a folder's files hold several items: their names, and the file of each item.
-    pub(super) owners: Option<(Vec<String>, Vec<usize>)>,
+    pub(super) owners: Option<Owners>,
     /// The outcome of reading the labels that its format provides for.
     pub(super) labels: Option<Result<Labels, Error>>,
     pub(super) properties: Properties,
@@ -98,7 +98,7 @@ impl Clues {
             lines.any(|line| line.contains("xyz#") || line.contains("graphml#"))
         };
         let owners = self.owners.as_ref().filter(|_| !names_items());
-        let names = owners.map_or(&self.names, |(files, _)| files);
+        let names = owners.map_or(&self.names, |owners| &owners.names);
         let is_ordered = self.folders.is_none();
         let table = Keyed::new(text, names)?;
         let table = table.filter(|table| !is_ordered || table.is_convincing(names.len()));
@@ -120,7 +120,7 @@ impl Clues {
             None => Found::InOrder(label_lines(text, names.len())?),
         };
         match owners {
-            Some((_, owners)) => found.select(owners),
+            Some(owners) => found.select(&owners.of_items),
             None => Ok(found),
         }
     }

@@ -150,18 +150,16 @@ fn open_folder(root: &Path, options: &OpenOptions) -> Result<Opened, Error> {
         }
         ([], None) => return Err(Error::in_file(root, why_empty(&listing, options))),
     };
-    if opened.items.are_pictures() {
-        let tu_dataset = tu_datasets.first().map(TuFiles::edges);
-        opened
-            .warnings
-            .extend(tu_dataset.or(structures.first().map(|file| file.path.clone())).map(|path| {
-            format!(
-                "{} holds images, so {} and files like it are passed over; to read them, move the \
-                 images out",
-                root.display(),
-                path.display()
-            )
-        }));
+    let tu_edges = tu_datasets.first().map(TuFiles::edges);
+    if opened.items.are_pictures()
+        && let Some(path) = tu_edges.as_ref().or(structures.first().map(|file| &file.path))
+    {
+        opened.warnings.push(format!(
+            "{} holds images, so {} and files like it are passed over; to read them, move the \
+             images out",
+            root.display(),
+            path.display()
+        ));
     }
     opened.warnings.extend(match &tu_datasets[..] {
         [dataset] if files.is_empty() => dataset.strays(&listing.files),

@@ -30,8 +30,7 @@ pub struct OpenOptions {
     /// too graphs and molecules that cannot be read.
     pub skip_bad: bool,
     /// Keep every item whatever the labels say, as prediction needs. Labels that are faulty or do
-    /// not cover all items give a warning and no labels.
-    /// The same holds for targets.
+    /// not cover all items give a warning and no labels. The same holds for targets.
     pub labels_optional: bool,
     /// Read a number for each item, as [`Dataset::targets`](crate::Dataset::targets), in place of
     /// class labels.

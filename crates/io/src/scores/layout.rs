@@ -70,8 +70,12 @@ struct Table {
     commented: Vec<usize>,
 }
 
-/// A column, and whether another could have been meant.
-type Choice = (usize, bool);
+#[derive(Clone, Copy)]
+struct Choice {
+    column: usize,
+    /// Whether another column could have been meant.
+    is_doubtful: bool,
+}
 
 impl Layout {
     pub(super) fn of(rows: Vec<Row>, options: &ScoreOptions) -> Result<Self, String> {
@@ -85,18 +89,22 @@ impl Layout {
         let is_graded = |c| table.is_mostly(c, is_figure) && !table.is_mostly(c, is_bit);
         score = score.or_else(|| {
             let headed = table.headed(SCORES, label, is_graded)?;
-            Some(if is_graded(headed.0) { headed } else { table.graded(headed, label, is_graded) })
+            Some(if is_graded(headed.column) {
+                headed
+            } else {
+                table.graded(headed, label, is_graded)
+            })
         });
         let label = label.map_or_else(|| table.label_by_content(score, options), Ok)?;
         let score = score.map_or_else(|| table.score_by_content(label), Ok)?;
-        if label.0 == score.0 {
-            return Err(format!("{} cannot be both label and score", table.title(label.0)));
+        if label.column == score.column {
+            return Err(format!("{} cannot be both label and score", table.title(label.column)));
         }
-        let is_in_doubt = options.label_column.is_none()
+        let has_rival = options.label_column.is_none()
             && options.positive.is_none()
-            && table.has_rival(label.0, score.0);
-        let doubt = (label.1 || score.1 || is_in_doubt).then(|| {
-            let [label, score] = [label.0, score.0].map(|column| table.title(column));
+            && table.has_rival(label.column, score.column);
+        let doubt = (label.is_doubtful || score.is_doubtful || has_rival).then(|| {
+            let [label, score] = [label.column, score.column].map(|column| table.title(column));
             format!("the true labels are taken from {label} and the scores from {score}; {ADVICE}")
         });
         let Table { rows, width, commented, .. } = table;
@@ -105,7 +113,7 @@ impl Layout {
             format!("{count} trials start with #, as on line {line}, and are left out as comments")
         });
         let doubts = doubt.into_iter().chain(passed_over).collect();
-        Ok(Self { rows, label_column: label.0, score_column: score.0, width, doubts })
+        Ok(Self { rows, label_column: label.column, score_column: score.column, width, doubts })
     }
 }
 
@@ -187,7 +195,7 @@ impl Table {
         let column = headed.or_else(numbered).ok_or_else(|| {
             format!("has no column {}; it has {}", quoted(name), self.titles(0..self.width))
         })?;
-        Ok((column, false))
+        Ok(Choice { column, is_doubtful: false })
     }
 
     /// Of the first rows, how many have a cell in `column` that passes `test`.
@@ -204,7 +212,7 @@ impl Table {
     }
 
     fn others(&self, taken: Option<Choice>) -> impl Iterator<Item = usize> {
-        (0..self.width).filter(move |&column| Some(column) != taken.map(|taken| taken.0))
+        (0..self.width).filter(move |&column| Some(column) != taken.map(|taken| taken.column))
     }
 
     /// The column with the likeliest heading. Among several, one that `suits` comes first.
@@ -224,7 +232,7 @@ impl Table {
             ranks.clone().map(|all| Vec::from_iter(all.into_iter().filter(|&c| suits(c))));
         let best = suitable.iter().chain(&ranks).find(|columns| !columns.is_empty())?;
         let is_overruled = !ranks[0].is_empty() && !ranks[0].contains(&best[0]);
-        Some((best[0], best.len() > 1 || is_overruled))
+        Some(Choice { column: best[0], is_doubtful: best.len() > 1 || is_overruled })
     }
 
     /// In place of a `headed` column of decisions, the one column of graded numbers, if there is one.
@@ -240,8 +248,10 @@ impl Table {
         let others = self.others(label).take(WIDEST);
         match Vec::from_iter(others.filter(|&column| !is_index(column) && is_graded(column)))[..] {
             [] => headed,
-            [only] if !SCORES[0].contains(&title(headed.0).as_str()) => (only, true),
-            _ => (headed.0, true),
+            [only] if !SCORES[0].contains(&title(headed.column).as_str()) => {
+                Choice { column: only, is_doubtful: true }
+            }
+            _ => Choice { is_doubtful: true, ..headed },
         }
     }
 
@@ -282,7 +292,10 @@ impl Table {
             [(best, _), (next, _), ..] if best == next && self.width > 2 => {
                 Err(format!("cannot tell which column holds the true labels; {ADVICE}"))
             }
-            [(_, column), ..] => Ok((column, self.header.is_some() && options.positive.is_none())),
+            [(_, column), ..] => Ok(Choice {
+                column,
+                is_doubtful: self.header.is_some() && options.positive.is_none(),
+            }),
             [] => Err("has only one column".into()),
         }
     }
@@ -291,8 +304,8 @@ impl Table {
         let others = Vec::from_iter(self.others(Some(label)).take(WIDEST));
         let numeric = Vec::from_iter(others.iter().filter(|&&c| self.is_mostly(c, is_figure)));
         match (&others[..], &numeric[..]) {
-            (&[column], _) => Ok((column, false)),
-            (_, &[&column]) => Ok((column, self.header.is_some())),
+            (&[column], _) => Ok(Choice { column, is_doubtful: false }),
+            (_, &[&column]) => Ok(Choice { column, is_doubtful: self.header.is_some() }),
             (_, []) => Err(format!("has no column of scores; {ADVICE}")),
             _ => Err(format!(
                 "any of {} could hold the scores; choose with --score-column, and write numbers \

@@ -19,7 +19,8 @@ pub struct Scores {
     /// The score of each trial, negated if [lower is better](ScoreOptions::lower_is_better). All
     /// are finite.
     pub scores: Vec<f64>,
-    /// Which columns were used, if the file leaves that in doubt.
+    /// Which columns were used, if the file leaves that in doubt, and any trials that were left out
+    /// as comments.
     pub warnings: Vec<String>,
 }
 

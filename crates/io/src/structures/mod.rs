@@ -23,11 +23,17 @@ use crate::names::composed;
 pub(crate) struct Collection<T> {
     pub(crate) contents: Vec<Result<T, Error>>,
     pub(crate) names: Vec<String>,
-    /// Where files hold several items each: their names, and the file of each item.
-    pub(crate) owners: Option<(Vec<String>, Vec<usize>)>,
+    pub(crate) owners: Option<Owners>,
     pub(crate) properties: Properties,
     pub(crate) files: Vec<PathBuf>,
     pub(crate) warnings: Vec<String>,
+}
+
+/// The files of a folder, where they hold several items each.
+pub(crate) struct Owners {
+    pub(crate) names: Vec<String>,
+    /// The file of each item, as an index into `names`.
+    pub(crate) of_items: Vec<usize>,
 }
 
 /// One item of a file, with the line where it starts and the named values that it carries.
@@ -48,7 +54,7 @@ impl<T: Send> Collection<T> {
             files.par_iter().map(|file| parse(file).unwrap_or_else(failed)).collect();
         let mut contents = Vec::new();
         let mut names = Vec::new();
-        let mut owners = Vec::new();
+        let mut of_items = Vec::new();
         let mut properties = Properties::default();
         for (owner, (file, records)) in files.iter().zip(parsed).enumerate() {
             match records.len() {
@@ -63,12 +69,12 @@ impl<T: Send> Collection<T> {
                     properties.push(&key, contents.len(), Place::new(&path, line), value);
                 }
                 contents.push(content);
-                owners.push(owner);
+                of_items.push(owner);
             }
         }
         let is_shared = contents.len() > files.len() && !Entry::is_alone(files);
-        let owners =
-            is_shared.then(|| (files.iter().map(|file| file.name.clone()).collect(), owners));
+        let file_names = files.iter().map(|file| file.name.clone());
+        let owners = is_shared.then(|| Owners { names: file_names.collect(), of_items });
         let files = files.iter().map(|file| file.path.clone()).collect();
         Self { contents, names, owners, properties, files, warnings: Vec::new() }
     }

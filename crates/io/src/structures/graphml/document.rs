@@ -15,6 +15,8 @@ use crate::{Error, limits};
 /// The names under which yEd's drawing of a node or an edge is offered. No key can have them.
 pub(super) const YED_LABEL: &str = "\0label";
 pub(super) const YED_POSITION: [&str; 2] = ["\0x", "\0y"];
+/// Every file's keys start with these.
+const YED_KEYS: [&str; 3] = [YED_LABEL, YED_POSITION[0], YED_POSITION[1]];
 
 pub(super) struct Key {
     pub(super) name: String,
@@ -80,7 +82,7 @@ struct Reader<'a> {
     path: Arc<Path>,
     /// Where the lines end.
     breaks: Vec<usize>,
-    /// The first three are yEd's label, x and y.
+    /// [`YED_KEYS`], then the file's own.
     keys: Arc<[Key]>,
     /// Each key's index, or `None` for yEd's drawings and resources, by its id and its domain; and
     /// by its id alone. networkx can give a key of nodes and one of edges the same id.
@@ -92,7 +94,7 @@ struct Reader<'a> {
 impl<'a> Reader<'a> {
     fn new(path: &Path, root: Node<'a, '_>, breaks: Vec<usize>) -> Result<Self, Error> {
         let drawn = |name: &str| Key::plain(name.into(), name != YED_LABEL);
-        let mut keys = vec![drawn(YED_LABEL), drawn(YED_POSITION[0]), drawn(YED_POSITION[1])];
+        let mut keys = Vec::from(YED_KEYS.map(drawn));
         let mut by_id = HashMap::new();
         for key in root.descendants().filter(|node| node.has_tag_name("key")) {
             let id = key.attribute("id").unwrap_or_default();
@@ -111,7 +113,8 @@ impl<'a> Reader<'a> {
                 default: default.map(text_of).filter(|text| !text.is_empty()),
             });
         }
-        limits::check(path.display(), "keys", keys.len() as u64 - 3, limits::GRAPHML_KEYS)?;
+        let declared = keys.len() - YED_KEYS.len();
+        limits::check(path.display(), "keys", declared as u64, limits::GRAPHML_KEYS)?;
         let has_default = |&at: &usize| keys[at].domain == "graph" && keys[at].default.is_some();
         let graph_defaults = (0..keys.len()).filter(has_default).collect();
         Ok(Self { path: path.into(), breaks, keys: keys.into(), by_id, graph_defaults })
@@ -127,7 +130,7 @@ impl<'a> Reader<'a> {
             .iter()
             .map(|&key| (key, self.keys[key].default.clone().unwrap_or_default()))
             .collect();
-        values.extend(self.values(graph)?.into_iter().filter(|&(key, _)| key >= 3));
+        values.extend(self.values(graph)?.into_iter().filter(|&(key, _)| key >= YED_KEYS.len()));
         let mut values: Vec<_> = values.into_iter().collect();
         values.sort();
         let values = values.into_iter().map(|(key, value)| (self.keys[key].name.clone(), value));
@@ -179,12 +182,12 @@ impl<'a> Reader<'a> {
             let kind = own.or(graph.attribute("edgedefault"));
             kind.is_some_and(|kind| kind.eq_ignore_ascii_case("directed"))
         };
-        let points = |edge: Node| match edge.attribute("directed") {
+        let is_arrow = |edge: Node| match edge.attribute("directed") {
             Some(is) => is == "1" || is.eq_ignore_ascii_case("true"),
             None => by_default(edge),
         };
         let is_directed =
-            members("edge").any(points) || by_default(graph) && members("edge").next().is_none();
+            members("edge").any(is_arrow) || by_default(graph) && members("edge").next().is_none();
         let mut edges = Vec::new();
         for edge in members("edge") {
             let end = |name: &str| {
@@ -199,7 +202,7 @@ impl<'a> Reader<'a> {
             };
             let ends = [end("source")?, end("target")?];
             let values = self.values(edge)?;
-            if is_directed && !points(edge) {
+            if is_directed && !is_arrow(edge) {
                 edges.push(([ends[1], ends[0]], values.clone()));
             }
             edges.push((ends, values));
@@ -232,7 +235,7 @@ fn text_of(element: Node) -> String {
     parts.collect::<String>().trim().to_owned()
 }
 
-/// The label and the centre of what yEd draws.
+/// The label and the centre of what yEd draws, with their indices into [`YED_KEYS`].
 fn drawing(data: Node) -> Values {
     // The shape is the child of the data, or of a group's list of shapes.
     let first = |tags: &[&str]| {

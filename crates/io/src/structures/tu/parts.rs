@@ -19,16 +19,17 @@ pub(super) struct Expected<'a> {
 }
 
 impl Expected<'_> {
-    /// `line` is that of the first row too many, or else of the last row.
-    fn check(self, path: &Path, found: usize, line: usize) -> Result<(), Error> {
+    /// `lines` are those of the rows. An error names the first row too many, or else the last row.
+    fn check(self, path: &Path, lines: impl ExactSizeIterator<Item = usize>) -> Result<(), Error> {
         let Self { count, what, source } = self;
+        let found = lines.len();
         if found == count {
             return Ok(());
         }
         let fault = if found < count { "the file ends here" } else { "the file should have ended" };
         let source = source.file_name().unwrap_or_default().display();
         let cause = format!("{fault}: it has {found} rows, but {source} has {count} {what}");
-        Err(Error::at_line(path, line, cause))
+        Err(Error::at_line(path, lines.take(count + 1).last().unwrap_or(1), cause))
     }
 }
 
@@ -92,11 +93,7 @@ pub(super) fn read_attributes(path: &Path, expected: Expected) -> Result<(Vec<f6
         Ok(())
     })?;
     numbers.finish()?;
-    expected.check(
-        path,
-        lines.len(),
-        lines.get(expected.count).or(lines.last()).map_or(1, |&line| line),
-    )?;
+    expected.check(path, lines.iter().copied())?;
     let width = values.len().checked_div(lines.len()).unwrap_or(0);
     Ok((values, width))
 }
@@ -115,11 +112,7 @@ pub(super) fn read_rows(path: &Path, expected: Expected) -> Result<Vec<Row>, Err
             rows.drain(..titles);
         }
     }
-    expected.check(
-        path,
-        rows.len(),
-        rows.get(expected.count).or(rows.last()).map_or(1, |row| row.line),
-    )?;
+    expected.check(path, rows.iter().map(|row| row.line))?;
     Ok(rows)
 }
 
