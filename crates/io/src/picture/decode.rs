@@ -19,7 +19,7 @@ pub(super) const TOO_SHORT: &str = "the header promises more pixels than the fil
 pub(super) struct Decoded {
     pub(super) raster: Raster,
     pub(super) orientation: Option<Orientation>,
-    /// Whether pages of the same size follow.
+    /// Whether pages or slices of the same size follow.
     pub(super) is_stack: bool,
 }
 

@@ -11,7 +11,7 @@ pub(crate) struct Losses {
     pub(super) is_faded: bool,
     /// It has content, but is transparent everywhere.
     pub(super) is_hidden: bool,
-    /// Further pages of its size follow in its file.
+    /// Further pages or slices of its size follow in its file.
     pub(super) is_stack: bool,
 }
 
@@ -38,8 +38,8 @@ impl Losses {
             }),
             affected(|losses| losses.is_hidden).map(|names| {
                 format!(
-                    "{names}: every pixel is transparent or nearly so, and the picture is blank; to leave the \
-                     alpha channel out, give --background none"
+                    "{names}: every pixel is transparent or nearly so, and the picture is blank; to \
+                     leave the alpha channel out, give --background none"
                 )
             }),
             affected(|losses| losses.is_stack).map(|names| {

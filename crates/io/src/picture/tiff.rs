@@ -10,18 +10,24 @@ use tiff::{ColorType, TiffError};
 
 use super::decode::{Decoded, TOO_SHORT, check_area, damaged, unsupported};
 use super::raster::{Raster, Samples};
-use super::tiff_tags::{Adapted, adapt};
+use super::tiff_tags::{Adapted, adapt, is_volume};
 use crate::{Error, limits};
 
 /// More than any of TIFF's methods shrinks samples of a byte or more.
 const BEST_COMPRESSION: usize = 4096;
+
+const VOLUME: &str =
+    "is a volume of several slices, which cannot be read; save each slice in a file of its own";
 
 pub(super) fn is_tiff(magic: &[u8]) -> bool {
     matches!(magic, [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..])
 }
 
 pub(super) fn decode(path: &Path, mut bytes: Vec<u8>) -> Result<Decoded, Error> {
+    let is_volume = is_volume(&mut bytes);
     let failed = |error: TiffError| match error {
+        // The decoder knows of no slices, so it finds too many strips or tiles.
+        TiffError::FormatError(_) if is_volume => Error::in_file(path, VOLUME),
         TiffError::UnsupportedError(cause) => unsupported(path, cause),
         error => damaged(path, error),
     };
@@ -96,11 +102,13 @@ pub(super) fn decode(path: &Path, mut bytes: Vec<u8>) -> Result<Decoded, Error> 
     };
     let is_premultiplied = alpha == Some(ExtraSamples::AssociatedAlpha);
     let orientation = decoder.find_tag_unsigned(Tag::Orientation).ok().flatten();
+    // Thumbnails and the levels of a pyramid are smaller.
+    let has_more_pages =
+        decoder.next_image().and_then(|()| decoder.dimensions()).ok() == Some(size);
     Ok(Decoded {
         raster: Raster { width, height, channels, samples, is_premultiplied },
         orientation: orientation.and_then(Orientation::from_exif),
-        // Thumbnails and the levels of a pyramid are smaller.
-        is_stack: decoder.next_image().and_then(|()| decoder.dimensions()).ok() == Some(size),
+        is_stack: has_more_pages || is_volume,
     })
 }
 

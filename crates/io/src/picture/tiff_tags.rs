@@ -1,13 +1,16 @@
-//! Rewriting a TIFF in memory, where the `tiff` crate would refuse or misread it as it is.
+//! A TIFF's tags in memory, read or rewritten where the `tiff` crate would refuse or misread them.
 
 use std::io::Cursor;
 
 use tiff::TiffError;
 use tiff::decoder::Decoder;
-use tiff::tags::{ExtraSamples, PhotometricInterpretation, Tag};
+use tiff::tags::{ExtraSamples, PhotometricInterpretation, Tag, Type};
 
 /// The most thumbnails that are passed over before the picture itself.
 const MOST_THUMBNAILS: usize = 8;
+
+/// The number of slices in a volume that is stored as one page.
+const IMAGE_DEPTH: Tag = Tag::Unknown(32997);
 
 /// What the rewritten file no longer says.
 pub(super) struct Adapted {
@@ -15,6 +18,13 @@ pub(super) struct Adapted {
     pub(super) palette: Option<Vec<u16>>,
     /// Whether the fourth sample of RGB, now marked as alpha, means nothing.
     pub(super) has_padding: bool,
+}
+
+/// Whether the first page has several slices.
+pub(super) fn is_volume(bytes: &mut [u8]) -> bool {
+    let file = File::of(bytes);
+    let directory = file.number(file.field(), file.field());
+    directory.and_then(|directory| file.get(directory, IMAGE_DEPTH)).is_some_and(|depth| depth > 1)
 }
 
 pub(super) fn adapt(bytes: &mut [u8]) -> Result<Adapted, TiffError> {
@@ -31,7 +41,7 @@ pub(super) fn adapt(bytes: &mut [u8]) -> Result<Adapted, TiffError> {
             == Some(vec![ExtraSamples::Unspecified.to_u16()]);
     let reversed = reversed_chunks(&mut decoder)?;
 
-    let mut file = File { is_big: bytes[2..4].contains(&43), bytes };
+    let mut file = File::of(bytes);
     let field = file.field();
     file.put(field, field, directory);
     if has_palette {
@@ -81,36 +91,59 @@ fn reversed_chunks(decoder: &mut Decoder<Cursor<&[u8]>>) -> Result<Vec<(usize, u
 
 struct File<'a> {
     bytes: &'a mut [u8],
-    is_big: bool,
+    is_big_tiff: bool,
 }
 
-impl File<'_> {
-    /// The bytes in an offset. The header's own offset also starts at this one.
-    fn field(&self) -> usize {
-        if self.is_big { 8 } else { 4 }
+impl<'a> File<'a> {
+    fn of(bytes: &'a mut [u8]) -> Self {
+        Self { is_big_tiff: bytes[2..4].contains(&43), bytes }
     }
 
-    fn spelt(&self, value: usize, width: usize) -> Vec<u8> {
-        let mut digits = (value as u64).to_le_bytes()[..width].to_vec();
-        if self.bytes[0] == b'M' {
-            digits.reverse();
-        }
-        digits
+    /// The bytes in an offset. The header's own offset also starts at this one.
+    fn field(&self) -> usize {
+        if self.is_big_tiff { 8 } else { 4 }
+    }
+
+    fn is_big_endian(&self) -> bool {
+        self.bytes[0] == b'M'
+    }
+
+    fn number(&self, at: usize, width: usize) -> Option<usize> {
+        let digits = self.bytes.get(at..)?.get(..width)?.iter();
+        let push = |number: u64, &digit: &u8| number << 8 | u64::from(digit);
+        let number =
+            if self.is_big_endian() { digits.fold(0, push) } else { digits.rfold(0, push) };
+        number.try_into().ok()
     }
 
     fn put(&mut self, at: usize, width: usize, value: usize) {
-        let digits = self.spelt(value, width);
+        let mut digits = (value as u64).to_le_bytes()[..width].to_vec();
+        if self.is_big_endian() {
+            digits.reverse();
+        }
         self.bytes[at..at + width].copy_from_slice(&digits);
     }
 
-    /// A directory is a count and entries, each a tag, a type, a length and a value.
+    /// Where a tag's entry starts. A directory is a count and entries, each a tag, a type, a length
+    /// and a value.
+    fn entry(&self, directory: usize, tag: Tag) -> Option<usize> {
+        let width = if self.is_big_tiff { 8 } else { 2 };
+        let count = self.number(directory, width)?;
+        let size = 4 + 2 * self.field();
+        let whole = (directory + width..=self.bytes.len().checked_sub(size)?).step_by(size);
+        whole.take(count).find(|&entry| self.number(entry, 2) == Some(tag.to_u16().into()))
+    }
+
+    /// The value of a tag that holds one short or long number.
+    fn get(&self, directory: usize, tag: Tag) -> Option<usize> {
+        let entry = self.entry(directory, tag)?;
+        let is_short = self.number(entry + 2, 2) == Some(Type::SHORT.to_u16().into());
+        self.number(entry + 4 + self.field(), if is_short { 2 } else { 4 })
+    }
+
     fn set(&mut self, directory: usize, tag: Tag, value: u16) {
-        let field = self.field();
-        let first = directory + if self.is_big { 8 } else { 2 };
-        let tag = self.spelt(tag.to_u16().into(), 2);
-        let mut entries = self.bytes.get(first..).unwrap_or_default().chunks_exact(4 + 2 * field);
-        if let Some(entry) = entries.position(|entry| entry[..2] == tag) {
-            self.put(first + entry * (4 + 2 * field) + 4 + field, 2, value.into());
+        if let Some(entry) = self.entry(directory, tag) {
+            self.put(entry + 4 + self.field(), 2, value.into());
         }
     }
 }

@@ -82,6 +82,23 @@ fn positions_are_attributes_too_unless_gephi_drew_them() {
 }
 
 #[test]
+fn keys_that_may_be_misread_are_named() {
+    let warnings = |names: &[&str], kind| {
+        let keys = Vec::from_iter(names.iter().map(|&name| ("node", name, kind)));
+        let only = node("a", &Vec::from_iter(names.iter().map(|&name| (name, "0.5"))));
+        read(&graphml(&keys, &format!("<graph>{only}</graph>"))).unwrap().warnings
+    };
+    assert!(warnings(&["r", "g", "b", "area"], "float").is_empty());
+
+    let styled = warnings(&["r", "g", "b", "size", "area"], "float");
+    assert!(matches!(&styled[..], [only] if only.contains("Gephi")));
+    assert!(styled[0].contains(r#": "b", "g", "r", "size"."#));
+
+    let as_text = warnings(&["area"], "string");
+    assert!(as_text[0].starts_with(r#"GraphML text key "area" is taken as a label"#));
+}
+
+#[test]
 fn yed_gives_its_captions_and_centres() {
     let drawn = graph(
         r#"<graphml xmlns="http://graphml.graphdrawing.org/xmlns" xmlns:y="http://www.yworks.com/xml/graphml">

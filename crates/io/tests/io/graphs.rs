@@ -67,6 +67,13 @@ fn an_edge_without_its_reverse_makes_the_graphs_directed() {
 }
 
 #[test]
+fn a_tu_dataset_without_edges_is_read_with_a_warning() {
+    let data = tu_dataset(&[("A", ""), ("edge_labels", "")]).open().unwrap();
+    assert_eq!(data.items.graph(0).unwrap().len(), 3);
+    assert!(matches!(&data.warnings[..], [only] if only.contains("T_A.txt: lists no edges")));
+}
+
+#[test]
 fn tu_files_that_disagree_are_named_with_the_line() {
     let most = limits::ITEMS.to_string();
     let cases = [

@@ -13,6 +13,7 @@ const PREDICTOR: u16 = 317;
 const COLOUR_MAP: u16 = 320;
 const EXTRA: u16 = 338;
 const FORMAT: u16 = 339;
+const DEPTH: u16 = 32997;
 
 /// One row of two pixels, which are 8-bit grey unless `changes` say otherwise.
 fn tiff(is_big: bool, pixels: &[u8], changes: &[(u16, &[u16])]) -> Vec<u8> {
@@ -138,6 +139,22 @@ fn further_pages_are_mentioned() {
     let folder = Folder::new();
     let items = open(folder.put("stack.tif", [bytes, directory].concat())).unwrap().items;
     assert!(scan(&items).warnings[0].starts_with("stack.tif: only the first of several pages"));
+}
+
+#[test]
+fn a_volume_is_named_as_one() {
+    for is_big in [false, true] {
+        let start = if is_big { 16 } else { 8 };
+        let slices = |depth| {
+            let strips = [(DEPTH, &[depth][..]), (273, &[start, start + 2]), (279, &[2, 2])];
+            read(tiff(is_big, &[1, 2, 3, 4], &strips))
+        };
+        assert_refused(slices(2), &["a.tif", "volume of several slices"]);
+        assert_refused(slices(1), &["damaged"]);
+    }
+    let folder = Folder::new();
+    let one_strip = folder.put("a.tif", tiff(false, &[1, 2, 3, 4], &[(DEPTH, &[2])]));
+    assert!(scan(&open(one_strip).unwrap().items).warnings[0].contains("only the first"));
 }
 
 #[test]

@@ -80,13 +80,13 @@ struct Used<'a> {
 }
 
 impl Roles {
+    /// `source` starts each warning, before words such as "node keys".
     pub(super) fn decide(graphs: &[&RawGraph], source: &str, warnings: &mut Vec<String>) -> Self {
         let mut nodes = used_keys(graphs, "node", node_values);
         let mut edges = used_keys(graphs, "edge", edge_values);
         let node_count: usize = graphs.iter().map(|graph| graph.nodes.len()).sum();
         let is_numeric = |key: &Used| key.is_number && 2 * key.count > node_count;
 
-        let is_gephi = GEPHI_STYLE.iter().all(|name| nodes.iter().any(|key| key.name == *name));
         let axis = |name: &str| {
             let is_it = |key: &&Used| key.name.eq_ignore_ascii_case(name) && is_numeric(key);
             nodes.iter().find(is_it).map(|key| key.name.to_owned())
@@ -94,18 +94,13 @@ impl Roles {
         let position =
             [["x", "y"], YED_POSITION].into_iter().find_map(|[x, y]| Some([axis(x)?, axis(y)?]));
         nodes.retain(|key| !YED_POSITION.contains(&key.name));
-        if is_gephi {
-            nodes.retain(|key| {
-                !GEPHI_STYLE.contains(&key.name) && !["x", "y", "z"].contains(&key.name)
-            });
-            // Gephi's label is a caption, which repeats the id unless someone has set it.
-            if let Some(at) = nodes.iter().position(|key| key.name == "label") {
-                let caption = nodes.remove(at);
-                if !graphs.iter().all(|graph| repeats_ids(graph)) {
-                    nodes.push(Used { heading: CAPTION.into(), ..caption });
-                }
-            }
-            edges.retain(|key| key.name != "weight");
+        if GEPHI_STYLE.iter().all(|name| nodes.iter().any(|key| key.name == *name)) {
+            let dropped = drop_gephi_drawing(graphs, &mut nodes, &mut edges);
+            warnings.push(format!(
+                "{source} node keys r, g, b and size are taken for Gephi's drawing, so these keys \
+                 are no attributes or labels: {}. If they are data, rename one of those four",
+                listed(&dropped)
+            ));
         }
 
         let node_label = take_label(&mut nodes, &NODE_LABELS);
@@ -116,7 +111,8 @@ impl Roles {
                 label.as_ref().filter(|name| holds_measurements(graphs, name, members))
             {
                 warnings.push(format!(
-                    "{source} the text key {}, which is taken as a label although it holds decimal numbers; if they are measurements, declare it as double",
+                    "{source} text key {} is taken as a label although it holds decimal numbers; \
+                     if they are measurements, declare it as double",
                     quoted(name)
                 ));
             }
@@ -133,7 +129,8 @@ impl Roles {
                     ""
                 };
                 warnings.push(format!(
-                    "{source} {what} keys that are not used: {}. Each {what} has one label, from the key `label`{numbers}",
+                    "{source} {what} keys that are not used: {}. Each {what} has one label, \
+                     from the key `label`{numbers}",
                     listed(&names)
                 ));
             }
@@ -142,6 +139,25 @@ impl Roles {
         attributes.sort_by(|a, b| natural_order(a, b));
         Self { node_label, edge_label, attributes, position }
     }
+}
+
+/// Removes the keys with which Gephi draws a graph, and returns their quoted names.
+fn drop_gephi_drawing(
+    graphs: &[&RawGraph],
+    nodes: &mut Vec<Used>,
+    edges: &mut Vec<Used>,
+) -> Vec<String> {
+    // Gephi's label is a caption, which repeats the id unless someone has set it.
+    if let Some(at) = nodes.iter().position(|key| key.name == "label") {
+        let caption = nodes.remove(at);
+        if !graphs.iter().all(|graph| repeats_ids(graph)) {
+            nodes.push(Used { heading: CAPTION.into(), ..caption });
+        }
+    }
+    let is_drawn = |name| GEPHI_STYLE.contains(&name) || ["x", "y", "z"].contains(&name);
+    let of_nodes = nodes.extract_if(.., |key| is_drawn(key.name));
+    let of_edges = edges.extract_if(.., |key| key.name == "weight");
+    of_nodes.map(|key| key.name).chain(of_edges.map(|key| key.name)).map(quoted).collect()
 }
 
 type Members = fn(&RawGraph) -> Vec<&Values>;

@@ -147,6 +147,13 @@ impl TuFiles {
         }
 
         let mut warnings = Vec::new();
+        if edges.count == 0 {
+            warnings.push(format!(
+                "{}: lists no edges, so the graphs have only nodes; if they should have edges, \
+                 copy or download it again",
+                edge_file.display()
+            ));
+        }
         let one_way = members.iter().position(|own| !own.is_symmetric(edge_labels.as_ref()));
         match one_way {
             Some(graph) => warnings.push(format!(
