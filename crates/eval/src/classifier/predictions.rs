@@ -64,6 +64,7 @@ impl Model {
 
     /// Checks before the long work that [`Predictions::refused`] will take `rate`, and warns if too
     /// few items were held out to meet it.
+    #[doc(hidden)]
     pub fn check_rejection(&self, rate: f64, run: Run<'_>) -> Result<()> {
         if !(0.0..1.0).contains(&rate) {
             return Err(Error::Invalid(format!(
@@ -112,6 +113,9 @@ impl Predictions<'_> {
 
     /// Whether each item is unlike all classes: its [familiarity](Self::familiarity) is below `rate`,
     /// as that of about this share of known items is too. Items without features always are.
+    ///
+    /// # Errors
+    /// If `rate` is not from 0 to below 1, or the model has no familiarity to give.
     pub fn refused(&self, rate: f64) -> Result<Vec<bool>> {
         self.model.check_rejection(rate, Run::default())?;
         let items = self.familiarity()?.into_iter().zip(&self.featureless);

@@ -10,8 +10,8 @@ use faer::reborrow::{Reborrow, ReborrowMut};
 use faer::{Accum, Col, Mat, MatMut, MatRef, Par};
 use rayon::prelude::*;
 
-use super::error::Result;
-use super::observer::{Observer, proceed};
+use super::error::{Result, proceed};
+use crate::Observer;
 
 pub(super) const PANEL: usize = 256;
 

@@ -8,11 +8,10 @@ use faer::{Col, Mat};
 use rayon::prelude::*;
 
 use super::cholesky::{Cholesky, PANEL, Symmetric};
-use super::error::Result;
+use super::error::{Result, proceed};
 use super::inputs::{Centred, centred};
 use super::lambda::{Grid, SCORED, System};
-use super::observer::{Observer, proceed};
-use crate::{Kernel, Precomputed};
+use crate::{Kernel, Observer, Precomputed};
 
 pub(super) struct Dual {
     matrix: Symmetric,

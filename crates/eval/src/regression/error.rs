@@ -1,5 +1,7 @@
 //! Why a regression failed.
 
+use crate::Observer;
+
 /// Why a regression could not be trained or used. Indices count from 0.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[non_exhaustive]
@@ -36,9 +38,14 @@ pub enum Error {
     /// The solver's numbers overflowed.
     #[error("the regression overflowed: rescale the kernel or the targets")]
     Overflow,
-    /// The observer asked to stop.
+    /// An [`Observer`] asked to stop.
     #[error("cancelled")]
     Cancelled,
 }
 
 pub(super) type Result<T> = std::result::Result<T, Error>;
+
+/// Fails if `observer` asks to stop.
+pub(super) fn proceed(observer: &dyn Observer) -> Result<()> {
+    if observer.cancelled() { Err(Error::Cancelled) } else { Ok(()) }
+}

@@ -9,9 +9,9 @@ use std::ops::RangeInclusive;
 use faer::Col;
 use rayon::prelude::*;
 
-use super::Observer;
 use super::cholesky::{Cholesky, PANEL, Symmetric};
 use super::error::{Error, Result};
+use crate::Observer;
 
 /// The most items in the pilot sample.
 pub(super) const PILOT: usize = 4 * PANEL;

@@ -29,7 +29,6 @@ mod folds;
 mod inputs;
 mod lambda;
 mod model;
-mod observer;
 mod outcome;
 mod primal;
 mod ridge;
@@ -38,7 +37,6 @@ pub use error::Error;
 pub use folds::PlainFolds;
 pub use inputs::Inputs;
 pub use model::RidgeModel;
-pub use observer::Observer;
 pub use outcome::{Metrics, Outcome, PredictedSplit, Prediction};
 pub use ridge::Ridge;
 #[cfg(feature = "classifier")]

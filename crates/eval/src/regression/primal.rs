@@ -7,10 +7,10 @@ use faer::{Col, Mat};
 use rayon::prelude::*;
 
 use super::cholesky::{Cholesky, PANEL, Symmetric};
-use super::error::Result;
+use super::error::{Result, proceed};
 use super::inputs::Centred;
 use super::lambda::{Grid, SCORED, System};
-use super::observer::{Observer, proceed};
+use crate::Observer;
 
 pub(super) struct Primal<'a> {
     vectors: &'a Centred<'a>,

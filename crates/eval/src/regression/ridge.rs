@@ -9,9 +9,9 @@ use super::error::{Error, Result};
 use super::inputs::{Centred, Form, Inputs, centred};
 use super::lambda::{self, PILOT, Solved, System};
 use super::primal::Primal;
-use super::{Observer, Outcome, PredictedSplit, RidgeModel};
-use crate::Split;
+use super::{Outcome, PredictedSplit, RidgeModel};
 use crate::error::{in_range, length, positive};
+use crate::{Observer, Split};
 
 /// Sums of squared targets below this magnitude stay finite.
 const LARGEST_TARGET: f64 = 1e100;
@@ -79,6 +79,7 @@ impl Ridge {
     }
 
     /// [`train`](Self::train), which stops within a fraction of a factorisation when cancelled.
+    /// It reports no progress.
     pub fn train_observed(
         &self,
         inputs: Inputs<'_>,
@@ -168,7 +169,7 @@ impl Ridge {
             split.check(index, inputs.items())?;
             check_targets(inputs, targets, &split.test)?;
         }
-        observer.start("Ridge regression", splits.len() as u64);
+        observer.start(splits.len() as u64);
         let tested = |Split { train, test }: &Split| {
             let model = self.train_observed(inputs, targets, train, observer)?;
             let predictions = model.predict_items(inputs, train, test)?;

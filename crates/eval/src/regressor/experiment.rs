@@ -1,6 +1,6 @@
 //! Comparing options on the same splits.
 
-use setkern_pipeline::{Corpus, Estimate, Options, Run};
+use setkern_pipeline::{Corpus, Options, Run};
 
 use super::{Examples, Seconds, Weight, learning};
 use crate::regression::Outcome;
@@ -41,6 +41,7 @@ pub struct Trial {
 }
 
 /// The options that have no effect on a regression.
+#[doc(hidden)]
 pub const IGNORED: [&str; 4] = ["cost", "loss", "balanced", "repair"];
 
 fn without_svm(mut options: Options) -> Options {
@@ -116,12 +117,6 @@ impl<'a> Experiment<'a> {
     /// The data and the protocol, in a sentence.
     pub fn description(&self) -> String {
         self.design.description("numeric targets")
-    }
-
-    /// What computing the kernels of `rows` will cost, or an error if that cannot fit in memory.
-    /// `None` for a precomputed matrix.
-    pub fn estimate(&self, rows: &[Vec<Options>], run: Run<'_>) -> Result<Option<Estimate>> {
-        self.design.estimate(rows, run)
     }
 
     /// One trial for each row. A row of several options is tuned: in each split, the training part

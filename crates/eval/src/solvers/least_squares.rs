@@ -12,9 +12,9 @@
 use faer::Mat;
 use setkern_kernels::Gram;
 
+use crate::regression::Error;
 use crate::regression::cholesky::Symmetric;
-use crate::regression::{Error, Observer};
-use crate::{Labels, Status, Stop, SvmModel};
+use crate::{Labels, Observer, Status, Stop, SvmModel};
 
 /// The mean squared distance of some items from their centroid, in the kernel's feature space.
 pub(crate) fn spread(gram: &Gram, items: &[usize]) -> f64 {

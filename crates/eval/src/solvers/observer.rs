@@ -8,10 +8,11 @@
 //!
 //! since the solver stops when either reaches 1, and the KKT gap falls about geometrically.
 
-/// Watches an SVM being trained, and may stop it. `()` ignores everything.
+/// Watches an SVM or a ridge regression being trained, and may stop it. `()` ignores everything.
 ///
-/// Each class of each split counts for the same number of units, which are reported as its solver
-/// closes in on the tolerance. Watching changes no result.
+/// For an SVM, each class of each split counts for the same number of units, which are reported as
+/// its solver closes in on the tolerance. For a regression, a unit is a split. Watching changes no
+/// result.
 ///
 /// ```
 /// use std::sync::atomic::{AtomicBool, Ordering};
@@ -37,15 +38,15 @@
 /// # Ok::<(), Error>(())
 /// ```
 pub trait Observer: Sync {
-    /// Work of `total` units begins. It is called once in a call.
+    /// Work of `total` units begins. It is called at most once in a call.
     fn start(&self, _total: u64) {}
 
     /// `units` more are done. Called from any thread. In a call that succeeds they add up to the
     /// total.
     fn advance(&self, _units: u64) {}
 
-    /// Return `true` to end the call with [`Error::Cancelled`](crate::Error::Cancelled). It is
-    /// asked often and from any thread, so it should be quick.
+    /// Return `true` to end the call with [`Error::Cancelled`](crate::Error::Cancelled), or a
+    /// regression's error of that name. It is asked often and from any thread, so it should be quick.
     fn cancelled(&self) -> bool {
         false
     }
@@ -53,7 +54,7 @@ pub trait Observer: Sync {
 
 impl Observer for () {}
 
-/// Lets the observer of a kernel's long call watch an SVM too.
+/// Lets the observer of a kernel's long call watch an SVM or a regression too.
 #[cfg(feature = "classifier")]
 #[derive(Clone, Copy)]
 pub struct Relay<'a> {

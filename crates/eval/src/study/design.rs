@@ -116,7 +116,7 @@ impl<'a> Design<'a> {
     }
 
     /// The name of an item; for a precomputed matrix, its row from 0. Panics if there is no such item.
-    pub fn name(&self, item: usize) -> String {
+    pub(crate) fn name(&self, item: usize) -> String {
         self.locate(item)
             .map_or_else(|| item.to_string(), |(corpus, at)| corpus.items().names()[at].clone())
     }
@@ -162,7 +162,7 @@ impl<'a> Design<'a> {
 
     /// Pairs of a training item and a test item of one split that are identical, given every
     /// item's [digest](setkern_io::Scan::digests). Each pair is listed once.
-    pub fn leaks(&self, digests: &[Digest]) -> Vec<(usize, usize)> {
+    pub(crate) fn leaks(&self, digests: &[Digest]) -> Vec<(usize, usize)> {
         let mut leaks = Vec::new();
         for split in &self.splits {
             let trained: HashMap<_, _> = split
@@ -182,8 +182,7 @@ impl<'a> Design<'a> {
         leaks
     }
 
-    /// Tells `monitor` of any [`leaks`](Self::leaks).
-    #[doc(hidden)]
+    /// Tells `monitor` of identical items on both sides of a split, given every item's digest.
     pub fn warn_of_leaks(&self, digests: &[Digest], monitor: &dyn Monitor) {
         let pair = |(a, b): (usize, usize)| format!("{} = {}", self.name(a), self.name(b));
         let leaks = Vec::from_iter(self.leaks(digests).into_iter().map(pair));

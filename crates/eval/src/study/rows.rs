@@ -21,7 +21,6 @@ fn kernel_name(options: &Options) -> String {
 }
 
 /// The names of the options that differ among the candidates of some row.
-#[doc(hidden)]
 pub fn varied_options(rows: &[Vec<Options>]) -> Vec<String> {
     let differs = |name: &&str| {
         rows.iter().any(|row| row.iter().any(|options| options.get(name) != row[0].get(name)))

@@ -129,7 +129,7 @@ impl<'a> Experiment<'a> {
     }
 
     /// The numbers of test pairs that have one class, and that have two.
-    pub fn counts(&self) -> [usize; 2] {
+    fn counts(&self) -> [usize; 2] {
         let pairs = |count: usize| count * count.saturating_sub(1) / 2;
         let mut sizes = vec![0; self.labels.classes().len()];
         let tested = self.design.splits.iter().map(|split| &split.test);

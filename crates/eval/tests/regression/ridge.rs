@@ -2,7 +2,8 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use setkern_eval::regression::{Error, Inputs, Metrics, Observer, PlainFolds, Ridge, RidgeModel};
+use setkern_eval::Observer;
+use setkern_eval::regression::{Error, Inputs, Metrics, PlainFolds, Ridge, RidgeModel};
 
 use crate::literal::Problem;
 

@@ -12,7 +12,7 @@
 
 use faer::Mat;
 
-use crate::regression::Observer;
+use crate::Observer;
 use crate::regression::cholesky::Symmetric;
 use crate::study::error::Result;
 

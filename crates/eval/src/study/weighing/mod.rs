@@ -21,9 +21,8 @@ use setkern_pipeline::{Options, Run, Separate};
 pub(crate) use truth::Truth;
 
 use super::error::Result;
-use crate::Relay;
-use crate::regression::Observer;
 use crate::solvers::least_squares::spread;
+use crate::{Observer, Relay};
 
 /// A spread below this share of the own values is rounding noise.
 const FLAT: f64 = 1e-6;
