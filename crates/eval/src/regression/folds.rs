@@ -8,8 +8,8 @@ use rand_chacha::ChaCha8Rng;
 
 use super::error::{Error, Result};
 use crate::Split;
-use crate::error::length;
-use crate::splits::split::group_numbers;
+use crate::splits::folds::check_fold_count;
+use crate::splits::split::{group_numbers, group_of_each, group_sizes};
 
 /// Seeded, unstratified folds. Each item is tested exactly once.
 ///
@@ -53,15 +53,9 @@ impl PlainFolds {
     /// The splits of `items` items. It refuses fewer than two folds, and more folds than groups.
     pub fn splits(&self, items: usize) -> Result<Vec<Split>> {
         let folds = self.count;
-        if folds < 2 {
-            let name = "the number of folds";
-            let value = folds as f64;
-            return Err(crate::Error::Parameter { name, expected: "at least 2", value }.into());
-        }
-        let group_of = self.groups.clone().unwrap_or_else(|| (0..items).collect());
-        length("group names, one for each item", items, group_of.len())?;
-        let mut sizes = vec![0; group_of.iter().max().map_or(0, |last| last + 1)];
-        group_of.iter().for_each(|&group| sizes[group] += 1);
+        check_fold_count(folds)?;
+        let group_of = group_of_each(self.groups.as_deref(), items)?;
+        let sizes = group_sizes(&group_of);
         if sizes.len() < folds {
             let unit = if self.groups.is_some() { "group" } else { "item" };
             return Err(Error::FewerThanFolds { size: sizes.len(), unit, folds });

@@ -94,16 +94,22 @@ impl Folds {
     }
 }
 
+/// Refuses fewer than two folds.
+pub(crate) fn check_fold_count(folds: usize) -> Result<(), Error> {
+    if folds >= 2 {
+        return Ok(());
+    }
+    Err(Error::Parameter {
+        name: "the number of folds",
+        expected: "at least 2",
+        value: folds as f64,
+    })
+}
+
 impl Splitter for Folds {
     fn splits(&self, labels: &Labels) -> Result<Vec<Split>, Error> {
         let folds = self.count;
-        if folds < 2 {
-            return Err(Error::Parameter {
-                name: "the number of folds",
-                expected: "at least 2",
-                value: folds as f64,
-            });
-        }
+        check_fold_count(folds)?;
         let groups = Groups::new(labels, self.groups.as_deref())?;
         for (class, members) in labels.classes().iter().zip(&groups.of_class) {
             if (1..folds).contains(&members.len()) {

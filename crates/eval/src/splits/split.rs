@@ -89,6 +89,20 @@ pub(crate) fn group_numbers<G: Ord>(keys: impl IntoIterator<Item = G>) -> Vec<us
     keys.into_iter().map(number).collect()
 }
 
+/// The group of each of `items` items: its number from [`group_numbers`], or else the item itself.
+pub(crate) fn group_of_each(numbers: Option<&[usize]>, items: usize) -> Result<Vec<usize>, Error> {
+    let groups = numbers.map_or_else(|| (0..items).collect(), <[usize]>::to_vec);
+    length("group names, one for each item", items, groups.len())?;
+    Ok(groups)
+}
+
+/// The number of items in each group, given the group of each item.
+pub(crate) fn group_sizes(groups: &[usize]) -> Vec<usize> {
+    let mut sizes = vec![0; groups.iter().max().map_or(0, |last| last + 1)];
+    groups.iter().for_each(|&group| sizes[group] += 1);
+    sizes
+}
+
 /// Items that go to one side together. Without groups, each item is a group.
 pub(crate) struct Groups {
     /// The group of each item.
@@ -105,12 +119,10 @@ impl Groups {
     /// `numbers` comes from [`group_numbers`].
     pub fn new(labels: &Labels, numbers: Option<&[usize]>) -> Result<Self, Error> {
         labels.check_contrast()?;
-        let of_item = numbers.map_or_else(|| (0..labels.len()).collect(), <[usize]>::to_vec);
-        length("group names, one for each item", labels.len(), of_item.len())?;
-        let count = of_item.iter().max().map_or(0, |last| last + 1);
-        let (mut sizes, mut classes) = (vec![0; count], vec![Vec::new(); count]);
+        let of_item = group_of_each(numbers, labels.len())?;
+        let sizes = group_sizes(&of_item);
+        let mut classes = vec![Vec::new(); sizes.len()];
         for (item, &group) in of_item.iter().enumerate() {
-            sizes[group] += 1;
             classes[group].extend(labels.of(item));
         }
         let mut of_class = vec![Vec::new(); labels.classes().len()];

@@ -7,6 +7,7 @@ use setkern_pipeline::{Corpus, Options, Run};
 
 use super::{PairOutcome, scoring};
 use crate::classifier::{Examples, Seconds, Weight};
+use crate::splits::folds::check_fold_count;
 use crate::study::design::{Design, Protocol};
 use crate::study::error::{Error, Result};
 use crate::{Interval, Labels, Split};
@@ -77,13 +78,14 @@ impl<'a> Experiment<'a> {
     /// Unless there are two folds or more, each with two classes, and some class has two items.
     pub fn by_class(examples: &'a Examples, folds: usize, seed: u64) -> Result<Self> {
         let classes = classes_of(examples)?;
+        check_fold_count(folds)?;
         let counts = examples.labels().counts();
         let mut order = Vec::from_iter((0..counts.len()).filter(|&class| counts[class] > 0));
-        if folds < 2 || order.len() < 2 * folds {
-            let (count, least) = (order.len(), 2 * folds.max(2));
+        if order.len() / 2 < folds {
             return Err(Error::Invalid(format!(
-                "pairs are tested on classes that the fit has not seen, so {} folds need at least {least} classes, but there are {count}",
-                least / 2
+                "pairs are tested on classes that the fit has not seen, so {folds} folds need at least {} classes, but there are {}",
+                2 * folds as u128,
+                order.len()
             )));
         }
         order.shuffle(&mut ChaCha8Rng::seed_from_u64(seed));
@@ -190,5 +192,24 @@ impl<'a> Experiment<'a> {
             });
         }
         Ok(trials)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use setkern_kernels::Gram;
+
+    use super::*;
+
+    #[test]
+    fn a_refused_number_of_folds_is_told_what_is_wrong_with_it() {
+        let gram = Gram::from_square(8, vec![1.0; 64]).unwrap();
+        let labels = Labels::from_ids(&[0, 0, 1, 1, 2, 2, 3, 3]);
+        let examples = Examples::from_gram(gram, labels).unwrap();
+        let refusal = |folds| Experiment::by_class(&examples, folds, 0).unwrap_err().to_string();
+        assert!(Experiment::by_class(&examples, 2, 0).is_ok());
+        assert_eq!(refusal(1), "the number of folds must be at least 2, not 1");
+        assert!(refusal(3).ends_with("3 folds need at least 6 classes, but there are 4"));
+        assert!(refusal(usize::MAX / 2 + 1).ends_with("but there are 4"));
     }
 }
