@@ -3,9 +3,10 @@
 use setkern_kernels::Gram;
 use setkern_pipeline::Corpus;
 
-use crate::Labels;
-use crate::study::design::{Source, one_each};
-use crate::study::error::Result;
+use crate::study::design::most_folds;
+use crate::study::error::{Result, one_each};
+use crate::study::source::Source;
+use crate::{Folds, Labels, Split, Splitter};
 
 /// Items, or a precomputed Gram matrix, with labels and perhaps groups.
 #[derive(Debug)]
@@ -61,20 +62,16 @@ impl Examples {
         items: &[usize],
         most: usize,
         seed: u64,
-    ) -> std::result::Result<Vec<crate::Split>, crate::Error> {
-        use crate::Splitter;
+    ) -> std::result::Result<Vec<Split>, crate::Error> {
         let labels = self.labels.select(items)?;
         let attempt = |count| {
-            let folds = crate::Folds::stratified(count).with_seed(seed);
+            let folds = Folds::stratified(count).with_seed(seed);
             match &self.groups {
                 Some(groups) => folds.with_groups(items.iter().map(|&i| groups[i])).splits(&labels),
                 None => folds.splits(&labels),
             }
         };
-        let splits = (3..=most)
-            .rev()
-            .find_map(|count| attempt(count).ok())
-            .map_or_else(|| attempt(2), Ok)?;
+        let splits = most_folds(most, attempt)?;
         Ok(splits.iter().map(|split| split.renumbered(items)).collect())
     }
 }

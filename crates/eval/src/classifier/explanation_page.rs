@@ -7,10 +7,9 @@ use setkern_pipeline::{Corpus, Run};
 use setkern_report::{Card, Explained, ExplanationReport, Match, Scene};
 
 use super::{Explanation, Model, Neighbour};
-use crate::study::album::{Shown, in_words};
-use crate::study::design::one_each;
-use crate::study::drawing::{MOST_SHOWN, item_scene};
-use crate::study::error::Result;
+use crate::study::cards::{MOST_SHOWN, Shown, in_words};
+use crate::study::drawing::item_scene;
+use crate::study::error::{Result, one_each};
 
 /// The longer side of a new item's picture, in pixels.
 const SIDE: usize = 280;

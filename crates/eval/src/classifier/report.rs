@@ -3,6 +3,7 @@
 use setkern_report::{GramMatrix, Mistake, Report, Row};
 
 use super::{Experiment, Trial};
+use crate::study::cards::in_words;
 use crate::study::drawing::MISTAKES;
 use crate::study::error::Result;
 use crate::study::rows::{TUNED, as_flags, report_parts, row_phrases};
@@ -10,8 +11,10 @@ use crate::{Outcome, Roc, ScoredSplit, best_class};
 
 /// Points of a mean curve on each side of its EER. They crowd toward it.
 const STEPS: i32 = 200;
-/// Without residuals of its own, a row shows this many iterations on this many sets.
-const TRACE: (usize, usize) = (6, 24);
+/// Without residuals of its own, a row shows at least this many iterations,
+const TRACED_ITERATIONS: usize = 6;
+/// on a sample of this many sets.
+const TRACED_SETS: usize = 24;
 
 impl Experiment<'_> {
     /// The report on `trials`, whose rows are told apart by the options named in `varied`. Add
@@ -77,10 +80,11 @@ impl Experiment<'_> {
                     .into();
         } else if let Some(corpus) = self.design.source.corpus() {
             let (used, sample) =
-                (trial.options.iterations.unwrap_or(1), corpus.sample(TRACE.1, 0)?);
+                (trial.options.iterations.unwrap_or(1), corpus.sample(TRACED_SETS, 0)?);
             // Iterations that the row never ran may overflow, which must not cost the report.
-            row.residuals = setkern_pipeline::residuals(&trial.options, &sample, used.max(TRACE.0))
-                .unwrap_or_default();
+            row.residuals =
+                setkern_pipeline::residuals(&trial.options, &sample, used.max(TRACED_ITERATIONS))
+                    .unwrap_or_default();
             row.residual_caption = format!(
                 "Relative change of the point kernel at each iteration, on a sample of {} sets. This row stops after iteration {used}.",
                 sample.len()
@@ -111,11 +115,7 @@ impl Experiment<'_> {
         let mut seen = std::collections::HashSet::new();
         let names = |classes: &[usize]| match classes {
             [] => "none".to_owned(),
-            _ => classes
-                .iter()
-                .map(|&class| labels.classes()[class].as_str())
-                .collect::<Vec<_>>()
-                .join(", "),
+            _ => in_words(labels.classes(), classes),
         };
         let mistake = |(item, predicted, margin): (usize, Vec<usize>, f64)| {
             let mistake =

@@ -15,7 +15,8 @@ use crate::metrics::outcome::{Outcome, deviation, mean};
 use crate::metrics::roc::Roc;
 
 const REPLICATES: u64 = 400;
-const NORMAL_QUANTILE: f64 = 1.96;
+/// Half of a 95% interval, in standard deviations.
+pub(crate) const NORMAL_QUANTILE: f64 = 1.96;
 
 /// An estimate and its 95% confidence interval.
 #[derive(Debug, Clone, Copy, PartialEq, serde::Serialize)]

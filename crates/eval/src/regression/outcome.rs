@@ -6,6 +6,8 @@ use super::error::Result;
 use super::inputs::centred;
 use crate::Interval;
 use crate::error::length;
+use crate::metrics::difference::NORMAL_QUANTILE;
+use crate::metrics::outcome::{deviation, mean};
 
 /// The errors of some predictions.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -81,13 +83,6 @@ pub struct Outcome {
     pub splits: Vec<PredictedSplit>,
 }
 
-/// The mean of some values and their sample standard deviation, which is 0 for a lone value.
-fn mean_and_sd(values: impl Iterator<Item = f64>) -> (f64, f64) {
-    let (mean, deviations) = centred(values);
-    let squares: f64 = deviations.iter().map(|d| d * d).sum();
-    (mean, (squares / (deviations.len() - 1).max(1) as f64).sqrt())
-}
-
 impl Outcome {
     pub(crate) fn new(splits: Vec<PredictedSplit>) -> Result<Self> {
         let truth = Vec::from_iter(splits.iter().flat_map(|split| &split.truth).copied());
@@ -109,7 +104,7 @@ impl Outcome {
 
     /// The standard deviation of the splits' mean absolute errors; 0 for one split.
     pub fn mae_sd(&self) -> f64 {
-        mean_and_sd(self.splits.iter().map(|split| split.metrics.mae)).1
+        deviation(self.splits.iter().map(|split| split.metrics.mae))
     }
 
     /// The median of the splits' λ.
@@ -127,8 +122,10 @@ impl Outcome {
             return None;
         }
         let pairs = self.predictions().zip(other.predictions());
-        let (estimate, sd) = mean_and_sd(pairs.map(|(a, b)| a.error() - b.error()));
-        let margin = 1.96 * sd / (self.predictions().count() as f64).sqrt();
+        let differences = Vec::from_iter(pairs.map(|(a, b)| a.error() - b.error()));
+        let estimate = mean(differences.iter().copied());
+        let sd = deviation(differences.iter().copied());
+        let margin = NORMAL_QUANTILE * sd / (differences.len() as f64).sqrt();
         Some(Interval { estimate, low: estimate - margin, high: estimate + margin })
     }
 }

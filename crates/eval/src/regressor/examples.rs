@@ -5,8 +5,8 @@ use setkern_pipeline::Corpus;
 
 use crate::Split;
 use crate::regression::{self, PlainFolds, check_target};
-use crate::study::design::{Source, one_each};
-use crate::study::error::Result;
+use crate::study::error::{Result, one_each};
+use crate::study::source::Source;
 
 /// Items, or a precomputed Gram matrix, with a number each and perhaps groups.
 #[derive(Debug)]

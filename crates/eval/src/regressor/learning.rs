@@ -5,7 +5,7 @@ use setkern_pipeline::{Options, Run};
 use super::{Experiment, Trial};
 use crate::regression::{Inputs, Outcome, PredictedSplit, Ridge, RidgeModel};
 use crate::study::candidate::{Candidate, Conclusion, Loss};
-use crate::study::design::INNER_FOLDS;
+use crate::study::design::{INNER_FOLDS, most_folds};
 use crate::study::error::Result;
 use crate::study::execution::{Learner, Stage, execute};
 use crate::study::space::Space;
@@ -54,11 +54,9 @@ pub(super) fn trials(
     if design.source.corpus().is_some() && !rows.iter().flatten().all(Options::is_embedded) {
         check_room(design.items(), design.splits[0].train.len(), run)?;
     }
-    let most_folds = |train: &[usize], seed| {
-        let folds = |count| examples.folds(train, count, seed);
-        (3..=INNER_FOLDS).rev().find_map(|count| folds(count).ok()).map_or_else(|| folds(2), Ok)
-    };
-    let inner = design.groups.map(|_| design.inner_folds(rows, most_folds)).transpose()?;
+    let folds =
+        |train: &[usize], seed| most_folds(INNER_FOLDS, |count| examples.folds(train, count, seed));
+    let inner = design.groups.map(|_| design.inner_folds(rows, folds)).transpose()?;
     let mut trials: Vec<Trial> = Vec::new();
     for row in execute(design, &Ridges { experiment, inner, run }, rows, run)? {
         let Conclusion { options, chosen, splits, weights, alone, seconds, .. } = row;

@@ -9,8 +9,7 @@ use setkern_pipeline::{Corpus, Fit, Monitor, Options, Run, StoredSets};
 
 use crate::Labels;
 use crate::study::album::Album;
-use crate::study::design::one_each;
-use crate::study::error::{Error, Result};
+use crate::study::error::{Error, Result, one_each};
 use crate::study::space::batch_size;
 
 const KIND: &str = "gallery";

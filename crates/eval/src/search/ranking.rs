@@ -85,3 +85,14 @@ impl Precision {
         })
     }
 }
+
+impl std::fmt::Display for Precision {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Self { mean_average_precision, precision_at_1, judged } = self;
+        let queries = if *judged == 1 { "query" } else { "queries" };
+        write!(
+            out,
+            "mean average precision {mean_average_precision:.4}, precision at 1 {precision_at_1:.4}, over {judged} {queries}"
+        )
+    }
+}

@@ -4,26 +4,15 @@ use rayon::prelude::*;
 use setkern_io::Items;
 use setkern_report::{Card, Match, SearchReport};
 
-use super::{Found, Gallery, Precision, Queries};
+use super::{Found, Gallery, Queries};
 use crate::Labels;
-use crate::study::album::{SIDE, Shown, in_words};
-use crate::study::design::one_each;
-use crate::study::drawing::{MOST_SHOWN, item_scene};
-use crate::study::error::Result;
+use crate::study::album::SIDE;
+use crate::study::cards::{MOST_SHOWN, Shown, in_words};
+use crate::study::drawing::item_scene;
+use crate::study::error::{Result, one_each};
 
 /// The most hits that a page shows for a query.
 const MOST_HITS: usize = 20;
-
-impl std::fmt::Display for Precision {
-    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let Self { mean_average_precision, precision_at_1, judged } = self;
-        let queries = if *judged == 1 { "query" } else { "queries" };
-        write!(
-            out,
-            "mean average precision {mean_average_precision:.4}, precision at 1 {precision_at_1:.4}, over {judged} {queries}"
-        )
-    }
-}
 
 fn words(labels: Option<&Labels>, item: usize) -> String {
     labels.map_or_else(String::new, |labels| in_words(labels.classes(), labels.of(item)))

@@ -9,8 +9,7 @@ use setkern_pipeline::{Corpus, Monitor, Run};
 use super::ranking::{Relevance, keep_best};
 use super::{Gallery, Hit, Precision};
 use crate::Labels;
-use crate::study::design::one_each;
-use crate::study::error::{Error, Result};
+use crate::study::error::{Error, Result, one_each};
 use crate::study::space::batch_size;
 
 /// The most values in a block, unless the gallery is so large that [`LEAST_ROWS`] have more.

@@ -10,9 +10,8 @@ use setkern_io::{Archive, Item, Items};
 use setkern_pipeline::Run;
 use setkern_report::{Picture, Point, Scene};
 
-use super::design::one_each;
 use super::drawing::{item_scene, shrunk};
-use super::error::{Error, Result};
+use super::error::{Error, Result, one_each};
 
 /// The longer side of a thumbnail, in pixels.
 pub(crate) const SIDE: usize = 112;
@@ -135,26 +134,4 @@ impl Album {
             _ => Err(archive.damaged("its names and thumbnails do not fit its sets").into()),
         }
     }
-}
-
-/// Numbers the items that a page shows, in order of first use.
-#[derive(Default)]
-pub(crate) struct Shown {
-    pub(crate) items: Vec<usize>,
-    cards: std::collections::HashMap<usize, usize>,
-}
-
-impl Shown {
-    pub(crate) fn card(&mut self, item: usize) -> usize {
-        let next = || {
-            self.items.push(item);
-            self.items.len() - 1
-        };
-        *self.cards.entry(item).or_insert_with(next)
-    }
-}
-
-/// The names of some classes, as a phrase.
-pub(crate) fn in_words(names: &[String], classes: &[usize]) -> String {
-    Vec::from_iter(classes.iter().map(|&class| names[class].as_str())).join(", ")
 }

@@ -3,50 +3,21 @@
 use std::collections::HashMap;
 
 use setkern_io::Digest;
-use setkern_kernels::Gram;
-use setkern_pipeline::{Corpus, Estimate, Monitor, Options, Run};
+use setkern_pipeline::{Corpus, Monitor, Options};
 
 use super::error::{Error, Result};
-use super::execution::distinct_kernels;
+use super::source::Source;
 use crate::Split;
 
 /// The most folds that tuning makes of a training part.
 pub(crate) const INNER_FOLDS: usize = 4;
 
-#[derive(Debug)]
-pub(crate) enum Source {
-    Items(Corpus),
-    Matrix(Gram),
-}
-
-impl Source {
-    pub(crate) fn corpus(&self) -> Option<&Corpus> {
-        match self {
-            Self::Items(corpus) => Some(corpus),
-            Self::Matrix(_) => None,
-        }
-    }
-
-    pub(crate) fn items(&self, purpose: &str) -> Result<&Corpus> {
-        self.corpus().ok_or_else(|| {
-            Error::Invalid(format!("{purpose} needs the items themselves, not a Gram matrix"))
-        })
-    }
-
-    fn len(&self) -> usize {
-        match self {
-            Self::Items(corpus) => corpus.len(),
-            Self::Matrix(gram) => gram.rows(),
-        }
-    }
-}
-
-pub(crate) fn one_each(what: &str, found: usize, items: usize) -> Result<()> {
-    if found == items {
-        Ok(())
-    } else {
-        Err(Error::Invalid(format!("there are {found} {what} for {items} items")))
-    }
+/// The most folds that `attempt` can make, from `most` down to two; else its error for two.
+pub(crate) fn most_folds<E>(
+    most: usize,
+    attempt: impl Fn(usize) -> std::result::Result<Vec<Split>, E>,
+) -> std::result::Result<Vec<Split>, E> {
+    (3..=most).rev().find_map(|count| attempt(count).ok()).map_or_else(|| attempt(2), Ok)
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -194,32 +165,6 @@ impl<'a> Design<'a> {
         }
     }
 
-    /// What computing the kernels of `rows` will cost, or an error if that cannot fit in memory.
-    /// `None` for a precomputed matrix.
-    pub fn estimate(&self, rows: &[Vec<Options>], run: Run<'_>) -> Result<Option<Estimate>> {
-        let Some(corpus) = self.source.corpus() else { return Ok(None) };
-        let (mut total, mut timed) = (None::<Estimate>, Vec::<(Options, Estimate)>::new());
-        for kernel in distinct_kernels(&self.resolve(rows)?.concat()) {
-            // α and β change nothing in the cost, and a sweep over them shares most of it.
-            let mut shape = kernel.clone();
-            (shape.alpha, shape.beta) = (None, None);
-            let (mut estimate, share) = match timed.iter().find(|known| known.0 == shape) {
-                Some(known) => (known.1.clone(), if kernel.shares_contexts() { 0.1 } else { 1.0 }),
-                None => {
-                    let (pairs, side) = self.workload(self.fits_once(&kernel));
-                    if !kernel.is_embedded() {
-                        run.check_matrix(side.0, side.1)?;
-                    }
-                    timed.push((shape, Estimate::new(&kernel, corpus, pairs, run)?));
-                    (timed[timed.len() - 1].1.clone(), 1.0)
-                }
-            };
-            estimate.seconds *= share;
-            total = Some(total.map_or(estimate.clone(), |earlier| earlier.then(estimate)));
-        }
-        Ok(total)
-    }
-
     /// `options`, with the parts that `auto` picks for these items and the size of a training part,
     /// and for pairs with the Gram norm that suits them.
     pub fn planned(&self, options: &Options) -> Result<Options> {
@@ -249,34 +194,5 @@ impl<'a> Design<'a> {
             }
         };
         rows.iter().map(row).collect()
-    }
-
-    /// Whether one fit and one matrix over all items serve every split.
-    pub(super) fn fits_once(&self, kernel: &Options) -> bool {
-        match self.protocol {
-            Protocol::Folds => true,
-            Protocol::TrainPerClass(_) => {
-                !kernel.learns_from_sets() && self.workload(true).0 <= self.workload(false).0
-            }
-            Protocol::Test(_) | Protocol::Pairs(_) => false,
-        }
-    }
-
-    /// The pairs of sets to compare, and the rows and columns held at once.
-    pub(super) fn workload(&self, once: bool) -> (u64, (usize, usize)) {
-        let pairs = |train: usize, test: usize| (train * (train + 1) / 2 + train * test) as u64;
-        let all = self.items();
-        if once {
-            return (pairs(all, 0), (all, all));
-        }
-        if self.is_pairwise() {
-            let tested = self.splits.iter().map(|split| split.test.len());
-            let most = tested.clone().max().unwrap_or_default();
-            return (tested.map(|count| pairs(count, 0)).sum(), (most, most));
-        }
-        (
-            self.splits.iter().map(|split| pairs(split.train.len(), split.test.len())).sum(),
-            (all, self.splits[0].train.len()),
-        )
     }
 }

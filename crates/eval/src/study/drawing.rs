@@ -9,8 +9,6 @@ use super::error::Result;
 
 /// How many mistakes a row of a report shows.
 pub(crate) const MISTAKES: usize = 24;
-/// How many queries or explanations a page shows.
-pub(crate) const MOST_SHOWN: usize = 500;
 /// Larger molecules are drawn without bonds, which a thumbnail could not show.
 const MOST_BONDED: usize = 300;
 /// A bond is at most this many times as long as the shortest at one of its ends.

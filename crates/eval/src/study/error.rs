@@ -1,4 +1,6 @@
-/// Why an experiment or a model failed. Each message is complete without its source.
+//! The error of experiments, models and galleries.
+
+/// Why an experiment, a model or a search failed. Each message is complete without its source.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -23,6 +25,15 @@ pub enum Error {
 }
 
 pub(crate) type Result<T> = std::result::Result<T, Error>;
+
+/// Checks that a list of `what` has one entry for each item.
+pub(crate) fn one_each(what: &str, found: usize, items: usize) -> Result<()> {
+    if found == items {
+        Ok(())
+    } else {
+        Err(Error::Invalid(format!("there are {found} {what} for {items} items")))
+    }
+}
 
 /// A cancelled job gives one error, whichever stage it was in.
 impl From<crate::Error> for Error {

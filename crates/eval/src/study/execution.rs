@@ -6,10 +6,12 @@ use std::ops::Range;
 use setkern_pipeline::{Corpus, Fit, KernelKind, Options, Run, Separate};
 
 use super::candidate::{Candidate, Conclusion, conclude, timed};
-use super::design::{Design, Source};
+use super::design::Design;
 use super::error::Result;
+use super::source::Source;
 use super::space::{Scaling, Space};
 use super::weighing::{Truth, Weighing};
+use super::workload::distinct_kernels;
 
 /// One kernel's values, and the splits that they serve.
 pub(crate) struct Stage<'a> {
@@ -43,14 +45,6 @@ pub(crate) trait Learner {
     ) -> Result<()>;
 }
 
-pub(super) fn distinct_kernels(candidates: &[Options]) -> Vec<Options> {
-    let mut kernels = Vec::new();
-    for kernel in candidates.iter().map(Options::essential) {
-        kernels.extend((!kernels.contains(&kernel)).then_some(kernel));
-    }
-    kernels
-}
-
 /// Runs `rows` of resolved options.
 pub(crate) fn execute<L: Learner>(
     design: &Design<'_>,
@@ -72,8 +66,9 @@ pub(crate) fn execute<L: Learner>(
         )?,
         Source::Items(corpus) => {
             let kernels = distinct_kernels(&rows.concat());
-            let (_, (height, width)) = design.workload(design.test().is_none());
-            for batch in setkern_pipeline::batches(&kernels, height * width, run) {
+            let workload = design.workload(design.test().is_none());
+            for batch in setkern_pipeline::batches(&kernels, workload.rows * workload.columns, run)
+            {
                 let batch = Vec::from_iter(batch.iter().map(|&k| &kernels[k]));
                 execution.batch(corpus, &batch, &mut candidates)?;
             }
@@ -150,7 +145,7 @@ impl<L: Learner> Execution<'_, L> {
             let members =
                 candidates.iter_mut().filter(|one| one.options.essential() == *kernels[0]);
             let mut members = Vec::from_iter(members);
-            let (parts, gram) = timed(|| {
+            let ((parts, tested), gram) = timed(|| {
                 let tested = test.map(|test| Separate::new(&fits[0], test, columns, run));
                 Ok((Separate::new(&fits[0], fitted, None, run)?, tested.transpose()?))
             })?;
@@ -159,10 +154,9 @@ impl<L: Learner> Execution<'_, L> {
                 member.seconds.fit += fit / sharers;
                 member.seconds.gram += gram / sharers;
             }
-            let (parts, tested) = (&parts.0, parts.1.as_ref());
             return splits
                 .into_iter()
-                .try_for_each(|split| self.weigh(parts, tested, split, &mut members));
+                .try_for_each(|split| self.weigh(&parts, tested.as_ref(), split, &mut members));
         }
         let ((spaces, tests), gram) = timed(|| {
             let spaces = match columns.is_some() || tunes {
@@ -215,10 +209,10 @@ impl<L: Learner> Execution<'_, L> {
             self.learn(&space, test.as_ref(), split..split + 1, candidates).map(|()| space)
         };
         let options = candidates[0].options;
-        let positions = self.places(test.is_some(), split).1;
-        let train = (&design.splits[split].train[..], &(|item| positions[item]) as _);
+        let (_, positions) = self.places(test.is_some(), split);
+        let train = &design.splits[split].train;
         let (weighing, seconds) =
-            timed(|| Weighing::learn(options, parts, learner.truth(), train, run))?;
+            timed(|| Weighing::learn(options, parts, learner.truth(), train, &positions, run))?;
         learn(&weighing.factors, candidates)?.warn_if_degenerate(run);
 
         let sharers = candidates.len() as f64;

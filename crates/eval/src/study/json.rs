@@ -1,6 +1,7 @@
 //! The rows of an experiment as JSON, which the command prints and Python returns.
 
 use serde_json::{Value, json};
+use setkern_pipeline::Options;
 
 use super::weighing::Weight;
 use crate::{classifier, regressor, verification};
@@ -10,7 +11,16 @@ impl classifier::Trial {
     #[doc(hidden)]
     pub fn to_json(&self) -> Value {
         let outcome = &self.outcome;
-        let class = |class: &crate::ClassOutcome| json!({ "name": class.name, "eer": class.eer, "eer_sd": class.eer_sd, "auc": class.auc, "average_precision": class.average_precision, "accuracy": class.accuracy });
+        let class = |class: &crate::ClassOutcome| {
+            json!({
+                "name": class.name,
+                "eer": class.eer,
+                "eer_sd": class.eer_sd,
+                "auc": class.auc,
+                "average_precision": class.average_precision,
+                "accuracy": class.accuracy,
+            })
+        };
         let solvers = || outcome.splits().iter().flat_map(|split| &split.statuses);
         let mut result = json!({
             "options": self.options,
@@ -33,12 +43,14 @@ impl classifier::Trial {
         if let Some(difference) = &self.difference {
             result["difference"] = json!(difference);
         }
-        add_weights(&mut result, &self.weights);
-        if !self.chosen.is_empty() {
-            result["chosen"] = json!(self.chosen);
-        }
+        add_choices(&mut result, &self.weights, &self.chosen);
         if let Some(found) = &self.diagnostics {
-            result["diagnostics"] = json!({ "zeta": found.zeta, "condition_4": found.condition_4(), "condition_5": found.condition_5(), "residuals": found.residuals });
+            result["diagnostics"] = json!({
+                "zeta": found.zeta,
+                "condition_4": found.condition_4(),
+                "condition_5": found.condition_5(),
+                "residuals": found.residuals,
+            });
         }
         result
     }
@@ -73,10 +85,7 @@ impl regressor::Trial {
         if let Some(difference) = self.mae_difference {
             result["difference"] = json!({ "mae": difference });
         }
-        add_weights(&mut result, &self.weights);
-        if !self.chosen.is_empty() {
-            result["chosen"] = json!(self.chosen);
-        }
+        add_choices(&mut result, &self.weights, &self.chosen);
         result
     }
 }
@@ -90,8 +99,12 @@ impl verification::Trial {
         let different = outcome.pairs().len() - same;
         let curve = outcome.curve().into_iter().filter(|point| point.threshold.is_finite());
         let curve = curve.map(|point| {
-        json!({ "threshold": point.threshold, "far": point.false_positive_rate, "frr": 1.0 - point.true_positive_rate })
-    });
+            json!({
+                "threshold": point.threshold,
+                "far": point.false_positive_rate,
+                "frr": 1.0 - point.true_positive_rate,
+            })
+        });
         let mut result = json!({
             "options": self.options,
             "eer": outcome.eer().rate,
@@ -105,18 +118,19 @@ impl verification::Trial {
         if let Some(difference) = self.difference {
             result["difference"] = json!({ "eer": difference });
         }
-        add_weights(&mut result, &self.weights);
-        if !self.chosen.is_empty() {
-            result["chosen"] = json!(self.chosen);
-        }
+        add_choices(&mut result, &self.weights, &self.chosen);
         result["det"] = curve.collect();
         result
     }
 }
 
-fn add_weights(result: &mut Value, weights: &[Weight]) {
+/// Adds what the training parts chose, if `auto` or tuning had them choose.
+fn add_choices(result: &mut Value, weights: &[Weight], chosen: &[Options]) {
     if !weights.is_empty() {
         result["weights"] =
             weights.iter().map(|weight| (weight.name.clone(), json!(weight.share))).collect();
+    }
+    if !chosen.is_empty() {
+        result["chosen"] = json!(chosen);
     }
 }

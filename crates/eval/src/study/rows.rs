@@ -1,4 +1,4 @@
-//! Naming the rows of a comparison.
+//! Describing the rows of a comparison: their labels, options and parts.
 
 use setkern_pipeline::{Combine, Options};
 use setkern_report::Part;

@@ -75,7 +75,7 @@ impl Space<'_> {
         let parts = Separate::new(&fit, corpus, None, run)?;
         let all = Vec::from_iter(0..corpus.len());
         let Weighing { shares, factors } =
-            Weighing::learn(fit.options(), &parts, truth, (&all, &|item| item), run)?;
+            Weighing::learn(fit.options(), &parts, truth, &all, &all, run)?;
         let space = Self::joined(&parts, &factors, run)?;
         space.warn_if_degenerate(run);
         Ok((fit.with_weights(&factors)?, space, Weight::means(fit.options(), &[&shares])))
@@ -100,7 +100,7 @@ impl Space<'_> {
     }
 
     /// Shows `visit` new items a batch at a time, as their kernel values against `support`, or
-    /// without that as vectors. It returns whether each item is without features.
+    /// without that as vectors. The result says of each item whether it has no features.
     pub(crate) fn each_batch(
         fit: &Fit,
         support: Option<&StoredSets>,

@@ -7,9 +7,9 @@ use super::outcome::roc;
 use super::{Experiment, Pair};
 use crate::Split;
 use crate::study::candidate::{Candidate, Conclusion, Loss};
-use crate::study::design::Source;
 use crate::study::error::Result;
 use crate::study::execution::{Learner, Stage, execute};
+use crate::study::source::Source;
 use crate::study::space::Space;
 use crate::study::weighing::Truth;
 

@@ -64,16 +64,17 @@ pub(crate) struct Weighing {
 }
 
 impl Weighing {
-    /// `train` holds indices of `truth`, and `position` says where each lies in `parts`.
+    /// `train` holds indices of `truth`, and `positions` says where each lies in `parts`.
     pub(crate) fn learn(
         options: &Options,
         parts: &Separate<'_>,
         truth: Truth<'_>,
-        (train, position): (&[usize], &dyn Fn(usize) -> usize),
+        train: &[usize],
+        positions: &[usize],
         run: Run<'_>,
     ) -> Result<Self> {
         let sample = truth.sample(train, options.seed.unwrap_or_default());
-        let rows = Vec::from_iter(sample.iter().map(|&item| position(item)));
+        let rows = Vec::from_iter(sample.iter().map(|&item| positions[item]));
         let grams = (0..options.parts.len()).map(|part| parts.among(part, &rows));
         let grams = grams.collect::<std::result::Result<Vec<_>, _>>()?;
         let given = Vec::from_iter(options.parts.iter().map(|part| part.weight.unwrap_or(1.0)));
