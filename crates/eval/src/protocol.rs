@@ -34,7 +34,8 @@ pub fn cross_validate_linear(
     svm: LinearSvm,
 ) -> Result<Outcome, Error> {
     labels.check_contrast()?;
-    let (values, rows) = (vectors.as_ref(), labels.len());
+    let values = vectors.as_ref();
+    let rows = labels.len();
     let columns = values.len().div_ceil(rows).max(1);
     if values.len() != rows * columns {
         return Err(Error::Shape {

@@ -75,7 +75,8 @@ impl<'a> Experiment<'a> {
     pub fn train_and_test(train: &'a Examples, test: &'a Examples) -> Result<Self> {
         let design = Design::train_and_test(&train.source, train.groups.as_deref(), &test.source)?;
         train.labels.check_contrast()?;
-        let (classes, mut items) = (train.labels.classes().to_vec(), Vec::new());
+        let classes = train.labels.classes().to_vec();
+        let mut items = Vec::new();
         for labels in [&train.labels, &test.labels] {
             let known = |&class: &usize| {
                 let name = &labels.classes()[class];
@@ -173,7 +174,8 @@ impl<'a> Experiment<'a> {
     }
 
     /// One trial for each row. A row of several options is tuned: in each split, cross-validation
-    /// on the training part alone picks the one with the least EER.
+    /// on the training part alone picks the one with the least EER, or for graphs and molecules the
+    /// least squared hinge loss.
     ///
     /// Features are extracted once, equal kernels share a Gram matrix, and context-dependent
     /// kernels share partitions and contexts where they can.

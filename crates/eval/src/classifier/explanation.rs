@@ -21,7 +21,8 @@ pub struct Explanation {
     pub winner: Decision,
     /// The class with the next highest.
     pub runner_up: Decision,
-    /// The most similar of the training items that the model keeps, best first. None with landmarks.
+    /// The most similar of the training items that the model keeps, best first. With landmarks
+    /// it is empty.
     pub nearest: Vec<Neighbour>,
 }
 

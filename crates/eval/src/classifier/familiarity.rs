@@ -79,7 +79,8 @@ impl Members {
     pub(super) fn signs(
         &self,
         space: &Space<'_>,
-        (items, columns): (&[usize], &[usize]),
+        items: &[usize],
+        columns: &[usize],
         scores: &[f64],
     ) -> Vec<Signs> {
         let nearest = |item: usize, class: usize| match (self, space) {

@@ -9,8 +9,8 @@ use crate::solvers::observer::complete;
 use crate::study::error::{Error, Result};
 use crate::study::space::{Scaling, Space};
 use crate::{
-    ClassWeights, Labels, LinearModel, LinearSvm, Outcome, Relay, ScoredSplit, Split, Status, Svm,
-    SvmModel, Vectors,
+    ClassWeights, Kernel, Labels, LinearModel, LinearSvm, Outcome, Precomputed, Relay, ScoredSplit,
+    Split, Status, Svm, SvmModel, Vectors,
 };
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -26,7 +26,7 @@ impl Space<'_> {
         Ok(match self {
             Self::Vectors(values, dim) => Trainer::Linear(Vectors::new(values, *dim)?),
             Self::Gram(gram, scaling) => {
-                let checked = crate::Precomputed::new(gram.values(), gram.rows())?;
+                let checked = Precomputed::new(gram.values(), gram.rows())?;
                 let mean = gram.own_values().iter().sum::<f64>() / gram.rows() as f64;
                 let scales = *scaling == Scaling::Always && mean.is_normal();
                 Trainer::Kernel(
@@ -39,7 +39,7 @@ impl Space<'_> {
 }
 
 pub(super) enum Trainer<'a> {
-    Kernel(&'a Gram, crate::Precomputed<'a>),
+    Kernel(&'a Gram, Precomputed<'a>),
     Linear(Vectors<'a>),
 }
 
@@ -100,38 +100,12 @@ impl Trainer<'_> {
             });
         }
         let svm = Svm::new(cost)?.with_weights(weights)?;
-        let Some(repair) = options.repair else {
-            return Ok(Machine::Kernel(svm.solve(kernel, labels, train, observer)?));
-        };
-
-        // Only the training part is repaired. The map that test rows would need goes into the
-        // coefficients, so the model takes plain kernel values.
-        let (n, repaired) = (train.len(), gram.select(train, train).repaired(repair)?);
-        let mended = crate::Precomputed::new(repaired.gram().values(), n)?
-            .with_scale(crate::Kernel::scale(kernel))?;
-        let model = svm.solve(&mended, &labels.select(train)?, &Vec::from_iter(0..n), observer)?;
-        let mut dense = vec![0.0; model.classes() * n];
-        for (row, coefficients) in
-            dense.chunks_exact_mut(n).zip(model.coefficients().chunks(model.support().len().max(1)))
-        {
-            model
-                .support()
-                .iter()
-                .zip(coefficients)
-                .for_each(|(&at, &coefficient)| row[at] = coefficient);
-            repaired.adapt(row)?;
-        }
-        let used: Vec<usize> =
-            (0..n).filter(|&at| dense.chunks_exact(n).any(|row| row[at] != 0.0)).collect();
-        let coefficients =
-            dense.chunks_exact(n).flat_map(|row| used.iter().map(|&at| row[at])).collect();
-        let support = used.iter().map(|&at| train[at]).collect();
-        Ok(Machine::Kernel(SvmModel::from_parts(
-            support,
-            coefficients,
-            model.biases().to_vec(),
-            model.statuses().to_vec(),
-        )?))
+        Ok(Machine::Kernel(match options.repair {
+            Some(repair) => {
+                solve_repaired(svm, gram, kernel.scale(), repair, labels, train, observer)?
+            }
+            None => svm.solve(kernel, labels, train, observer)?,
+        }))
     }
 
     /// Decision values of items of this space.
@@ -170,6 +144,45 @@ impl Trainer<'_> {
         };
         Ok(Outcome::new(labels, splits.into_iter().map(scored).collect::<Result<_>>()?)?)
     }
+}
+
+/// Trains `svm` on the repaired training part of `gram`, at this `scale`. The map that test rows
+/// would need goes into the coefficients, so the model takes plain kernel values.
+fn solve_repaired(
+    svm: Svm,
+    gram: &Gram,
+    scale: f64,
+    repair: Repair,
+    labels: &Labels,
+    train: &[usize],
+    observer: &Relay<'_>,
+) -> Result<SvmModel> {
+    let n = train.len();
+    let repaired = gram.select(train, train).repaired(repair)?;
+    let mended = Precomputed::new(repaired.gram().values(), n)?.with_scale(scale)?;
+    let model = svm.solve(&mended, &labels.select(train)?, &Vec::from_iter(0..n), observer)?;
+    let mut dense = vec![0.0; model.classes() * n];
+    for (row, coefficients) in
+        dense.chunks_exact_mut(n).zip(model.coefficients().chunks(model.support().len().max(1)))
+    {
+        model
+            .support()
+            .iter()
+            .zip(coefficients)
+            .for_each(|(&at, &coefficient)| row[at] = coefficient);
+        repaired.adapt(row)?;
+    }
+    let used: Vec<usize> =
+        (0..n).filter(|&at| dense.chunks_exact(n).any(|row| row[at] != 0.0)).collect();
+    let coefficients =
+        dense.chunks_exact(n).flat_map(|row| used.iter().map(|&at| row[at])).collect();
+    let support = used.iter().map(|&at| train[at]).collect();
+    Ok(SvmModel::from_parts(
+        support,
+        coefficients,
+        model.biases().to_vec(),
+        model.statuses().to_vec(),
+    )?)
 }
 
 impl Machine {

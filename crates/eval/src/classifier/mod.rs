@@ -48,6 +48,5 @@ pub use trial::Trial;
 pub use tuning::tuning_rows;
 
 pub use crate::study::candidate::Seconds;
-use crate::study::error;
 pub use crate::study::error::Error;
 pub use crate::study::weighing::Weight;

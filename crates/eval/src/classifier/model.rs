@@ -93,11 +93,13 @@ impl Model {
     /// Fits the kernel to the examples and trains one SVM for each class. Probabilities are
     /// calibrated on up to five held-out folds, if every class has at least two items.
     pub fn train(options: &Options, examples: &Examples, run: Run<'_>) -> Result<Self> {
-        let (corpus, labels) = (examples.source.items("a model")?, &examples.labels);
+        let corpus = examples.source.items("a model")?;
+        let labels = &examples.labels;
         labels.check_contrast()?;
         let (fit, space, weights) =
             Space::of_training(options, corpus, Truth::Classes(labels), run)?;
-        let (options, all) = (fit.options(), Vec::from_iter(0..corpus.len()));
+        let options = fit.options();
+        let all = Vec::from_iter(0..corpus.len());
         let trainer = space.trainer()?;
         trainer.check_room(options, all.len(), 1, run)?;
 
@@ -115,8 +117,7 @@ impl Model {
         let mut held_out = Vec::new();
         let watch = |split: &Split, machine: &Machine, scores: &[f64]| {
             let members = Members::of(machine, &space, labels, &split.train);
-            held_out
-                .extend(members.signs(&space, (&split.test, machine.support()), scores).concat());
+            held_out.extend(members.signs(&space, &split.test, machine.support(), scores).concat());
         };
         let calibration = match folds {
             Ok(folds) => Some(Calibration::from_outcome(
@@ -201,7 +202,7 @@ impl Model {
         }
     }
 
-    pub(crate) fn of(archive: &Archive) -> Result<Self> {
+    pub(crate) fn from_archive(archive: &Archive) -> Result<Self> {
         let fit = Fit::load(archive)?;
         let head: Head = archive.get("classifier")?;
         let (support, fits) = match &head.machine {
@@ -301,8 +302,8 @@ impl Model {
         let missing = || {
             Error::Invalid("this model has no probabilities: calibration needs two training items in every class".into())
         };
-        let (calibration, mut all) =
-            (self.head.calibration.as_ref().ok_or_else(missing)?, Vec::new());
+        let calibration = self.head.calibration.as_ref().ok_or_else(missing)?;
+        let mut all = Vec::new();
         for row in scores.chunks(self.classes().len()) {
             all.extend(calibration.probabilities(row)?);
         }

@@ -3,7 +3,7 @@
 use setkern_pipeline::{Corpus, Run};
 
 use super::Model;
-use super::familiarity::familiarity;
+use super::familiarity::{Signs, familiarity};
 use crate::study::error::{Error, Result};
 use crate::study::space::Space;
 
@@ -16,7 +16,7 @@ pub struct Predictions<'a> {
     pub scores: Vec<f64>,
     /// Whether each item is without features: an empty set, or a picture of one shade.
     pub featureless: Vec<bool>,
-    signs: Vec<[f64; 2]>,
+    signs: Vec<Signs>,
 }
 
 impl Model {
@@ -40,7 +40,7 @@ impl Model {
                 let own = machine.score_all(space)?;
                 if let Some(members) = &self.head.members {
                     let items = Vec::from_iter(0..own.len() / self.classes().len());
-                    signs.extend(members.signs(space, (&items, machine.support()), &own));
+                    signs.extend(members.signs(space, &items, machine.support(), &own));
                 }
                 scores.extend(own);
                 visit(space);
@@ -49,7 +49,7 @@ impl Model {
         Ok(Predictions { model: self, scores, featureless, signs })
     }
 
-    fn held_out(&self) -> Result<&[[f64; 2]]> {
+    fn held_out(&self) -> Result<&[Signs]> {
         let cause = match (&self.head.members, self.head.held_out.as_chunks().0) {
             (None, _) => {
                 "it was made by an earlier setkern, which kept no threshold; train it again"
@@ -76,8 +76,7 @@ impl Model {
         let least = 2.0 / (count + 1) as f64;
         if rate > 0.0 && least > 1.5 * rate {
             run.monitor.warn(&format!(
-                "the model has only {count} held-out items, so up to about {:.2} of known items will be refused, not {rate:?}",
-                least
+                "the model has only {count} held-out items, so up to about {least:.2} of known items will be refused, not {rate:?}"
             ));
         }
         Ok(())

@@ -44,12 +44,15 @@ impl Experiment<'_> {
     }
 
     fn row(&self, label: String, trial: &Trial) -> Result<Row> {
-        let (outcome, labels) = (&trial.outcome, self.labels());
+        let outcome = &trial.outcome;
+        let labels = self.labels();
         let mut row = Row::new(label, outcome.eer());
-        (row.eer_sd, row.accuracy) = (Some(outcome.eer_sd()), Some(outcome.accuracy()));
+        row.eer_sd = Some(outcome.eer_sd());
+        row.accuracy = Some(outcome.accuracy());
         row.eer_difference = trial.difference.map(|by| [by.eer.estimate, by.eer.low, by.eer.high]);
         row.accuracy_sd = (outcome.splits().len() > 1).then(|| outcome.accuracy_sd());
-        (row.auc, row.average_precision) = (Some(outcome.auc()), Some(outcome.average_precision()));
+        row.auc = Some(outcome.auc());
+        row.average_precision = Some(outcome.average_precision());
         row.seconds = Some(trial.seconds.total);
         row.options = as_flags(&trial.options);
         row.parts = report_parts(
@@ -79,8 +82,8 @@ impl Experiment<'_> {
                 "Relative change of the point kernel at each iteration, over all fitted sets."
                     .into();
         } else if let Some(corpus) = self.design.source.corpus() {
-            let (used, sample) =
-                (trial.options.iterations.unwrap_or(1), corpus.sample(TRACED_SETS, 0)?);
+            let used = trial.options.iterations.unwrap_or(1);
+            let sample = corpus.sample(TRACED_SETS, 0)?;
             // Iterations that the row never ran may overflow, which must not cost the report.
             row.residuals =
                 setkern_pipeline::residuals(&trial.options, &sample, used.max(TRACED_ITERATIONS))
@@ -129,7 +132,8 @@ impl Experiment<'_> {
 /// The mean ROC curve over splits, then classes. It is taken along lines of equal FPR − FNR, so it
 /// has equal error rates exactly at the mean EER, which a curve of pooled scores does not.
 fn mean_curve(outcome: &Outcome) -> Vec<(f64, f64)> {
-    let (labels, classes) = (outcome.labels(), outcome.labels().classes().len());
+    let labels = outcome.labels();
+    let classes = labels.classes().len();
     let gaps =
         Vec::from_iter((-STEPS..=STEPS).map(|step| (f64::from(step) / f64::from(STEPS)).powi(3)));
     let mean = |curves: Vec<Vec<f64>>| {

@@ -2,7 +2,7 @@
 
 use setkern_pipeline::{Corpus, Options};
 
-use super::error::Result;
+use crate::study::error::Result;
 
 /// The values tried for options that are not given: the kernel's own grid, each with three costs.
 fn grid(options: &Options, corpus: Option<&Corpus>) -> Result<Vec<(&'static str, Vec<String>)>> {

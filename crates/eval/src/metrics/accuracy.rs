@@ -75,7 +75,8 @@ impl Confusion {
         if labels.is_multi_label() {
             return Err(Error::MultiLabel("a confusion matrix"));
         }
-        let (rows, classes) = (rows(scores, labels)?, labels.classes().len());
+        let rows = rows(scores, labels)?;
+        let classes = labels.classes().len();
         let mut counts = vec![0; classes * classes];
         for (item, row) in rows.enumerate() {
             if let (&[truth], Some(given)) = (labels.of(item), best_class(row)) {

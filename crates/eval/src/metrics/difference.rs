@@ -93,7 +93,8 @@ struct Judgements {
 
 impl Judgements {
     fn new(outcome: &Outcome) -> Self {
-        let (labels, splits) = (outcome.labels(), outcome.splits());
+        let labels = outcome.labels();
+        let splits = outcome.splits();
         let rows = |split: usize| {
             let scores = splits[split].scores.chunks(labels.classes().len());
             splits[split].split.test.iter().copied().zip(scores)

@@ -198,8 +198,8 @@ fn pool(labels: &Labels, splits: &[ScoredSplit]) -> Result<(Vec<f64>, Labels), E
         return Err(Error::Empty("splits"));
     }
     let items: Vec<usize> = splits.iter().flat_map(|s| &s.split.test).copied().collect();
-    let (scores, truth) =
-        (Vec::from_iter(splits.iter().flat_map(|s| &s.scores).copied()), labels.select(&items)?);
+    let scores = Vec::from_iter(splits.iter().flat_map(|s| &s.scores).copied());
+    let truth = labels.select(&items)?;
     rows(&scores, &truth).map(drop)?;
     Ok((scores, truth))
 }
@@ -216,6 +216,7 @@ pub(crate) fn mean(values: impl Iterator<Item = f64>) -> f64 {
 }
 
 pub(crate) fn deviation(values: impl Iterator<Item = f64> + Clone) -> f64 {
-    let (centre, count) = (mean(values.clone()), values.clone().count());
+    let centre = mean(values.clone());
+    let count = values.clone().count();
     (values.map(|value| (value - centre).powi(2)).sum::<f64>() / (count.max(2) - 1) as f64).sqrt()
 }

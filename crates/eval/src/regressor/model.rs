@@ -79,7 +79,7 @@ impl Model {
         }
     }
 
-    pub(crate) fn of(archive: &Archive) -> Result<Self> {
+    pub(crate) fn from_archive(archive: &Archive) -> Result<Self> {
         let fit = Fit::load(archive)?;
         let ridge: RidgeModel = archive.get("ridge")?;
         let support =

@@ -34,7 +34,8 @@ impl Gallery {
     pub const FORMAT_VERSION: u32 = 1;
 
     /// Fits the kernel to a seeded sample of up to 2,048 items, and prepares all of them. Unless
-    /// `options` name a Gram norm, it is `cosine-centred` on 128 items. `auto` keeps fixed weights.
+    /// `options` name a Gram norm, it is `cosine-centred` on 128 items, or `cosine` if there are
+    /// fewer than five. `auto` keeps fixed weights.
     ///
     /// # Errors
     /// If there are no items, the options do not suit them, or they do not fit in memory.
@@ -87,7 +88,7 @@ impl Gallery {
         &self.album.names
     }
 
-    /// The items' labels, if it has any.
+    /// The items' labels, if it has any. A gallery that was loaded has them as multi-label data.
     pub fn labels(&self) -> Option<&Labels> {
         self.labels.as_ref()
     }

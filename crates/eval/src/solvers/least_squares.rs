@@ -33,7 +33,8 @@ pub(crate) fn solve(
     train: &[usize],
     observer: &dyn Observer,
 ) -> Result<Option<SvmModel>, Error> {
-    let (n, classes) = (train.len(), labels.classes().len());
+    let n = train.len();
+    let classes = labels.classes().len();
     let own = train.iter().map(|&i| gram[(i, i)].abs()).sum::<f64>() / n as f64;
     // The floor keeps a constant kernel, and rounding errors, from making the equations singular.
     let lambda = if own > 0.0 { (spread(gram, train) / cost).max(1e-6 * own) } else { 1.0 };
@@ -50,7 +51,9 @@ pub(crate) fn solve(
     let mut solved = Mat::from_fn(n, classes + 1, target);
     factor.solve_in_place(solved.as_mut());
     let ones = solved.col_as_slice(classes);
-    let (mut coefficients, mut biases, mut statuses) = (Vec::new(), Vec::new(), Vec::new());
+    let mut coefficients = Vec::new();
+    let mut biases = Vec::new();
+    let mut statuses = Vec::new();
     for class in 0..classes {
         let column = solved.col_as_slice(class);
         let bias = column.iter().sum::<f64>() / ones.iter().sum::<f64>();

@@ -99,7 +99,8 @@ impl Splitter for HoldOut {
 
         positive("the number of training items a class", self.per_class as f64)?;
         positive("the number of repeats", self.repeats as f64)?;
-        let (groups, counts) = (Groups::new(labels, self.groups.as_deref())?, labels.counts());
+        let groups = Groups::new(labels, self.groups.as_deref())?;
+        let counts = labels.counts();
         let mut rng = ChaCha8Rng::seed_from_u64(self.seed);
         let mut draw = || self.draw(&groups, &counts, &mut rng);
         let splits = (0..self.repeats)

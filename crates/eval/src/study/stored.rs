@@ -64,11 +64,14 @@ impl AnyModel {
         let is_regressor = Archive::is_of_kind(&bytes, REGRESSOR);
         let archive = |kind, newest| Archive::from_file(bytes, path, kind, newest);
         if is_regressor {
-            regressor::Model::of(&archive(REGRESSOR, regressor::Model::FORMAT_VERSION)?)
+            regressor::Model::from_archive(&archive(REGRESSOR, regressor::Model::FORMAT_VERSION)?)
                 .map(Self::Regressor)
         } else {
-            classifier::Model::of(&archive(CLASSIFIER, classifier::Model::FORMAT_VERSION)?)
-                .map(Self::Classifier)
+            classifier::Model::from_archive(&archive(
+                CLASSIFIER,
+                classifier::Model::FORMAT_VERSION,
+            )?)
+            .map(Self::Classifier)
         }
     }
 }

@@ -170,8 +170,8 @@ impl<'a> Experiment<'a> {
     /// One trial for each row. A row of several options is tuned: each fold takes the one with the
     /// least EER on the pairs of its training part.
     ///
-    /// Unless the options name a Gram norm, it is `cosine-centred`; a precomputed matrix is then
-    /// taken as it is.
+    /// Unless the options name a Gram norm, it is as in a [gallery](crate::search::Gallery::new); a
+    /// precomputed matrix is then taken as it is.
     pub fn run(&self, rows: &[Vec<Options>], run: Run<'_>) -> Result<Vec<Trial>> {
         let pairs: usize = self.counts().iter().sum();
         let bytes = (BYTES_PER_PAIR * pairs) as u64 * rows.concat().len() as u64;

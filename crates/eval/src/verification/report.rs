@@ -31,7 +31,8 @@ impl Experiment<'_> {
             .extend(trials.iter().any(|trial| !trial.chosen.is_empty()).then(|| TUNED.into()));
         let options = Vec::from_iter(trials.iter().map(|trial| &trial.options));
         for (trial, label) in trials.iter().zip(row_phrases(&options, varied)) {
-            let (outcome, eer) = (&trial.outcome, trial.outcome.eer());
+            let outcome = &trial.outcome;
+            let eer = outcome.eer();
             let mut row = Row::new(format!("{label}; threshold {:.3}", eer.threshold), eer.rate);
             row.eer_sd = (self.splits().len() > 1).then(|| outcome.eer_sd());
             row.eer_difference = trial.difference.map(|by| [by.estimate, by.low, by.high]);

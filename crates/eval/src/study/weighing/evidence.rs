@@ -62,7 +62,8 @@ pub(super) fn likeliest(
 ) -> Result<Vec<f64>> {
     // c cancels once the targets are scaled so that the mean of an item's squares is 1.
     let scale = targets.nrows() as f64 / inner(targets, targets);
-    let (mut weights, mut noise) = (start.to_vec(), NOISE);
+    let mut weights = start.to_vec();
+    let mut noise = NOISE;
     for _ in 0..ROUNDS {
         let Some(inverse) = inverse(kernels, &weights, noise, observer)? else { break };
         let solved = &inverse * targets;
