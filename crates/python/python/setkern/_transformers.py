@@ -77,7 +77,8 @@ class Extractor(FromPictures):
 
     def transform(self, X: Iterable[ItemLike]) -> list[Constellation]:
         """Return a constellation for each picture, with raw descriptors."""
-        options, batch = self._options(), as_batch(X)
+        options = self._options()
+        batch = as_batch(X)
         name = batch.descriptor_name(options, watch()) if self.named else None
         extracted = engine().extract(options, batch)
         return [Constellation._from_arrays(arrays)._named(name) for arrays in extracted]
@@ -103,6 +104,7 @@ class SetKernel(ItemTransformer):
     options_: Options
     _fit: Fit
     _training: Batch
+    _on_matrices: bool
 
     def fit(self: _Kernel, X: Iterable[ItemLike], y: object = None) -> _Kernel:
         """Fit the kernel, and keep the items as the columns of `transform`. `y` is not used."""
@@ -128,7 +130,8 @@ class SetKernel(ItemTransformer):
         self._fit = runner.fit(self._options(), batch)
         self._roles = roles
         self._on_matrices = batch.kind == Graph._kind
-        self._training, self.options_ = batch, self._fit.options()
+        self._training = batch
+        self.options_ = self._fit.options()
 
     def __getstate__(self) -> dict[str, Any]:
         """Keep the training items' features, and no pictures."""
@@ -136,3 +139,9 @@ class SetKernel(ItemTransformer):
         if "_training" in state:
             state["_training"] = self._fit.store(self._training, watch())
         return state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        # The pickles of 0.1.0 lack this, but hold their graphs as they came.
+        if "_training" in state and "_on_matrices" not in state:
+            self._on_matrices = self._training.kind == Graph._kind
