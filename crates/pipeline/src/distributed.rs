@@ -17,7 +17,8 @@ use crate::{Checkpoint, Corpus, Fit, Options, Run};
 /// A [`Fit`] in the making, which can be sent to workers.
 ///
 /// Only `cdk-paper` has passes to share: [`Normalising`] says how to run them. Any other kernel is
-/// fitted at once, and so is a centred one. The fit equals that of [`Fit::new`], however the items are grouped.
+/// fitted at once, and so is a centred one. The fit equals that of [`Fit::new`], however the items
+/// are grouped.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct DistributedFit {
     options: Options,
@@ -68,8 +69,8 @@ impl DistributedFit {
                 let corpus = if part.learns_from_sets() { corpus } else { &nothing };
                 return Ok((Progress::Fitted(FittedPart::new(part, corpus, run)?.stored()), None));
             };
-            let sets = if part.words().is_some() || part.is_encoded() { corpus } else { &nothing }
-                .sets(part, run)?;
+            let needs_sets = part.words().is_some() || part.is_encoded();
+            let sets = if needs_sets { corpus } else { &nothing }.sets(part, run)?;
             let encoding = Encoding::fit(part, &sets).map_err(Error::within(names))?;
             let sets = encode(encoding.as_ref(), sets).map_err(Error::within(names))?;
             let state = Normalising::new(
@@ -138,9 +139,9 @@ impl DistributedFit {
     ) -> Result<Fit> {
         let job = (self.options.essential(), corpus.digest()?.to_string());
         while let Some((part, state)) = self.pending() {
-            let sets = (&self.sets(part, corpus, run)?[..], corpus.items().names());
+            let sets = self.sets(part, corpus, run)?;
             let key = checkpoint::key(&(&job, part, state));
-            self.advance(kept_tallies(state, sets, (checkpoint, key), run)?);
+            self.advance(kept_tallies(state, &sets, corpus.items().names(), checkpoint, key, run)?);
         }
         self.fit().ok_or_else(|| checkpoint.damaged())
     }

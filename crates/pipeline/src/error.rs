@@ -41,6 +41,9 @@ pub enum Error {
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
+/// A failure that the caller has yet to blame on an item or a file.
+pub(crate) type Cause = Box<dyn std::error::Error>;
+
 impl Error {
     pub(crate) fn options(cause: impl ToString) -> Self {
         Self::Options(cause.to_string())

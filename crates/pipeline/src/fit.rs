@@ -103,7 +103,8 @@ impl Fit {
     #[doc(hidden)]
     pub fn with_weights(&self, weights: &[f64]) -> Result<Self> {
         let mut options = Options { auto: None, ..self.options.clone() };
-        let (mut own, mut parts) = (Vec::new(), Vec::new());
+        let mut own = Vec::new();
+        let mut parts = Vec::new();
         for ((part, fitted), &weight) in self.options.parts.iter().zip(&self.parts).zip(weights) {
             if weight > 0.0 {
                 own.push(Options { weight: Some(weight), ..part.clone() });
@@ -150,7 +151,7 @@ impl Fit {
 
     /// The items as one part compares them.
     pub(crate) fn sets(&self, part: usize, corpus: &Corpus, run: Run<'_>) -> Result<Vec<Set>> {
-        let corpus = self.read(corpus, run);
+        let corpus = self.in_fitted_order(corpus, run);
         self.check_descriptor(self.part(part), corpus, run)?;
         if part == 0 && self.parts.len() > 1 {
             self.options

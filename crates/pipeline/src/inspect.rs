@@ -32,7 +32,7 @@ pub fn node_block(options: &Options, a: &Graph, b: &Graph) -> Result<Block<f64>>
     block(options, [a, b].map(|graph| Set::Graph(Arc::new(graph.clone()))).into(), Run::default())
 }
 
-/// The same for graphs with labels or attributes, which have the defaults of `features = nodes`.
+/// [`node_block`] for graphs with labels or attributes, which have the defaults of `features = nodes`.
 pub fn graph_block(
     options: &Options,
     a: &Arc<LabelledGraph>,

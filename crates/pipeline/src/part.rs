@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 use setkern_kernels::Block;
 
-use crate::error::{Error, Result};
+use crate::error::{Cause, Error, Result};
 use crate::items::{Encoding, Set, encode};
 use crate::matrix::Centre;
 use crate::memory::Work;
@@ -44,23 +44,30 @@ impl FittedPart {
         names: &[String],
         run: Run<'_>,
     ) -> Result<Self> {
+        Ok(Self::for_work(part, Work::Fit, sets, names, run)?.0)
+    }
+
+    /// The part fitted to `sets`, and those sets encoded, if there is memory for `work` on them.
+    fn for_work(
+        part: &Options,
+        work: Work,
+        sets: Vec<Set>,
+        names: &[String],
+        run: Run<'_>,
+    ) -> Result<(Self, Vec<Set>)> {
         let encoding = Encoding::fit(part, &sets).map_err(Error::within(names))?;
         let sets = encode(encoding.as_ref(), sets).map_err(Error::within(names))?;
-        run.check_sets(part, Work::Fit, &sets, names)?;
+        run.check_sets(part, work, &sets, names)?;
         let kernel = (part.learner()?.fit)(&sets, run.monitor).map_err(Error::within(names))?;
-        Ok(Self { encoding: encoding.map(Arc::new), kernel, centre: None })
+        Ok((Self { encoding: encoding.map(Arc::new), kernel, centre: None }, sets))
     }
 
     /// The block of a `pair` of sets, fitted to them. Unlike a matrix, it may need neither set's
     /// block with itself.
     pub(crate) fn block(part: &Options, pair: Vec<Set>, run: Run<'_>) -> Result<Block<f64>> {
         let names = ["the first set", "the second set"].map(String::from);
-        let named = || Error::within(&names);
-        let encoding = Encoding::fit(part, &pair).map_err(named())?;
-        let pair = encode(encoding.as_ref(), pair).map_err(named())?;
-        run.check_sets(part, Work::Block, &pair, &names)?;
-        let kernel = (part.learner()?.fit)(&pair, run.monitor).map_err(named())?;
-        kernel.block(&kernel.reduce(pair).map_err(named())?).map_err(named())
+        let (Self { kernel, .. }, pair) = Self::for_work(part, Work::Block, pair, &names, run)?;
+        kernel.reduce(pair).and_then(|pair| kernel.block(&pair)).map_err(Error::within(&names))
     }
 
     /// The kernel, if it is a `K`.
@@ -78,7 +85,9 @@ impl FittedPart {
     ) -> Result<Vec<Set>> {
         let sets = encode(self.encoding.as_deref(), sets).map_err(Error::within(names))?;
         run.check_sets(part, Work::Compare, &sets, names)?;
-        (part.method().doubt)(part, &sets).inspect(|doubt| run.warn_of_options(doubt));
+        if let Some(doubt) = (part.method().doubt)(part, &sets) {
+            run.warn_of_options(&doubt);
+        }
         self.kernel.reduce(sets).map_err(Error::within(names))
     }
 
@@ -161,10 +170,7 @@ impl FittedPart {
         stored
     }
 
-    pub(crate) fn load(
-        part: &Options,
-        mut stored: Value,
-    ) -> Result<Self, Box<dyn std::error::Error>> {
+    pub(crate) fn load(part: &Options, mut stored: Value) -> Result<Self, Cause> {
         let encoding = stored.get_mut(ENCODING).map(Value::take).unwrap_or_default();
         Ok(Self {
             encoding: serde_json::from_value(encoding)?,

@@ -16,7 +16,8 @@ pub trait Monitor: Observer {
 
 impl Monitor for () {}
 
-/// The monitor and the checkpoint of a job. The default is silent and keeps nothing.
+/// The monitor, the checkpoint and the memory limit of a job. The default is silent, keeps nothing,
+/// and may take what the system has free.
 ///
 /// ```
 /// use setkern_io::{Items, Picture};

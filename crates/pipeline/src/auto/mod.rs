@@ -78,14 +78,17 @@ impl Corpus {
         }
 
         // Vectors of whole items count as much as all other parts together.
-        let others: f64 = planned.parts.iter().map(|part| part.weight.unwrap_or(1.0)).sum();
+        let others: f64 = planned.parts.iter().map(Options::weight).sum();
         let weight = (others > 0.0).then(|| others / whole.len() as f64);
         for features in whole {
-            let (features, kernel) = (Some(features), Some(KernelKind::Sum));
-            planned.parts.push(self.given_to(
-                options,
-                Options { features, kernel, weight, landmarks, ..Options::default() },
-            ));
+            let part = Options {
+                features: Some(features),
+                kernel: Some(KernelKind::Sum),
+                weight,
+                landmarks,
+                ..Options::default()
+            };
+            planned.parts.push(self.given_to(options, part));
         }
         Ok(planned)
     }

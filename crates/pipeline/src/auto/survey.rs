@@ -33,6 +33,13 @@ pub(super) enum Survey {
     Molecules,
 }
 
+/// What one picture shows.
+struct Look {
+    is_coloured: bool,
+    is_figure: bool,
+    has_keypoints: bool,
+}
+
 fn is_coloured(picture: &Picture) -> bool {
     let pixels = picture.pixels().chunks_exact(picture.channels());
     let chroma = |pixel: &[u8]| Some(pixel.iter().max()? - pixel.iter().min()?);
@@ -59,12 +66,16 @@ impl Survey {
                     let is_coloured = is_coloured(&small);
                     let image = image(small).ok()?;
                     let strongest = Extractor::default().with_max_points(Some(1)).extract(&image);
-                    Some((is_coloured, is_figure(&image), !strongest.is_empty()))
+                    Some(Look {
+                        is_coloured,
+                        is_figure: is_figure(&image),
+                        has_keypoints: !strongest.is_empty(),
+                    })
                 });
                 Self::Pictures {
-                    coloured: seen.iter().any(|seen| seen.0),
-                    figures: 3 * seen.iter().filter(|seen| seen.1).count() >= seen.len(),
-                    keypoints: seen.iter().any(|seen| seen.2),
+                    coloured: seen.iter().any(|look| look.is_coloured),
+                    figures: 3 * seen.iter().filter(|look| look.is_figure).count() >= seen.len(),
+                    keypoints: seen.iter().any(|look| look.has_keypoints),
                 }
             }
             _ if corpus.graph(0).is_some() => Self::Adjacent,

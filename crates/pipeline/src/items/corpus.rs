@@ -76,9 +76,10 @@ impl Corpus {
     /// embedding of it. A part with `features = vectors` compares them, and `auto` adds such a part.
     pub fn with_vectors(self, values: &[f32], dim: usize) -> Result<Self> {
         if dim == 0 || dim.checked_mul(self.len()) != Some(values.len()) {
-            let (count, items) = (values.len(), self.len());
             return Err(Error::Mismatch(format!(
-                "{count} numbers do not make a vector of length {dim} for each of {items} items"
+                "{} numbers do not make a vector of length {dim} for each of {} items",
+                values.len(),
+                self.len()
             )));
         }
         let set = |(vector, name): (&[f32], &String)| {
@@ -91,6 +92,7 @@ impl Corpus {
     }
 
     /// What [`with_vectors`](Self::with_vectors) was given, if anything.
+    #[doc(hidden)]
     pub fn vectors(&self) -> Option<(Vec<f32>, usize)> {
         let sets = self.cached(&Description::Vectors)?.sets;
         let sets = Vec::from_iter(sets.iter().filter_map(Arc::<Constellation>::of));

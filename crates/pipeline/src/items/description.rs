@@ -9,7 +9,7 @@ use setkern_kernels::Histograms;
 
 use super::blankness::Blank;
 use super::{DEFAULT_NETWORK, Kind, Set};
-use crate::error::{Error, Result};
+use crate::error::{Cause, Error, Result};
 use crate::{Corpus, Options, Run};
 
 /// Equal descriptions give equal sets, so a corpus makes them once.
@@ -32,8 +32,6 @@ pub(crate) enum Description {
 }
 
 const NO_VECTORS: &str = "the kernel compares a vector of each item, but these items have none; give them in Python as Items(items, vectors=...), or in Rust with Corpus::with_vectors";
-
-type Cause = Box<dyn std::error::Error>;
 
 /// A picture or a keypoint set, read once for all its descriptions.
 enum Loaded {

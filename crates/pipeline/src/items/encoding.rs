@@ -65,7 +65,8 @@ impl Encoding {
 }
 
 pub(crate) fn encode(encoding: Option<&Encoding>, sets: Vec<Set>) -> Result<Vec<Set>, Error> {
-    encoding.map_or(Ok(sets.clone()), |encoding| each(&sets, |set| encoding.encode(set)))
+    let Some(encoding) = encoding else { return Ok(sets) };
+    each(&sets, |set| encoding.encode(set))
 }
 
 /// Converts sets in parallel. An error is that of the first set at fault, and has its index.

@@ -3,10 +3,10 @@
 mod blankness;
 mod corpus;
 mod description;
-mod directions;
 mod encoding;
 mod extraction;
 mod kind;
+mod lowe_order;
 mod network;
 mod sets;
 

@@ -4,12 +4,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use setkern_features::{Features, Image};
 
-use crate::error::{Error, Result};
+use crate::error::{Cause, Error, Result};
 use crate::{Corpus, Options, Run};
 
 pub(crate) const DEFAULT_NETWORK: &str = "facebook/dinov2-small";
-
-type Cause = Box<dyn std::error::Error>;
 
 /// What the pipeline needs of a network, so that it builds without one.
 pub(crate) trait Network: std::fmt::Debug + Send + Sync {

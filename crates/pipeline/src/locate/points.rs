@@ -5,7 +5,7 @@ use setkern_features::{Image, ScaleSpace};
 use setkern_geometry::{Constellation, Keypoint};
 use setkern_io::{Item, Items};
 
-use crate::error::{Error, Result};
+use crate::error::{Cause, Error, Result};
 use crate::items::image;
 use crate::{Corpus, Options, Run};
 
@@ -15,8 +15,6 @@ const MOST_PIXELS: f64 = 4e6;
 const LONGER_SIDE: [f64; 2] = [112.0, 4096.0];
 /// What SIFT's pyramid and its source take.
 const BYTES_A_PIXEL: u64 = 140;
-
-type Cause = Box<dyn std::error::Error>;
 
 /// One picture or keypoint set.
 pub(super) struct Side {

@@ -189,14 +189,14 @@ impl Fit {
     /// The parts' terms in the inner product of an [embedded](Self::embed) `vector` with `weights`.
     #[doc(hidden)]
     pub fn attribute_vector(&self, vector: &[f32], weights: &[f32]) -> Vec<Attribution> {
-        let term = |(name, block): (String, std::ops::Range<usize>)| {
-            let products = vector.iter().zip(weights).take(block.end).skip(block.start);
+        let term = |(name, span): (String, std::ops::Range<usize>)| {
+            let products = vector.iter().zip(weights).take(span.end).skip(span.start);
             Attribution::whole(name, products.map(|(&a, &b)| f64::from(a) * f64::from(b)).sum())
         };
-        self.options.part_names().into_iter().zip(self.blocks()).map(term).collect()
+        self.options.part_names().into_iter().zip(self.spans()).map(term).collect()
     }
 }
 
 fn weighted(part: &Options, coefficients: &[f64]) -> Vec<f64> {
-    coefficients.iter().map(|a| a * part.weight.unwrap_or(1.0)).collect()
+    coefficients.iter().map(|a| a * part.weight()).collect()
 }

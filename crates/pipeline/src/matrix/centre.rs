@@ -89,7 +89,8 @@ impl Centre {
     /// Each set's mean value with the references.
     pub(crate) fn means(
         &self,
-        (fitted, part): (&FittedPart, &Options),
+        fitted: &FittedPart,
+        part: &Options,
         sets: &[Set],
         names: &[String],
         run: Run<'_>,

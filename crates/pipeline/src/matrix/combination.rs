@@ -28,7 +28,7 @@ impl<'a> Combination<'a> {
 
     /// Takes the next part's normalised matrix.
     pub(super) fn join(&mut self, gram: Gram, vanishes: bool) -> Result<()> {
-        let weight = self.options.components()[self.vanished.len()].weight.unwrap_or(1.0);
+        let weight = self.options.components()[self.vanished.len()].weight();
         self.vanished.push(vanishes);
         self.total = Some(match (self.options.combine, self.total.take()) {
             (None, _) => gram,

@@ -5,6 +5,7 @@ mod attribution;
 mod centre;
 mod combination;
 mod degeneracy;
+mod embedding;
 mod estimate;
 mod separate;
 mod strangers;
@@ -180,8 +181,8 @@ impl<'a> Matrix<'a> {
                         .map(<[f64]>::to_vec)
                         .ok_or_else(foreign);
                 }
-                let fitted = (&fits[0].parts[part], fits[0].part(part));
-                centre.means(fitted, &sets[share.clone()], &side.names()[share], run)
+                let names = &side.names()[share.clone()];
+                centre.means(&fits[0].parts[part], fits[0].part(part), &sets[share], names, run)
             };
             let columns = against.map(of_side).transpose()?.unwrap_or_default();
             Ok::<_, Error>(Means { rows: of_side((self.rows, &rows))?, columns, all: centre.mean })

@@ -19,7 +19,7 @@ pub struct Separate<'a> {
 #[derive(Debug)]
 enum Values {
     Grams(Vec<Gram>),
-    Vectors { values: Vec<f32>, dim: usize, blocks: Vec<Range<usize>> },
+    Vectors { values: Vec<f32>, dim: usize, spans: Vec<Range<usize>> },
 }
 
 /// What the fit [with some weights](Fit::with_weights) gives.
@@ -42,7 +42,7 @@ impl<'a> Separate<'a> {
         let parts = fit.options().components();
         if fit.options().is_embedded() {
             let (values, dim) = fit.with_weights(&vec![1.0; parts.len()])?.embed(rows, run)?;
-            return Ok(Self { fit, values: Values::Vectors { values, dim, blocks: fit.blocks() } });
+            return Ok(Self { fit, values: Values::Vectors { values, dim, spans: fit.spans() } });
         }
         // Joining takes two more.
         run.check_matrix((parts.len() + 2) * rows.len(), columns.unwrap_or(rows).len())?;
@@ -58,11 +58,11 @@ impl<'a> Separate<'a> {
 
     /// One part's values among some of the rows, which must also be the columns.
     pub fn among(&self, part: usize, rows: &[usize]) -> Result<Gram> {
-        let (values, dim, blocks) = match &self.values {
+        let (values, dim, spans) = match &self.values {
             Values::Grams(grams) => return Ok(grams[part].select(rows, rows)),
-            Values::Vectors { values, dim, blocks } => (values, dim, blocks),
+            Values::Vectors { values, dim, spans } => (values, dim, spans),
         };
-        let vector = |row: usize| &values[row * dim..][blocks[part].clone()];
+        let vector = |row: usize| &values[row * dim..][spans[part].clone()];
         let mut lower = vec![0.0; rows.len() * rows.len()];
         lower.par_chunks_mut(rows.len().max(1)).enumerate().for_each(|(at, out)| {
             for (value, &other) in out.iter_mut().zip(&rows[..=at]) {
@@ -83,8 +83,8 @@ impl<'a> Separate<'a> {
                 used().try_for_each(|(part, _)| total.join(grams[part].clone(), false))?;
                 Ok(Joined::Gram(total.finish([&[]; 2])?))
             }
-            Values::Vectors { values, dim, blocks } => {
-                let width = used().map(|(part, _)| blocks[part].len()).sum();
+            Values::Vectors { values, dim, spans } => {
+                let width = used().map(|(part, _)| spans[part].len()).sum();
                 let rows = values.len() / dim;
                 let what = format!("{rows} vectors of {width} values");
                 let mut joined =
@@ -92,7 +92,7 @@ impl<'a> Separate<'a> {
                 for vector in values.chunks_exact(*dim) {
                     for (part, weight) in used() {
                         let factor = weight.sqrt() as f32;
-                        joined.extend(vector[blocks[part].clone()].iter().map(|v| v * factor));
+                        joined.extend(vector[spans[part].clone()].iter().map(|v| v * factor));
                     }
                 }
                 Ok(Joined::Vectors(joined, width))

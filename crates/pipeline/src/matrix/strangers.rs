@@ -22,7 +22,7 @@ fn kinds(set: &Set) -> Vec<Option<&str>> {
 }
 
 /// One unknown element spoils a sum over atoms, such as an energy. A few unknown labels in a graph
-/// are ordinary, but nothing else suggests that the files were written another way.
+/// are ordinary, but a graph with only unknown ones suggests that its file was written another way.
 pub(super) fn warn(new: &[Set], names: &[String], stored: &[Set], run: Run<'_>) {
     let known: HashSet<_> = stored.iter().flat_map(kinds).collect();
     let is_strange = |set: &Set| {
@@ -39,6 +39,7 @@ pub(super) fn warn(new: &[Set], names: &[String], stored: &[Set], run: Run<'_>) 
         Set::Molecule(_) => "molecules have an element that the model's molecules lack",
         _ => "graphs share no node label with the model's graphs",
     };
-    let (count, all, names) = (strange.len(), new.len(), listed(&strange));
-    run.monitor.warn(&format!("{count} of {all} {what}, so their results mean little: {names}"));
+    let share = format!("{} of {}", strange.len(), new.len());
+    let names = listed(&strange);
+    run.monitor.warn(&format!("{share} {what}, so their results mean little: {names}"));
 }

@@ -57,7 +57,7 @@ impl Options {
             if !part.parts.is_empty() || part.combine.is_some() || part.auto.is_some() {
                 return Err(Error::options("a part cannot have parts of its own"));
             }
-            let weight = part.weight.unwrap_or(1.0);
+            let weight = part.weight();
             check_weight(combine, weight)?;
             if let Some((name, _)) = part.entries().iter().find(|entry| is_learning(&entry.0)) {
                 let why = format!("{name} belongs to the whole kernel, not to a part");
@@ -107,6 +107,7 @@ impl Options {
     }
 
     /// Whether the parts are picked for the data unless they are given, and weighed by its labels.
+    #[doc(hidden)]
     pub fn is_auto(&self) -> bool {
         self.auto == Some(true)
     }
@@ -120,7 +121,8 @@ impl Options {
                 brief(cost)
             )));
         }
-        let (balanced, seed) = (self.balanced.or(Some(false)), self.seed.or(Some(0)));
+        let balanced = self.balanced.or(Some(false));
+        let seed = self.seed.or(Some(0));
         let Self { loss, repair, .. } = *self;
         Self { cost: Some(cost), loss, balanced, seed, repair, ..Self::default() }
             .with_checked_loss()
@@ -205,10 +207,10 @@ impl Options {
 
     /// Whether fitting looks at the sets. If not, a pair's value depends on no third set.
     pub fn learns_from_sets(&self) -> bool {
-        let clusters =
+        let fits_descriptors =
             |part: &Self| part.is_approximate() || part.is_encoded() || part.words().is_some();
         let learns = |part: &Self| part.is_centred() || (part.method().learns)(part);
-        self.components().iter().any(|part| clusters(part) || learns(part))
+        self.components().iter().any(|part| fits_descriptors(part) || learns(part))
     }
 
     /// Whether each set becomes one vector, so that a linear SVM can do without the Gram matrix.

@@ -10,7 +10,7 @@ use setkern_io::{Archive, Digest};
 
 use super::PartSets;
 use super::checkpoint::{self, Key};
-use crate::error::{Error, Result};
+use crate::error::{Cause, Error, Result};
 use crate::matrix::Centre;
 use crate::part::FittedPart;
 use crate::{Checkpoint, Corpus, Fit, Options, Run};
@@ -32,8 +32,6 @@ pub(crate) struct StoredFit {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) centres: Vec<u8>,
 }
-
-type Cause = Box<dyn std::error::Error>;
 
 impl StoredFit {
     fn without_centres(fit: &Fit) -> Self {

@@ -2,8 +2,8 @@
 //!
 //! `values` has each element's numbers, set after set. `places` has for each constellation its
 //! image size (zeros if unknown), then x, y and angle of each point; and for each graph its numbers
-//! of cells and edges, then cell, start, end and weight of each edge. Short
-//! vectors are all in `words`. Graphs with labels, and molecules, are as [`structures`] says.
+//! of cells and edges, then cell, start, end and weight of each edge. Short vectors are all in
+//! `words`. Graphs with labels, and molecules, are as [`structures`] says.
 
 use std::sync::Arc;
 

@@ -68,8 +68,10 @@ impl TileStore for Pass<'_> {
 /// rest, which it gets as they are found.
 pub(crate) fn kept_tallies(
     state: &Normalising,
-    (sets, names): (&[Points], &[String]),
-    (checkpoint, key): (&Checkpoint, Key),
+    sets: &[Points],
+    names: &[String],
+    checkpoint: &Checkpoint,
+    key: Key,
     run: Run<'_>,
 ) -> Result<Vec<Tally>> {
     let counted = Vec::from_iter((1..=sets.len()).map(|pairs| vec![false; pairs]));

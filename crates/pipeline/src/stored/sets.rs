@@ -52,7 +52,7 @@ impl StoredSets {
             let sets = fit.sets(part, corpus, run)?;
             let own = fitted.kernel.own_values(&sets).map_err(Error::within(names))?;
             let means = match &fitted.centre {
-                Some(centre) => centre.means((fitted, fit.part(part)), &sets, names, run)?,
+                Some(centre) => centre.means(fitted, fit.part(part), &sets, names, run)?,
                 None => Vec::new(),
             };
             Ok(PartSets { sets, own, means })

@@ -10,7 +10,7 @@ use crate::{Corpus, Fit, Run};
 
 impl Fit {
     /// `corpus`, with its descriptors in the order that this fit saw.
-    pub(crate) fn read<'a>(&self, corpus: &'a Corpus, run: Run<'_>) -> &'a Corpus {
+    pub(crate) fn in_fitted_order<'a>(&self, corpus: &'a Corpus, run: Run<'_>) -> &'a Corpus {
         // Only options for pictures have features in every part.
         let saw_pictures = self.options.components().iter().all(|part| part.features.is_some());
         let knows = self.lowe_order || self.descriptor.is_some() || saw_pictures;
