@@ -91,7 +91,8 @@ pub fn from_constellation<'py>(
 
 pub fn graph((descriptors, cells, edges, weights): &GraphArrays<'_>) -> Fallible<Graph> {
     let (nodes, dim) = (descriptors.shape()[0], descriptors.shape()[1]);
-    let (edges, weights) = (entries(edges)?, entries(weights)?);
+    let edges = entries(edges)?;
+    let weights = entries(weights)?;
     let edges = edges.as_chunks().0.iter().zip(weights);
     let edges = edges.map(|(&[cell, from, to], weight)| (cell, from, to, weight));
     Ok(Graph::from_edges((nodes, *cells), edges, entries(descriptors)?, dim)?)

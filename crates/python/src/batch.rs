@@ -62,9 +62,15 @@ type Arguments<'py> =
 #[pyclass(frozen, module = "setkern._setkern")]
 pub struct Batch(pub Held);
 
+impl From<Corpus> for Batch {
+    fn from(corpus: Corpus) -> Self {
+        Self(Held::Items(Arc::new(corpus)))
+    }
+}
+
 impl From<Items> for Batch {
     fn from(items: Items) -> Self {
-        Self(Held::Items(Arc::new(Corpus::new(items))))
+        Corpus::new(items).into()
     }
 }
 
@@ -90,7 +96,7 @@ impl Batch {
             }
             "graphs" => {
                 let graphs: Vec<GraphArrays<'_>> = contents.extract()?;
-                Self(Held::Items(Arc::new(Corpus::of_graphs(each(graphs, arrays::graph)?))))
+                Corpus::of_graphs(each(graphs, arrays::graph)?).into()
             }
             "labelled graphs" => {
                 let graphs: Vec<LabelledArrays<'_>> = contents.extract()?;
@@ -118,7 +124,7 @@ impl Batch {
         let copy = self.0.owned().map_err(refusal)?;
         let corpus =
             copy.with_vectors(&arrays::entries(&vectors)?, vectors.shape()[1]).map_err(refusal)?;
-        Ok(Self(Held::Items(Arc::new(corpus))))
+        Ok(corpus.into())
     }
 
     #[getter]
@@ -168,7 +174,9 @@ impl Batch {
         options: &Bound<'py, PyDict>,
         watch: Watch,
     ) -> PyResult<Vec<Bound<'py, PyAny>>> {
-        let (py, options, held) = (options.py(), options::from_dict(options)?, self.0.clone());
+        let py = options.py();
+        let options = options::from_dict(options)?;
+        let held = self.0.clone();
         let sets = watch.run(py, move |run| Ok(held.corpus()?.constellations(&options, run)?))?;
         sets.iter().map(|set| arrays::from_constellation(py, set)).collect()
     }
@@ -179,7 +187,9 @@ impl Batch {
         options: &Bound<'_, PyDict>,
         watch: Watch,
     ) -> PyResult<Option<String>> {
-        let (py, options, held) = (options.py(), options::from_dict(options)?, self.0.clone());
+        let py = options.py();
+        let options = options::from_dict(options)?;
+        let held = self.0.clone();
         watch.run(py, move |run| {
             let corpus = held.corpus()?;
             let own = corpus.pin(&options, run)?.descriptor_name();

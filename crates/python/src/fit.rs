@@ -25,7 +25,7 @@ impl Fit {
     #[new]
     fn new(pickled: &[u8]) -> PyResult<Self> {
         let archive = pickle::read(pickled)?;
-        // Some pickles hold the fit as a plain value.
+        // The pickles of 0.1.0 hold the fit as a plain value.
         let plain: Option<_> = archive.get(pickle::VALUE).map_err(refusal)?;
         Ok(Self(Arc::new(
             plain.map_or_else(|| pipeline::Fit::load(&archive), Ok).map_err(refusal)?,
@@ -34,7 +34,9 @@ impl Fit {
 
     #[staticmethod]
     fn compute(options: &Bound<'_, PyDict>, batch: &Batch, watch: Watch) -> PyResult<Self> {
-        let (py, options, held) = (options.py(), options::from_dict(options)?, batch.0.clone());
+        let py = options.py();
+        let options = options::from_dict(options)?;
+        let held = batch.0.clone();
         watch.run(py, move |run| {
             Ok(Self(Arc::new(pipeline::Fit::new(&options, held.corpus()?, run)?)))
         })
@@ -59,7 +61,9 @@ impl Fit {
         columns: Option<PyRef<'_, Batch>>,
         watch: Watch,
     ) -> PyResult<Matrix<'py, f64>> {
-        let (fit, rows, columns) = (Arc::clone(&self.0), rows.0.clone(), held(columns));
+        let fit = Arc::clone(&self.0);
+        let rows = rows.0.clone();
+        let columns = held(columns);
         let (values, shape) = watch.run(py, move |run| {
             let gram = fit.matrix(rows.side(), columns.as_ref().map(Held::side), run)?;
             Ok((gram.values().to_vec(), [gram.rows(), gram.columns()]))
@@ -73,7 +77,8 @@ impl Fit {
         batch: &Batch,
         watch: Watch,
     ) -> PyResult<Matrix<'py, f32>> {
-        let (fit, held) = (Arc::clone(&self.0), batch.0.clone());
+        let fit = Arc::clone(&self.0);
+        let held = batch.0.clone();
         let (values, dim) = watch.run(py, move |run| Ok(fit.embed(held.corpus()?, run)?))?;
         let rows = values.len() / dim;
         matrix(py, values, [rows, dim])
@@ -86,15 +91,19 @@ impl Fit {
         batch: &Batch,
         watch: Watch,
     ) -> PyResult<(Vec<f64>, f64, f64, f64, bool, bool)> {
-        let (fit, held) = (Arc::clone(&self.0), batch.0.clone());
+        let fit = Arc::clone(&self.0);
+        let held = batch.0.clone();
         let found = watch
             .run(py, move |run| Ok(fit.diagnostics(held.corpus()?, run)?.ok_or(INEXACT)?))?;
-        let (rate, holds) = (found.lipschitz(), [found.condition_4(), found.condition_5()]);
-        Ok((found.residuals, found.zeta, rate, found.gaussian_norm, holds[0], holds[1]))
+        let rate = found.lipschitz();
+        let condition_4 = found.condition_4();
+        let condition_5 = found.condition_5();
+        Ok((found.residuals, found.zeta, rate, found.gaussian_norm, condition_4, condition_5))
     }
 
     fn energy(&self, py: Python<'_>, batch: &Batch, watch: Watch) -> PyResult<f64> {
-        let (fit, held) = (Arc::clone(&self.0), batch.0.clone());
+        let fit = Arc::clone(&self.0);
+        let held = batch.0.clone();
         watch.run(py, move |run| Ok(fit.energy(held.corpus()?, run)?.ok_or(INEXACT)?))
     }
 
@@ -120,7 +129,9 @@ impl Fitting {
 
     #[staticmethod]
     fn start(options: &Bound<'_, PyDict>, batch: &Batch, watch: Watch) -> PyResult<Self> {
-        let (py, options, held) = (options.py(), options::from_dict(options)?, batch.0.clone());
+        let py = options.py();
+        let options = options::from_dict(options)?;
+        let held = batch.0.clone();
         watch.run(py, move |run| {
             Ok(Self(Arc::new(pipeline::DistributedFit::new(&options, held.corpus()?, run)?)))
         })
@@ -137,7 +148,9 @@ impl Fitting {
         earlier: Option<PyRef<'_, Batch>>,
         watch: Watch,
     ) -> PyResult<Bound<'py, PyBytes>> {
-        let (fitting, group, earlier) = (Arc::clone(&self.0), group.0.clone(), held(earlier));
+        let fitting = Arc::clone(&self.0);
+        let group = group.0.clone();
+        let earlier = held(earlier);
         let tally = watch.run(py, move |run| {
             let earlier = earlier.as_ref().map(Held::corpus).transpose()?;
             Ok(fitting.measure(group.corpus()?, earlier, run)?)

@@ -32,7 +32,9 @@ impl Gallery {
         thumbnails: bool,
         watch: Watch,
     ) -> PyResult<Self> {
-        let (py, options, held) = (options.py(), options::from_dict(options)?, batch.0.clone());
+        let py = options.py();
+        let options = options::from_dict(options)?;
+        let held = batch.0.clone();
         watch.run(py, move |run| {
             let corpus = held.corpus()?;
             let mut gallery = search::Gallery::new(&options, corpus, run)?;
@@ -83,7 +85,8 @@ impl Gallery {
         report: Option<PathBuf>,
         watch: Watch,
     ) -> PyResult<Found> {
-        let (gallery, held) = (Arc::clone(&self.0), batch.map(|batch| batch.0.clone()));
+        let gallery = Arc::clone(&self.0);
+        let held = batch.map(|batch| batch.0.clone());
         watch.run(py, move |run| {
             report.as_ref().map(check_writable).transpose()?;
             let labels = targets.map(|targets| targets.labels()).transpose()?;

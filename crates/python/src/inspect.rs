@@ -19,7 +19,9 @@ pub fn point_block<'py>(
     pair: &Batch,
     watch: Watch,
 ) -> PyResult<Matrix<'py, f64>> {
-    let (py, options, held) = (options.py(), options::from_dict(options)?, pair.0.clone());
+    let py = options.py();
+    let options = options::from_dict(options)?;
+    let held = pair.0.clone();
     let block = watch.run(py, move |run| {
         let corpus = held.corpus()?;
         if let Some((a, b)) = corpus.graph(0).zip(corpus.graph(1)) {
@@ -49,7 +51,8 @@ pub fn correspondences(
     one_to_one: bool,
     watch: Watch,
 ) -> PyResult<Vec<(usize, usize)>> {
-    let (py, view) = (block.py(), block.as_array());
+    let py = block.py();
+    let view = block.as_array();
     let block = Block::from_fn(view.nrows(), view.ncols(), |i, j| view[(i, j)]);
     let assignment = if one_to_one { Assignment::OneToOne } else { Assignment::Best };
     let links = watch.run(py, move |_| Ok(assignment.correspondences(&block)?))?;
@@ -64,7 +67,8 @@ pub fn definiteness(
     tolerance: Option<f64>,
     watch: Watch,
 ) -> PyResult<(String, f64, f64, usize, usize, f64)> {
-    let (rows, values) = (gram.shape()[0], entries(&gram)?);
+    let rows = gram.shape()[0];
+    let values = entries(&gram)?;
     let found = watch.run(gram.py(), move |_| {
         let gram = Gram::from_square(rows, values)?;
         Ok(tolerance.map_or_else(|| gram.definiteness(), |zero| gram.definiteness_within(zero))?)
@@ -82,7 +86,8 @@ pub fn definiteness(
 /// Gives the warnings that a square matrix computed in one piece would.
 #[pyfunction]
 pub fn warn_if_degenerate(gram: PyReadonlyArray2<'_, f64>, watch: Watch) -> PyResult<()> {
-    let (rows, values) = (gram.shape()[0], entries(&gram)?);
+    let rows = gram.shape()[0];
+    let values = entries(&gram)?;
     watch.run(gram.py(), move |run| {
         pipeline::warn_if_degenerate(&Gram::from_lower(rows, values)?, run);
         Ok(())

@@ -13,11 +13,14 @@ mod fit;
 mod gallery;
 mod inspect;
 mod locate;
+mod metrics;
 mod model;
+mod networkx;
 mod options;
 mod pairs;
 mod pickle;
-mod regression;
+mod regressor;
+mod ridge;
 mod structures;
 mod svm;
 mod targets;
@@ -40,19 +43,23 @@ mod _setkern {
     #[pymodule_export]
     use crate::locate::locate;
     #[pymodule_export]
+    use crate::metrics::{difference, eer, mean_eer};
+    #[pymodule_export]
     use crate::model::Model;
+    #[pymodule_export]
+    use crate::networkx::read_keyed;
     #[pymodule_export]
     use crate::options::{option_help, parse_memory};
     #[pymodule_export]
     use crate::pairs::verify_pairs;
     #[pymodule_export]
-    use crate::regression::{RegressionModel, RidgeFit};
+    use crate::regressor::RegressionModel;
     #[pymodule_export]
-    use crate::structures::{as_labels, read_keyed};
+    use crate::ridge::RidgeFit;
+    #[pymodule_export]
+    use crate::structures::as_labels;
     #[pymodule_export]
     use crate::svm::Machine;
-    #[pymodule_export]
-    use crate::targets::{difference, eer, mean_eer};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

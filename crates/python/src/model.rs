@@ -41,11 +41,13 @@ impl Model {
     fn predict<T: Send + 'static>(
         &self,
         py: Python<'_>,
-        (batch, watch): (&Batch, Watch),
+        batch: &Batch,
+        watch: Watch,
         check: impl FnOnce(&classifier::Model, Run<'_>) -> Fallible<()> + Send + 'static,
         take: impl FnOnce(Predictions<'_>) -> Fallible<T> + Send + 'static,
     ) -> PyResult<T> {
-        let (model, held) = (Arc::clone(&self.0), batch.0.clone());
+        let model = Arc::clone(&self.0);
+        let held = batch.0.clone();
         watch.run(py, move |run| {
             check(&model, run)?;
             take(model.predict(held.corpus()?, run)?)
@@ -68,7 +70,9 @@ impl Model {
         class_type: Option<String>,
         watch: Watch,
     ) -> PyResult<Self> {
-        let (py, options, held) = (options.py(), options::from_dict(options)?, batch.0.clone());
+        let py = options.py();
+        let options = options::from_dict(options)?;
+        let held = batch.0.clone();
         watch.run(py, move |run| {
             let corpus = held.corpus()?;
             let options = corpus.planned(&options)?;
@@ -88,7 +92,8 @@ impl Model {
         names: Option<Vec<String>>,
         watch: Watch,
     ) -> PyResult<Self> {
-        let (model, held) = (classifier::Model::clone(&self.0), batch.0.clone());
+        let model = classifier::Model::clone(&self.0);
+        let held = batch.0.clone();
         watch.run(py, move |run| {
             let items = held.corpus()?.items();
             let names = names.as_deref().unwrap_or(items.names());
@@ -136,7 +141,7 @@ impl Model {
         batch: &Batch,
         watch: Watch,
     ) -> PyResult<Matrix<'py, f64>> {
-        self.by_class(py, self.predict(py, (batch, watch), |_, _| Ok(()), |all| Ok(all.scores))?)
+        self.by_class(py, self.predict(py, batch, watch, |_, _| Ok(()), |all| Ok(all.scores))?)
     }
 
     fn probabilities<'py>(
@@ -147,7 +152,7 @@ impl Model {
     ) -> PyResult<Matrix<'py, f64>> {
         let check =
             |model: &classifier::Model, _: Run<'_>| Ok(model.probabilities(&[]).map(drop)?);
-        self.by_class(py, self.predict(py, (batch, watch), check, |all| Ok(all.probabilities()?))?)
+        self.by_class(py, self.predict(py, batch, watch, check, |all| Ok(all.probabilities()?))?)
     }
 
     /// The decision values, each item's familiarity, and whether it is refused at `rate`.
@@ -162,7 +167,7 @@ impl Model {
             move |model: &classifier::Model, run: Run<'_>| Ok(model.check_rejection(rate, run)?);
         let take =
             move |all: Predictions<'_>| Ok((all.familiarity()?, all.refused(rate)?, all.scores));
-        let (familiarity, refused, scores) = self.predict(py, (batch, watch), check, take)?;
+        let (familiarity, refused, scores) = self.predict(py, batch, watch, check, take)?;
         Ok((self.by_class(py, scores)?, familiarity, refused))
     }
 
@@ -172,7 +177,8 @@ impl Model {
         batch: &Batch,
         watch: Watch,
     ) -> PyResult<Vec<(Sum, Sum, Vec<Near>)>> {
-        let (model, held) = (Arc::clone(&self.0), batch.0.clone());
+        let model = Arc::clone(&self.0);
+        let held = batch.0.clone();
         watch.run(py, move |run| {
             Ok(model.explain(held.corpus()?, run)?.into_iter().map(plain).collect())
         })
@@ -187,7 +193,8 @@ impl Model {
         reject: Option<f64>,
         watch: Watch,
     ) -> PyResult<()> {
-        let (model, held) = (Arc::clone(&self.0), batch.0.clone());
+        let model = Arc::clone(&self.0);
+        let held = batch.0.clone();
         watch.run(py, move |run| {
             setkern::io::check_writable(&path)?;
             let corpus = held.corpus()?;

@@ -21,14 +21,17 @@ pub fn verify_pairs<'py>(
     folds: Option<usize>,
     watch: Watch,
 ) -> PyResult<Bound<'py, PyDict>> {
-    let (py, options, held) = (options.py(), options::from_dict(options)?, batch.0.clone());
+    let py = options.py();
+    let options = options::from_dict(options)?;
+    let held = batch.0.clone();
     let trial = watch.run(py, move |run| {
         let examples = Examples::new(held.owned()?, targets.labels_as_read()?)?;
         let folds = folds.unwrap_or_else(|| Experiment::default_folds(&examples));
         let experiment = Experiment::by_class(&examples, folds, options.seed.unwrap_or_default())?;
         Ok(experiment.run(&[vec![options]], run)?.remove(0))
     })?;
-    let (outcome, pairs) = (&trial.outcome, trial.outcome.pairs());
+    let outcome = &trial.outcome;
+    let pairs = trial.outcome.pairs();
     let curve = outcome.curve();
     let rows =
         curve.iter().map(|at| [at.threshold, at.false_positive_rate, 1.0 - at.true_positive_rate]);

@@ -22,7 +22,8 @@ pub fn write(
     fill: impl FnOnce(&mut Archive) -> Fallible<()> + Send,
 ) -> PyResult<Bound<'_, PyBytes>> {
     let bytes = py.detach(|| -> Fallible<_> {
-        let (mut archive, mut bytes) = (Archive::default(), Vec::new());
+        let mut archive = Archive::default();
+        let mut bytes = Vec::new();
         fill(&mut archive)?;
         archive.write_to(&mut bytes, KIND, VERSION)?;
         Ok(bytes)

@@ -89,7 +89,8 @@ impl Machine {
         values: &Bound<'py, PyAny>,
         watch: Watch,
     ) -> PyResult<Matrix<'py, f64>> {
-        let (trained, (input, [rows, columns])) = (Arc::clone(&self.0), Input::with_shape(values)?);
+        let trained = Arc::clone(&self.0);
+        let (input, [rows, columns]) = Input::with_shape(values)?;
         let (scores, classes) = watch.run(values.py(), move |_| match (&*trained, input) {
             (Trained::Kernel(model), Input::Kernel(values)) => {
                 Ok((model.decision_values_batch(&values, rows)?, model.classes()))

@@ -99,7 +99,8 @@ impl Watch {
             .panic_handler(drop)
             .build()
             .map_err(|cause| PyRuntimeError::new_err(format!("cannot start threads: {cause}")))?;
-        let (board, (sender, mut receiver)) = (Arc::new(Board::default()), mpsc::channel());
+        let board = Arc::new(Board::default());
+        let (sender, mut receiver) = mpsc::channel();
         let monitor = Arc::clone(&board);
         let memory = self.memory;
         pool.spawn(move || drop(sender.send(job(Run::new(&*monitor).with_memory(memory)))));

@@ -13,7 +13,7 @@ from ._config import watch
 from ._explanations import Explanation, explanation_from
 from ._items import ItemLike, with_roles
 from ._kernels import Embedding, kernel_from, kernel_options
-from ._options import documented, options_of, parameters_for
+from ._options import Options, documented, options_of, parameters_for
 from ._setkern import Model
 from ._stored import Stored, as_names
 from ._targets import OneVersusAll, Targets, names_of, plain, type_of, typed
@@ -62,7 +62,7 @@ class Classifier(OneVersusAll, Stored):
         With `thumbnails`, the items are kept under these `names`, by default their indices.
         """
         targets = Targets.of(y, classes)
-        options = {**kernel_options(self.kernel), **options_of(self)}
+        options = self._options()
         batch, roles = with_roles(X)
         model = Model.train(options, batch, targets, type_of(targets.classes), watch())
         if self.thumbnails:
@@ -80,7 +80,8 @@ class Classifier(OneVersusAll, Stored):
             return super().predict(X)
         batch = self._new_items(X)
         scores, _, refused = self._model.judge(batch, reject, watch())
-        scores, kept = scores[:, self._columns], ~np.array(refused, dtype=bool)
+        scores = scores[:, self._columns]
+        kept = ~np.array(refused, dtype=bool)
         if self._multi_label:
             return np.asarray((scores > 0) & kept[:, None], dtype=np.int64)
         labels = np.full(len(scores), None, dtype=object)
@@ -132,9 +133,13 @@ class Classifier(OneVersusAll, Stored):
         model = Model.load(path)
         if network is not None:
             model = model.with_network(fspath(network))
-        options, classes = model.options(), typed(model.classes(), model.class_type())
+        options = model.options()
+        classes = typed(model.classes(), model.class_type())
         made = cls(kernel_from(options), **parameters_for(cls, options))
         return made._adopt(model, classes if model.is_multi_label() else np.sort(classes))
+
+    def _options(self) -> Options:
+        return {**kernel_options(self.kernel), **options_of(self)}
 
     def _adopt(self, model: Model, classes: NDArray[Any]) -> "Classifier":
         # scikit-learn sorts classes, where a model puts s2 before s10.

@@ -120,7 +120,8 @@ def save_keypoints(
     it is the name that the constellations carry, if any.
     """
     items = Items(sets)
-    batch, features = as_batch(items), features or features_of(items)
+    batch = as_batch(items)
+    features = features or features_of(items)
     if batch.kind != "points":
         raise TypeError(f"a keypoint file holds constellations, not {batch.kind}")
     targets = None if labels is None else Targets.of(labels, classes)

@@ -15,7 +15,7 @@ from ._classifier import Classifier
 from ._config import watch
 from ._items import ItemLike, as_batch, with_roles
 from ._kernels import Embedding, kernel_options
-from ._options import Options, options_of
+from ._options import Options
 from ._targets import Targets, plain
 from ._transformers import SetKernel
 
@@ -113,10 +113,7 @@ def evaluate(
 
 
 def _options(kernel: Candidate | None) -> Options:
-    if isinstance(kernel, Classifier):
-        given = {**kernel_options(kernel.kernel), **options_of(kernel)}
-    else:
-        given = kernel_options(kernel)
+    given = kernel._options() if isinstance(kernel, Classifier) else kernel_options(kernel)
     return {name: value for name, value in given.items() if value is not None}
 
 

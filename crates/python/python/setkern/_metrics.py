@@ -1,4 +1,4 @@
-"""The equal error rate."""
+"""The equal error rate, and the paired difference between two classifiers."""
 
 from typing import Any, NamedTuple
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _setkern
-from ._arguments import Doubles
+from ._arguments import Doubles, whole
 from ._config import watch
 from ._items import ItemLike, as_batch
 from ._kernels import Embedding, kernel_options
@@ -58,7 +58,7 @@ def verify_pairs(
     The classes are dealt into `folds` folds, by default up to five, under the kernel's seed. Its
     default Gram norm here is ``cosine-centred``.
     """
-    if folds is not None and folds < 2:
-        raise ValueError(f"folds must be at least 2, not {folds}")
-    options, targets = kernel_options(kernel), Targets.of(y)
+    folds = None if folds is None else whole("folds", folds, 2)
+    options = kernel_options(kernel)
+    targets = Targets.of(y)
     return Verification(**_setkern.verify_pairs(options, as_batch(X), targets, folds, watch()))

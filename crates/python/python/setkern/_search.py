@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.utils.validation import check_is_fitted
 
 from . import _setkern
-from ._arguments import Doubles
+from ._arguments import Doubles, whole
 from ._config import watch
 from ._items import ItemLike, with_roles
 from ._kernels import Embedding, kernel_from, kernel_options
@@ -90,8 +90,7 @@ class Gallery(Stored):
         `report` is a file for the page that shows each query beside its hits.
         """
         check_is_fitted(self)
-        if top < 1:
-            raise ValueError(f"top must be at least 1, not {top}")
+        top = whole("top", top, 1)
         if X is None and y is not None:
             raise ValueError("y needs X; the gallery's own labels go to fit")
         batch = None if X is None else self._new_items(X)
