@@ -5,13 +5,13 @@
 //! | module | does |
 //! |---|---|
 //! | [`features`] | pixels to keypoints and descriptors |
-//! | [`geometry`] | constellations, and the (θ, ρ) partition around each point |
+//! | [`geometry`] | constellations, graphs and molecules, and the (θ, ρ) partition around each point |
 //! | [`sparse`] | algebra on a stack of adjacency matrices |
 //! | [`kernels`] | the set kernels, Gram matrices, embeddings and the definiteness check |
-//! | [`eval`] | SVMs, equal error rates, folds, experiments and stored models |
+//! | [`eval`] | SVMs, ridge regression, equal error rates, folds, experiments and stored models |
 //! | [`io`] | data sets and file formats |
 //! | [`pipeline`] | the command line's options, from items to Gram matrices |
-//! | [`report`] | SVG figures and the HTML report |
+//! | [`report`] | SVG figures and HTML reports |
 //! | `network` | pictures to vectors by a pretrained network; only with the cargo feature of that name |
 //!
 //! Two classes of sets hold the same descriptors and differ only in their arrangement, so the
