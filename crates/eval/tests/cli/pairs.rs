@@ -90,6 +90,18 @@ fn tuning_chooses_on_the_training_classes() {
 }
 
 #[test]
+fn flat_pictures_are_named() {
+    let sandbox = sandbox();
+    let job = format!("eval data --pairs {QUICK}");
+    assert!(!sandbox.ok(&job).err.contains("no features"));
+    sandbox.put("data/3/flat.pgm", [&b"P5 28 28 255\n"[..], &[90; 784]].concat());
+    let warned = sandbox.ok(&format!("{job} --report pairs.html")).err;
+    for text in [warned, sandbox.text("pairs.html")] {
+        assert_mentions(&text, &["no features in 1 of 25 items", "3/flat.pgm"]);
+    }
+}
+
+#[test]
 fn too_few_classes_or_pairs_are_refused() {
     let sandbox = Sandbox::with_digits();
     sandbox.refuses(1, "eval data --pairs", &["at least 4 classes", "there are 3"]);

@@ -76,6 +76,19 @@ fn a_saved_gallery_answers_without_its_items() {
 }
 
 #[test]
+fn a_flag_that_matches_a_saved_gallery_or_one_of_its_parts_still_has_no_effect() {
+    let sandbox = Sandbox::with_digits();
+    sandbox.ok("search data --auto --max-points 16 --save saved");
+    let plain = sandbox.ok("search saved data/7/0.png");
+    for flag in ["--auto", "--kernel cdk", "--kernel sum"] {
+        let printed = sandbox.ok(&format!("search saved data/7/0.png {flag}"));
+        let name = flag.split(' ').next().unwrap();
+        assert_mentions(&printed.err, &[&format!("{name} has no effect on a saved gallery")]);
+        assert_eq!(printed.out, plain.out, "{flag}");
+    }
+}
+
+#[test]
 fn wrong_files_and_flags_are_refused() {
     let sandbox = Sandbox::with_digits();
     sandbox.put_tu("tu", &paths_and_stars(4));

@@ -168,17 +168,8 @@ fn reopen(args: &Args, context: &Context) -> Result<Gallery> {
         let blame = |cause| Failure::usage(format!("--network does not suit {path}: {cause}"));
         gallery = gallery.with_network(name).map_err(blame)?;
     }
-    let kernel = gallery.options();
-    let agrees = |name: &str| {
-        let all = kernel.parts.iter().chain([kernel]);
-        name == "network"
-            || all.filter_map(|part| part.get(name)).any(|own| Some(&own) == args.flags.given(name))
-    };
-    args.flags.warn_of_idle(
-        &context.terminal,
-        "on a saved gallery, which keeps its own kernel",
-        agrees,
-    );
+    let why = "on a saved gallery, which keeps its own kernel";
+    args.flags.warn_of_idle(&context.terminal, why, |name| name == "network");
     Ok(gallery)
 }
 
