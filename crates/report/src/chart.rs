@@ -7,7 +7,8 @@ use plotters::prelude::*;
 
 use crate::colour::Rgb;
 use crate::error::Error;
-use crate::markup::Rect;
+use crate::markup::{Rect, svg};
+use crate::page;
 
 /// plotters rounds to whole pixels, so charts are drawn this many times too large and scaled down.
 const FINE: u32 = 4;
@@ -17,6 +18,9 @@ const PIECE: usize = 1024;
 
 /// The room below a plot for its tick labels and axis title.
 pub(crate) const FOOT: f64 = 44.0;
+
+/// The room to the right of a plot, for half of its last tick label.
+const MARGIN: f64 = 20.0;
 
 /// A linear axis with chosen ticks. Other scales transform their data and label the ticks to suit.
 #[derive(Clone)]
@@ -106,13 +110,13 @@ pub(crate) enum Mark {
 pub(crate) fn draw(plot: Rect, x: &Axis, y: &Axis, marks: &[Mark]) -> Result<String, Error> {
     let fine = |pixels: f64| (pixels * f64::from(FINE)).round() as u32;
     let paint = |Rgb([r, g, b]): Rgb| RGBColor(r, g, b);
-    let size = (fine(plot.right() + 20.0), fine(plot.bottom() + FOOT));
+    let size = (fine(plot.right() + MARGIN), fine(plot.bottom() + FOOT));
     let mut drawing = String::new();
     {
         let root = SVGBackend::with_string(&mut drawing, size).into_drawing_area();
         let mut chart = ChartBuilder::on(&root)
             .margin_top(fine(plot.y))
-            .margin_right(fine(20.0))
+            .margin_right(fine(MARGIN))
             .x_label_area_size(fine(FOOT))
             .y_label_area_size(fine(plot.x))
             .build_cartesian_2d(x.clone(), y.clone())
@@ -153,6 +157,12 @@ pub(crate) fn draw(plot: Rect, x: &Axis, y: &Axis, marks: &[Mark]) -> Result<Str
     let content = content.trim_end().trim_end_matches("</svg>");
     let scale = 1.0 / f64::from(FINE);
     Ok(format!(r#"<g transform="scale({scale})" stroke-linejoin="round">{content}</g>"#))
+}
+
+/// An HTML figure around a `body` that was [drawn](draw) in `plot`.
+pub(crate) fn figure(title: &str, plot: Rect, body: &str, caption: &str) -> String {
+    let width = plot.right() + MARGIN;
+    page::figure(title, &svg(width, plot.bottom() + FOOT, title, body), width, caption)
 }
 
 /// Drops the points that move a line by a quarter of a pixel or less (Douglas and Peucker).

@@ -10,7 +10,7 @@ const PANEL: f64 = 540.0;
 /// The room around a disc for its sectors' numbers.
 const RIM: f64 = 22.0;
 
-/// A picture with its keypoints, beside the same picture with one point's partition.
+/// A picture with its keypoints, or a graph, beside the same with one point's partition.
 ///
 /// ```
 /// use setkern_report::{KeypointFigure, Partition, Point, Scene};
@@ -52,7 +52,8 @@ impl KeypointFigure {
         let zoom = View::zoom_to_fit(extent, PANEL, PANEL);
         let mut frame = Rect::new(MARGIN, MARGIN + 44.0, PANEL, (zoom * extent.height).max(1.0));
         let mut out = String::new();
-        let (mut width, mut foot) = (PANEL + 2.0 * MARGIN, 0.0);
+        let mut width = PANEL + 2.0 * MARGIN;
+        let mut foot = 0.0;
         if let Some(partition) = &self.partition {
             partition.check(&self.scene.points)?;
             let reach = self.reach(partition);
@@ -70,7 +71,8 @@ impl KeypointFigure {
 
     /// The scene and the disc, as far as that leaves the scene a third of the panel.
     fn reach(&self, partition: &Partition) -> Rect {
-        let (extent, centre) = (self.scene.extent(), self.scene.points[partition.centre]);
+        let extent = self.scene.extent();
+        let centre = self.scene.points[partition.centre];
         let radius = partition.radius.min(1.5 * extent.width.max(extent.height));
         let (x, y) = (extent.x.min(centre.x - radius), extent.y.min(centre.y - radius));
         let width = (extent.right().max(centre.x + radius) - x).max(extent.width);

@@ -1,10 +1,10 @@
 //! Where one set of points lies in another.
 
 use crate::colour::{GREY, hue};
-use crate::error::{Error, check_index};
+use crate::error::Error;
 use crate::heat_map::quantile_range;
-use crate::markup::{INK, Px, Rect, counted, fitted, heading, paths, put, svg};
-use crate::matches::Link;
+use crate::link::{Link, check_links, strongest_first};
+use crate::markup::{INK, Px, Rect, counted, heading, paths, put, svg};
 use crate::scene::{Point, Scene, View, clipped};
 
 const MARGIN: f64 = 20.0;
@@ -67,20 +67,12 @@ impl LocationFigure {
         Self { outlines: Some(outlines), links, ..self }
     }
 
-    /// Sets [`caption`](Self::caption).
-    pub fn with_caption(self, caption: impl Into<String>) -> Self {
-        Self { caption: caption.into(), ..self }
-    }
-
     /// Draws the figure as a stand-alone SVG document.
     ///
     /// # Errors
     /// If a link refers to a point that does not exist.
     pub fn to_svg(&self) -> Result<String, Error> {
-        for link in &self.links {
-            check_index("a link's point in the first set", link.from, self.first.points.len())?;
-            check_index("a link's point in the second set", link.to, self.second.points.len())?;
-        }
+        check_links(&self.links, &self.first, &self.second)?;
         let (frames, views) = self.layout();
         let width = frames[1].right() + MARGIN;
         let mut out = String::new();
@@ -88,13 +80,8 @@ impl LocationFigure {
         heading(&mut out, (MARGIN, MARGIN), width - 2.0 * MARGIN, title, &self.detail());
         for (side, (letter, scene)) in [("A", &self.first), ("B", &self.second)].iter().enumerate()
         {
-            let [x, y, after] = [frames[side].x, TOP - 8.0, frames[side].x + 15.0].map(Px);
-            let name = fitted(&scene.name, 12.0, frames[side].width - 15.0);
-            put!(
-                out,
-                r#"<text x="{x}" y="{y}" font-weight="bold">{letter}</text><text x="{after}" y="{y}">{name}</text>"#
-            );
-            if side == 0 || scene.picture != self.first.picture {
+            scene.draw_name(&mut out, letter, (frames[side].x, TOP - 8.0), frames[side].width);
+            if side == 0 || !scene.shares_picture_with(&self.first) {
                 scene.define(&mut out, &views[side]);
             }
             scene.backdrop(&mut out, &views[side], 0.1);
@@ -166,9 +153,7 @@ impl LocationFigure {
     /// Links take their hue from where they start.
     fn draw_links(&self, out: &mut String, views: &[View; 2]) {
         let (low, high) = quantile_range(self.first.points.iter().map(|point| point.y), 0.0, 1.0);
-        let strength = |link: &Link| link.strength.max(f64::NEG_INFINITY);
-        let mut ranked = Vec::from_iter(&self.links);
-        ranked.sort_by(|a, b| strength(b).total_cmp(&strength(a)));
+        let ranked = strongest_first(&self.links);
         let radius = Px((30.0 / (ranked.len() as f64).sqrt()).clamp(1.2, 3.5));
         for (rank, link) in ranked.into_iter().enumerate().rev() {
             let start = &self.first.points[link.from];

@@ -1,9 +1,10 @@
 //! Correspondences between two sets of points, under several kernels side by side.
 
 use crate::colour::{GREY, Rgb, hue};
-use crate::error::{Error, check_index, check_length};
+use crate::error::{Error, check_length};
 use crate::heat_map::{BAR_WIDTH, HeatMap, Pooling, bar_labels, colour_bar, quantile_range};
-use crate::markup::{INK, MUTED, Px, Rect, counted, fitted, heading, note, put, svg};
+use crate::link::{Link, check_links, strongest_first};
+use crate::markup::{INK, MUTED, Px, Rect, counted, heading, note, put, svg};
 use crate::scene::{Point, Scene, View};
 
 const MARGIN: f64 = 20.0;
@@ -15,25 +16,6 @@ const BOLD_LINKS: usize = 60;
 const MOST_LINKS: usize = 500;
 /// The longest side of a heat map, in values and in pixels on the page.
 const HEAT_SIDE: usize = 400;
-
-/// A correspondence from a point of the first set to one of the second.
-#[derive(Debug, Clone, Copy, PartialEq)]
-#[non_exhaustive]
-pub struct Link {
-    /// The index in the first set.
-    pub from: usize,
-    /// The index in the second set.
-    pub to: usize,
-    /// Larger is surer. Only the order within a panel matters.
-    pub strength: f64,
-}
-
-impl Link {
-    /// A link from its parts.
-    pub fn new(from: usize, to: usize, strength: f64) -> Self {
-        Self { from, to, strength }
-    }
-}
 
 /// The kernel between each point of the first set (rows) and each of the second (columns).
 #[derive(Debug, Clone)]
@@ -70,7 +52,8 @@ impl PointKernel {
         let range = quantile_range(self.map.values.iter().copied(), 0.0, 1.0);
         self.map.draw(out, area, range)?;
         colour_bar(out, area, bar_labels(range))?;
-        let (middle, below) = (Px(area.x + width / 2.0), area.bottom() + 16.0);
+        let middle = Px(area.x + width / 2.0);
+        let below = area.bottom() + 16.0;
         put!(
             out,
             r#"<g text-anchor="middle" fill="{MUTED}"><text x="{middle}" y="{}">{} of B →</text>"#,
@@ -166,9 +149,7 @@ impl MatchFigure {
         let layout = self.layout();
         let mut out = String::new();
         self.first.define(&mut out, &layout.views[0]);
-        if self.second.picture.as_ref().map(|p| p.id())
-            != self.first.picture.as_ref().map(|p| p.id())
-        {
+        if !self.second.shares_picture_with(&self.first) {
             self.second.define(&mut out, &layout.views[1]);
         }
         let mut top = MARGIN;
@@ -189,15 +170,19 @@ impl MatchFigure {
     fn check(&self) -> Result<(), Error> {
         self.first.check()?;
         self.second.check()?;
-        let (n, m) = (self.first.points.len(), self.second.points.len());
         for panel in &self.panels {
-            for link in &panel.links {
-                check_index("a link's point in the first set", link.from, n)?;
-                check_index("a link's point in the second set", link.to, m)?;
-            }
+            check_links(&panel.links, &self.first, &self.second)?;
             if let Some(kernel) = &panel.kernel {
-                check_length("a column of the point kernel", kernel.shape.0, n)?;
-                check_length("a row of the point kernel", kernel.shape.1, m)?;
+                check_length(
+                    "a column of the point kernel",
+                    kernel.shape.0,
+                    self.first.points.len(),
+                )?;
+                check_length(
+                    "a row of the point kernel",
+                    kernel.shape.1,
+                    self.second.points.len(),
+                )?;
             }
         }
         Ok(())
@@ -253,17 +238,10 @@ impl MatchFigure {
         for (i, (letter, scene)) in
             [("A", &self.first), ("B", &self.second)].into_iter().enumerate()
         {
-            let ((x, y), room) = layout.names[i];
+            let (start, room) = layout.names[i];
             scene.backdrop(out, &layout.views[i], 0.55);
             scene.draw_edges(out, &layout.views[i]);
-            put!(
-                out,
-                r#"<text x="{0}" y="{1}" font-weight="bold">{letter}</text><text x="{2}" y="{1}">{3}</text>"#,
-                Px(x),
-                Px(y),
-                Px(x + 15.0),
-                fitted(&scene.name, 12.0, room - 15.0)
-            );
+            scene.draw_name(out, letter, start, room);
         }
         self.draw_links(out, &panel.links, layout);
         self.first.draw_labels(out, &layout.views[0]);
@@ -289,9 +267,7 @@ impl MatchFigure {
             let place = (across(point) - low) / (high - low);
             point.colour.map_or_else(|| hue(0.83 * place, 0.42), Rgb)
         };
-        let strength = |link: &Link| link.strength.max(f64::NEG_INFINITY);
-        let mut ranked: Vec<&Link> = links.iter().collect();
-        ranked.sort_by(|a, b| strength(b).total_cmp(&strength(a)));
+        let ranked = strongest_first(links);
 
         let faint = (110.0 / links.len().min(MOST_LINKS) as f64).min(0.55);
         let mut fills = [vec![None; first.len()], vec![None; second.len()]];

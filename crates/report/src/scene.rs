@@ -2,7 +2,7 @@
 
 use crate::error::{Error, check_index, check_length, require};
 use crate::layout::lay_out;
-use crate::markup::{RULE, Rect, put};
+use crate::markup::{Px, RULE, Rect, fitted, put};
 use crate::picture::{Picture, placed};
 
 /// A located feature. x runs right and y down, in pixels whose centres are at integers.
@@ -19,7 +19,8 @@ pub struct Point {
     pub angle: Option<f64>,
     /// The radius of the circle that shows the point's scale, in pixels.
     pub scale: Option<f64>,
-    /// The point's own red, green and blue, shown in a [`MatchFigure`](crate::MatchFigure).
+    /// The point's own red, green and blue, shown in a [`MatchFigure`](crate::MatchFigure) and on
+    /// the nodes of a graph.
     pub colour: Option<[u8; 3]>,
 }
 
@@ -101,6 +102,16 @@ impl Scene {
         !self.edges.is_empty() || !self.labels.is_empty()
     }
 
+    /// Whether there is neither a picture nor a point to draw.
+    pub(crate) fn is_blank(&self) -> bool {
+        self.picture.is_none() && self.points.is_empty()
+    }
+
+    /// Whether what [`Self::define`] embeds for `other` serves this scene too.
+    pub(crate) fn shares_picture_with(&self, other: &Self) -> bool {
+        self.picture.as_ref().map(Picture::id) == other.picture.as_ref().map(Picture::id)
+    }
+
     pub(crate) fn check(&self) -> Result<(), Error> {
         if !self.labels.is_empty() {
             check_length("the list of node labels", self.labels.len(), self.points.len())?;
@@ -132,6 +143,16 @@ impl Scene {
             let width = view.area(self.extent()).width;
             put!(out, "<defs>{}</defs>", picture.definition(&picture.id(), width));
         }
+    }
+
+    /// Writes a bold `letter` and the name, within `room` pixels from the baseline's start.
+    pub(crate) fn draw_name(&self, out: &mut String, letter: &str, (x, y): (f64, f64), room: f64) {
+        let [x, y, after] = [x, y, x + 15.0].map(Px);
+        let name = fitted(&self.name, 12.0, room - 15.0);
+        put!(
+            out,
+            r#"<text x="{x}" y="{y}" font-weight="bold">{letter}</text><text x="{after}" y="{y}">{name}</text>"#
+        );
     }
 
     /// Draws the picture under a white veil of opacity `veil`, or else a blank card.

@@ -49,7 +49,7 @@ impl SearchReport {
         define_cards(&mut out, &self.cards)?;
         for (query, hits) in &self.queries {
             out.push_str(r#"<div class="search"><ul class="cards">"#);
-            write_card(&mut out, (&self.cards, *query), "query", "query")?;
+            write_card(&mut out, &self.cards, *query, "query", "query")?;
             out.push_str(r#"</ul><ul class="cards">"#);
             write_matches(&mut out, &self.cards, hits)?;
             if hits.is_empty() {

@@ -32,7 +32,8 @@ pub(super) fn write(out: &mut String, classes: &[String], ranked: &[Series]) -> 
     for part in order.chunks(classes.len().div_ceil(columns)) {
         let plot = Rect::new(left, 4.0, width - left - 20.0, LINE * part.len() as f64);
         let y = Axis { title: "", range: 0.0..part.len() as f64, ticks: Vec::new() };
-        let (mut marks, mut labels) = (Vec::new(), String::new());
+        let mut marks = Vec::new();
+        let mut labels = String::new();
         for (line, &class) in part.iter().enumerate() {
             let middle = (part.len() - line) as f64 - 0.5;
             if let Some(eer) = rate(lead.row.class_eer[class]) {

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::gram::ClassAxes;
+use super::class_axes::ClassAxes;
 use crate::error::Error;
 use crate::heat_map::{HeatMap, Pooling, colour_bar};
 use crate::markup::{INK, MUTED, Px, name, put};

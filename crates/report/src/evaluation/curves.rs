@@ -3,11 +3,11 @@
 //! Both show one path of (false positive rate, false negative rate), straight between the given
 //! points. The DET plot stretches both axes by the normal quantile function, which bends the path.
 
-use super::{Series, figure, rate};
-use crate::chart::{self, Axis, FOOT, Mark, percent_label, round_up};
+use super::{Series, rate};
+use crate::chart::{self, Axis, Mark, percent_label, round_up};
 use crate::colour::{GREY, Rgb};
 use crate::error::Error;
-use crate::markup::{Rect, svg};
+use crate::markup::Rect;
 
 type Path = Vec<(f64, f64)>;
 
@@ -42,15 +42,6 @@ pub(super) fn write(out: &mut String, ranked: &[Series]) -> Result<(), Error> {
         }
         marks
     };
-    let mut show = |title: &str, body: String, caption: &str| {
-        let width = PLOT.right() + 20.0;
-        out.push_str(&figure(
-            title,
-            &svg(width, PLOT.bottom() + FOOT, title, &body),
-            width,
-            caption,
-        ));
-    };
 
     let limit = round_up((4.0 * worst).clamp(0.01, 1.0));
     let x = Axis::percent("False positive rate (%)", 0.0..limit, limit / 5.0);
@@ -60,7 +51,7 @@ pub(super) fn write(out: &mut String, ranked: &[Series]) -> Result<(), Error> {
     let caption = format!(
         "{zoomed}Higher is better. A dot on the diagonal marks where a curve's two error rates are equal."
     );
-    show("ROC", chart::draw(PLOT, &x, &y, &roc)?, &caption);
+    out.push_str(&chart::figure("ROC", PLOT, &chart::draw(PLOT, &x, &y, &roc)?, &caption));
 
     let best = curves.iter().map(|(_, path)| crossing(path)).fold(1.0, f64::min);
     let floor = if best < 0.01 { 1e-4 } else { 1e-3 };
@@ -80,7 +71,7 @@ pub(super) fn write(out: &mut String, ranked: &[Series]) -> Result<(), Error> {
         "The same curves on normal-deviate axes. Lower is better. Rates below {}% lie on the axis, so a perfect classifier follows both axes.",
         percent_label(floor)
     );
-    show("DET", chart::draw(PLOT, &x, &y, &det)?, &caption);
+    out.push_str(&chart::figure("DET", PLOT, &chart::draw(PLOT, &x, &y, &det)?, &caption));
     Ok(())
 }
 

@@ -1,5 +1,6 @@
 //! The evaluation report: what goes in, and how its rows are ranked.
 
+mod class_axes;
 mod classes;
 mod confusion;
 mod curves;
@@ -11,7 +12,7 @@ mod table;
 pub use gram::GramMatrix;
 
 use crate::error::{Error, check_index, check_length};
-use crate::page::{Mistake, Part, figure};
+use crate::page::{Mistake, Part};
 
 /// A comparison of classifiers on one data set. Whatever is left empty is left off the page.
 ///

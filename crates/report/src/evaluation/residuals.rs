@@ -1,10 +1,10 @@
 //! The residual of each iteration, on a logarithmic axis.
 
-use super::{Row, figure};
-use crate::chart::{self, Axis, FOOT, Mark, round_up};
+use super::Row;
+use crate::chart::{self, Axis, Mark, round_up};
 use crate::colour::SERIES;
 use crate::error::Error;
-use crate::markup::{Rect, Text, put, svg};
+use crate::markup::{Rect, Text, put};
 
 const PLOT: Rect = Rect { x: 62.0, y: 10.0, width: 400.0, height: 200.0 };
 
@@ -40,8 +40,7 @@ pub(super) fn write(out: &mut String, row: &Row) -> Result<(), Error> {
     let dots = points.iter().filter(|_| points.len() <= 60);
     let mut marks: Vec<_> = dots.map(|&at| Mark::Dot { at, colour, radius: 3.0 }).collect();
     marks.push(Mark::Line { points, colour, width: 1.5 });
-    let (title, width) = ("Residual per iteration", PLOT.right() + 20.0);
-    let drawing = svg(width, PLOT.bottom() + FOOT, title, &chart::draw(PLOT, &x, &y, &marks)?);
-    out.push_str(&figure(title, &drawing, width, &caption));
+    let body = chart::draw(PLOT, &x, &y, &marks)?;
+    out.push_str(&chart::figure("Residual per iteration", PLOT, &body, &caption));
     Ok(())
 }

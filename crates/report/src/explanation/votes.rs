@@ -15,7 +15,7 @@ pub(super) const LEGEND: &str = r##"<p class="aside">Each disc is a point of the
 /// Writes a figure for the winner and one against the runner-up, or the bare item if no point voted.
 pub(super) fn write(out: &mut String, item: &Explained) {
     let scene = &item.scene;
-    if scene.picture.is_none() && scene.points.is_empty() {
+    if scene.is_blank() {
         return;
     }
     let extent = scene.extent();

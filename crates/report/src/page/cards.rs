@@ -22,10 +22,6 @@ impl Card {
     pub fn new(scene: Scene, label: impl Into<String>) -> Self {
         Self { scene, label: label.into() }
     }
-
-    pub(crate) fn is_drawn(&self) -> bool {
-        self.scene.picture.is_some() || !self.scene.points.is_empty()
-    }
 }
 
 /// An item that resembles another.
@@ -34,7 +30,7 @@ impl Card {
 pub struct Match {
     /// An index into the page's cards.
     pub card: usize,
-    /// How much.
+    /// Its similarity to the other item.
     pub similarity: f64,
     /// Whether it has the class that was looked for, if that is known.
     pub agrees: Option<bool>,
@@ -47,12 +43,14 @@ impl Match {
     }
 }
 
+/// Where a picture lies in a card.
 pub(super) fn area(picture: &Picture) -> Rect {
     let extent = picture.extent();
     let zoom = View::zoom_to_fit(extent, FRAME.width, FRAME.height);
     View::centred(extent, FRAME, zoom).area(extent)
 }
 
+/// A scene's points and edges, drawn to fill a card.
 pub(super) fn sketch(scene: &Scene) -> String {
     let extent = scene.bounds();
     let zoom = View::zoom_to_fit(extent, FRAME.width - 4.0, FRAME.height - 4.0);
@@ -64,7 +62,9 @@ pub(super) fn sketch(scene: &Scene) -> String {
 /// Embeds each card's drawing, once however often it is shown.
 pub(crate) fn define_cards(out: &mut String, cards: &[Card]) -> Result<(), Error> {
     out.push_str(r#"<svg class="definitions" aria-hidden="true"><defs>"#);
-    for (index, Card { scene, .. }) in cards.iter().enumerate().filter(|card| card.1.is_drawn()) {
+    for (index, Card { scene, .. }) in
+        cards.iter().enumerate().filter(|card| !card.1.scene.is_blank())
+    {
         scene.check()?;
         let drawing = match &scene.picture {
             Some(picture) => {
@@ -83,14 +83,15 @@ pub(crate) fn define_cards(out: &mut String, cards: &[Card]) -> Result<(), Error
 /// Writes a list item of the given CSS `class`. `lead` is markup that goes above the name.
 pub(crate) fn write_card(
     out: &mut String,
-    (cards, index): (&[Card], usize),
+    cards: &[Card],
+    index: usize,
     class: &str,
     lead: &str,
 ) -> Result<(), Error> {
     check_index("a card", index, cards.len())?;
     let card = &cards[index];
     put!(out, r#"<li class="{class}">"#);
-    if card.is_drawn() {
+    if !card.scene.is_blank() {
         let Rect { width, height, .. } = FRAME;
         put!(
             out,
@@ -114,6 +115,6 @@ pub(crate) fn write_matches(out: &mut String, cards: &[Card], all: &[Match]) -> 
             Some(false) => ("differs", " ✗"),
             None => ("", ""),
         };
-        write_card(out, (cards, one.card), class, &(significant(one.similarity) + sign))
+        write_card(out, cards, one.card, class, &(significant(one.similarity) + sign))
     })
 }

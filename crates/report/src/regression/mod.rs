@@ -83,7 +83,7 @@ fn finite(value: impl Into<Option<f64>>) -> Option<f64> {
     value.into().filter(|value| value.is_finite())
 }
 
-fn error(value: f64) -> String {
+fn four_digits(value: f64) -> String {
     with_digits(value, 4)
 }
 
@@ -92,14 +92,14 @@ const COLUMNS: [Column<RegressionRow>; 5] = [
         heading: "MAE",
         value: |row| finite(row.mae),
         better: Some(f64::min),
-        show: error,
+        show: four_digits,
         beside: |row| finite(row.mae_sd).map(|sd| format!("± {}", with_digits(sd, 2))),
     },
     Column {
         heading: "RMSE",
         value: |row| finite(row.rmse),
         better: Some(f64::min),
-        show: error,
+        show: four_digits,
         beside: |_| None,
     },
     Column {
@@ -163,7 +163,7 @@ impl RegressionReport {
         let thumbnails = Thumbnails::define(&mut out, ranked.iter().map(|s| &s.row.mistakes[..]))?;
         for series in &ranked {
             let row = series.row;
-            series.open_details(&mut out, &format!("MAE {}", error(row.mae)));
+            series.open_details(&mut out, &format!("MAE {}", four_digits(row.mae)));
             scatter::write(&mut out, &row.truth, &row.predicted)?;
             out.push_str("</div>");
             page::write_parts(
@@ -171,7 +171,7 @@ impl RegressionReport {
                 &row.parts,
                 ["MAE", "RMSE"],
                 [Some(row.mae), row.rmse],
-                error,
+                four_digits,
             );
             thumbnails.write(&mut out, &row.mistakes, "error");
             out.push_str(r#"<div class="figures">"#);

@@ -2,12 +2,11 @@
 
 use std::ops::Range;
 
-use crate::chart::{self, Axis, FOOT, Mark};
+use crate::chart::{self, Axis, Mark};
 use crate::colour::{Rgb, SERIES};
 use crate::error::Error;
 use crate::heat_map::{HeatMap, quantile_range};
-use crate::markup::{Px, Rect, counted, put, svg};
-use crate::page::figure;
+use crate::markup::{Px, Rect, counted, put};
 
 const PLOT: Rect = Rect { x: 84.0, y: 10.0, width: 420.0, height: 420.0 };
 /// Beyond this many items, a plot shows their density.
@@ -119,7 +118,6 @@ fn plot(
         body.push_str("</g>");
         put!(caption, " Darker cells hold more items, from 1 to {most} on a logarithmic scale.");
     }
-    let width = PLOT.right() + 20.0;
-    out.push_str(&figure(title, &svg(width, PLOT.bottom() + FOOT, title, &body), width, &caption));
+    out.push_str(&chart::figure(title, PLOT, &body, &caption));
     Ok(())
 }
