@@ -43,9 +43,8 @@ impl PlanFlags {
             )));
         };
         let text = toml::to_string(options).map_err(Failure::usage)?;
-        output::write_text(path, &if tunes { format!("tune = true\n{text}") } else { text })?;
-        context.terminal.confirm(&format!("wrote {}", path.display()));
-        Ok(())
+        let text = if tunes { format!("tune = true\n{text}") } else { text };
+        output::write_text(path, &text, &context.terminal)
     }
 }
 

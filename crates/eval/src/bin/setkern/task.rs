@@ -4,13 +4,13 @@ use std::path::Path;
 
 use setkern_eval::classifier::labels_from;
 use setkern_eval::{Labels, classifier, regressor, verification};
-use setkern_kernels::Gram;
 use setkern_pipeline::{Corpus, Monitor, Options};
 
 use crate::context::Context;
 use crate::failure::Result;
-use crate::input::data::{DataFlags, Loaded};
 use crate::input::flags::{Flags, Learning};
+use crate::input::loaded::Loaded;
+use crate::input::matrix::Matrix;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Data")]
@@ -34,34 +34,11 @@ pub trait Task {
     fn examples(loaded: &Loaded) -> Result<Self::Examples>;
 
     /// The examples of a precomputed matrix, whose labels or targets are in `path`.
-    fn rows(matrix: Matrix<'_>, path: &Path, monitor: &dyn Monitor) -> Result<Self::Examples>;
-}
-
-/// A user's Gram matrix, and what the flags say about its rows.
-pub struct Matrix<'a> {
-    pub gram: Gram,
-    pub groups: Option<Vec<usize>>,
-    pub source: &'a DataFlags,
-    pub seed: u64,
-}
-
-impl Matrix<'_> {
-    /// Applies `--limit` by `sample`, which takes a size and a seed, and returns the rows kept.
-    fn limit(
-        &mut self,
-        sample: impl Fn(usize, u64) -> Vec<usize>,
+    fn matrix_examples(
+        matrix: Matrix<'_>,
+        path: &Path,
         monitor: &dyn Monitor,
-    ) -> Vec<usize> {
-        let mut kept = Vec::from_iter(0..self.gram.rows());
-        if let Some(limit) = self.source.limit {
-            kept = sample(limit as usize, self.seed);
-            self.gram = self.gram.select(&kept, &kept);
-            self.groups =
-                self.groups.as_ref().map(|all| kept.iter().map(|&row| all[row]).collect());
-        }
-        setkern_pipeline::warn_if_degenerate(&self.gram, setkern_pipeline::Run::new(monitor));
-        kept
-    }
+    ) -> Result<Self::Examples>;
 }
 
 pub enum Classification {}
@@ -97,7 +74,11 @@ impl Task for Classification {
         Self::grouped(examples, loaded.groups.clone())
     }
 
-    fn rows(mut matrix: Matrix<'_>, path: &Path, monitor: &dyn Monitor) -> Result<Self::Examples> {
+    fn matrix_examples(
+        mut matrix: Matrix<'_>,
+        path: &Path,
+        monitor: &dyn Monitor,
+    ) -> Result<Self::Examples> {
         let lines = match &matrix.source.target {
             Some(column) => setkern_io::read_label_column(path, matrix.gram.rows(), column)?,
             None => setkern_io::read_label_lines(path, matrix.gram.rows())?,
@@ -133,8 +114,12 @@ impl Task for Verification {
         Classification::examples(loaded)
     }
 
-    fn rows(matrix: Matrix<'_>, path: &Path, monitor: &dyn Monitor) -> Result<Self::Examples> {
-        Classification::rows(matrix, path, monitor)
+    fn matrix_examples(
+        matrix: Matrix<'_>,
+        path: &Path,
+        monitor: &dyn Monitor,
+    ) -> Result<Self::Examples> {
+        Classification::matrix_examples(matrix, path, monitor)
     }
 }
 
@@ -169,7 +154,11 @@ impl Task for Regression {
         Self::grouped(Self::Examples::new(loaded.corpus(), targets)?, loaded.groups.clone())
     }
 
-    fn rows(mut matrix: Matrix<'_>, path: &Path, monitor: &dyn Monitor) -> Result<Self::Examples> {
+    fn matrix_examples(
+        mut matrix: Matrix<'_>,
+        path: &Path,
+        monitor: &dyn Monitor,
+    ) -> Result<Self::Examples> {
         let rows = matrix.gram.rows();
         let targets = setkern_io::read_targets(path, rows, matrix.source.target.as_deref())?;
         let kept = matrix.limit(|size, seed| setkern_eval::sample(rows, size, seed), monitor);

@@ -3,7 +3,7 @@
 use crate::context::Context;
 use crate::failure::{Failure, Result};
 use crate::files::Input;
-use crate::input::data::read_gram;
+use crate::input::matrix::read_gram;
 use crate::output;
 
 #[derive(clap::Args)]
@@ -38,7 +38,8 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
     let found = gram.definiteness_within(args.tolerance)?;
     if args.json {
         let mut json = serde_json::json!(found);
-        (json["size"], json["symmetric"]) = (size.into(), true.into());
+        json["size"] = size.into();
+        json["symmetric"] = true.into();
         return output::print_json(&json);
     }
     output::print(|out| {

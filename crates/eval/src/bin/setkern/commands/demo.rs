@@ -6,7 +6,7 @@ use setkern_pipeline::Options;
 
 use crate::context::Context;
 use crate::failure::Result;
-use crate::input::data::Loaded;
+use crate::input::loaded::Loaded;
 use crate::output;
 use crate::output::results::{Classes, ResultFlags};
 use crate::task::{Classification, Task};
@@ -53,7 +53,8 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
     let best = (1..trials.len())
         .fold(1, |best, row| if percent(row) < percent(best) { row } else { best });
     output::print(|out| {
-        let (without, with) = (percent(best), percent(0));
+        let without = percent(best);
+        let with = percent(0);
         writeln!(
             out,
             "\nEER without context {without:.2}% (sum at its best beta, {}), with context {with:.2}% (cdk).",

@@ -11,7 +11,7 @@ use crate::input::config;
 use crate::output;
 
 #[derive(clap::Args)]
-#[command(arg = config::flag().help("Read flags from a file; those given here override it"))]
+#[command(arg = config::flag_without_kernel())]
 #[command(after_help = "\
 Examples:
   printf 'label,score\\n1,0.9\\n0,0.4\\n1,0.3\\n0,0.1\\n' > scores.csv && setkern eer scores.csv

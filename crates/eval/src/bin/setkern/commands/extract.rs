@@ -67,8 +67,7 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
             ItemKind::Graphs => graph_figure(args, item.items(), context)?,
             _ => keypoint_figure(args, &options, &item, context)?,
         };
-        output::write_text(path, &figure.to_svg()?)?;
-        terminal.confirm(&format!("wrote {}", path.display()));
+        output::write_text(path, &figure.to_svg()?, terminal)?;
     }
     if let Some((path, corpus)) = args.output.as_ref().zip(points) {
         let shared = corpus.constellations(&options, context.run())?;
@@ -109,7 +108,8 @@ fn keypoint_figure(
     context: &Context,
 ) -> Result<KeypointFigure> {
     let set = corpus.constellations(options, context.run())?.swap_remove(0);
-    let (partition, points) = (corpus.resolve(options)?.partition()?, set.keypoints());
+    let partition = corpus.resolve(options)?.partition()?;
+    let points = set.keypoints();
     if let Some(point) = args.point.filter(|&point| point >= set.len()) {
         return Err(Failure::input(format!(
             "{} has {} points, so there is no point {point}",

@@ -2,18 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
-use setkern_io::{Labels, MatrixFormat};
-use setkern_kernels::Gram;
+use setkern_io::MatrixFormat;
 use setkern_pipeline::{Corpus, Estimate, Fit, Options, Shard};
 
 use crate::context::Context;
 use crate::failure::{Failure, Result};
 use crate::files::{Cache, Files, Input, Output};
-use crate::input::data::{DATA, DataFlags, Loaded};
+use crate::input::data::{DATA, DataFlags};
 use crate::input::flags::{Flags, SetKernels};
+use crate::input::loaded::Loaded;
 use crate::long_job::{CheckpointFlags, Job};
-use crate::output;
-use crate::output::terminal::Terminal;
+use crate::output::matrix;
 use crate::plan::PlanFlags;
 
 #[derive(clap::Args)]
@@ -51,9 +50,6 @@ pub struct Args {
     checkpoint: CheckpointFlags,
 }
 
-/// Class names and each row's classes, which shards carry for the LIBSVM format.
-pub type RowLabels = Option<(Vec<String>, Vec<Vec<usize>>)>;
-
 pub fn run(args: &Args, context: &Context) -> Result<()> {
     let Context { config, terminal, .. } = context;
     let options = args.flags.single(config)?;
@@ -61,19 +57,11 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
         MatrixFormat::from_path(&args.output).map_err(Failure::usage)?;
     }
     let loaded = args.source.load(&args.data, &options, context)?;
-    let against = args
-        .against
-        .as_ref()
-        .map(|path| {
-            args.source.load_other(
-                path,
-                &args.source.plain(),
-                std::slice::from_ref(&options),
-                context,
-            )
-        })
-        .transpose()?;
-    args.flags.warn_of_unread(terminal, std::slice::from_ref(&options), &loaded.corpus());
+    let kernels = std::slice::from_ref(&options);
+    let load_other =
+        |path| args.source.load_other(path, &args.source.other_options(), kernels, context);
+    let against = args.against.as_deref().map(load_other).transpose()?;
+    args.flags.warn_of_unread(terminal, kernels, &loaded.corpus());
     let trained = against.as_ref().and_then(|against| against.data.labels.as_ref());
     let labels = loaded
         .data
@@ -81,9 +69,10 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
         .as_ref()
         .map(|labels| labels.aligned_to(trained.unwrap_or(labels).classes()));
 
-    let (rows, columns) = (loaded.corpus(), against.as_ref().map(Loaded::corpus));
-    let (fitted, shards) =
-        (columns.as_ref().unwrap_or(&rows), args.shard.map_or(1, |shard| shard.count()));
+    let rows = loaded.corpus();
+    let columns = against.as_ref().map(Loaded::corpus);
+    let fitted = columns.as_ref().unwrap_or(&rows);
+    let shards = args.shard.map_or(1, |shard| shard.count());
     let options = fitted.planned(&options)?;
     args.plan.tell(std::slice::from_ref(&options), false, Some(fitted), context)?;
     context.run().check_matrix(rows.len().div_ceil(shards), fitted.len())?;
@@ -106,17 +95,8 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
             None => Fit::new(&options, fitted, run)?,
         };
         if let Some(shard) = args.shard {
-            let note: RowLabels = labels
-                .as_ref()
-                .map(|labels| (labels.classes().to_vec(), labels.per_item().to_vec()));
-            shard.write(
-                &args.output,
-                &fit,
-                &rows,
-                columns.as_ref(),
-                &serde_json::json!(note).to_string(),
-                run,
-            )?;
+            let note = matrix::shard_note(labels.as_ref());
+            shard.write(&args.output, &fit, &rows, columns.as_ref(), &note, run)?;
             terminal.confirm(&format!(
                 "wrote shard {} to {}",
                 String::from(shard),
@@ -128,10 +108,11 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
             || fit.gram(&rows, run),
             |columns| fit.gram_against(&rows, columns, run),
         )?;
-        write(&args.output, &gram, labels.as_ref(), terminal)
+        matrix::write(&args.output, &gram, labels.as_ref(), terminal)
     })
 }
 
+/// The file that `--fit` names, or else the one that the shards of a fitted kernel share.
 fn fit_file(
     args: &Args,
     options: &Options,
@@ -145,16 +126,4 @@ fn fit_file(
     let beside = args.output.with_file_name(Fit::file_name(&resolved, fitted)?);
     files.caches(&beside)?;
     Ok(Some(beside))
-}
-
-pub fn write(path: &Path, gram: &Gram, labels: Option<&Labels>, terminal: &Terminal) -> Result<()> {
-    output::written(setkern_io::write_matrix(
-        path,
-        gram.rows(),
-        gram.columns(),
-        gram.values(),
-        labels,
-    ))?;
-    terminal.confirm(&format!("wrote {}: {} × {}", path.display(), gram.rows(), gram.columns()));
-    Ok(())
 }

@@ -1,11 +1,11 @@
 //! `setkern merge`.
 
-use setkern_io::{Labels, MatrixFormat};
+use setkern_io::MatrixFormat;
 
-use super::gram::{RowLabels, write};
 use crate::context::Context;
 use crate::failure::{Failure, Result};
 use crate::files::{Input, Output};
+use crate::output::matrix;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  setkern merge part*.shard -o photos.npy")]
@@ -21,12 +21,6 @@ pub struct Args {
 pub fn run(args: &Args, context: &Context) -> Result<()> {
     MatrixFormat::from_path(&args.output).map_err(Failure::usage)?;
     let merged = setkern_pipeline::merge_within(&args.shards, context.run())?;
-    let labels =
-        serde_json::from_str::<RowLabels>(&merged.note).ok().flatten().map(|(classes, rows)| {
-            let tags = rows.iter().map(|row| {
-                row.iter().filter_map(|&class| classes.get(class).cloned()).collect::<Vec<_>>()
-            });
-            Labels::from_tags(tags).aligned_to(&classes)
-        });
-    write(&args.output, &merged.gram, labels.as_ref(), &context.terminal)
+    let labels = matrix::labels_in(&merged.note);
+    matrix::write(&args.output, &merged.gram, labels.as_ref(), &context.terminal)
 }

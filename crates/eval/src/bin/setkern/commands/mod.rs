@@ -1,4 +1,4 @@
-//! The subcommands. Each has its arguments and its work in one file, and calls the libraries.
+//! The subcommands. Each has its arguments and its work in one module, and calls the libraries.
 
 mod check;
 mod demo;

@@ -9,11 +9,12 @@ use crate::context::Context;
 use crate::failure::{Failure, Result};
 use crate::files::{Input, Output};
 use crate::input::config;
-use crate::input::data::{DataFlags, Loaded};
+use crate::input::data::DataFlags;
+use crate::input::loaded::Loaded;
 use crate::output::{self, number, rounded, text};
 
 #[derive(clap::Args)]
-#[command(arg = config::flag().help("Read flags from a file; those given here override it"))]
+#[command(arg = config::flag_without_kernel())]
 #[command(after_help = "\
 Prints CSV: name, label, then a column for each class. Several labels are joined by ';'.
 A regressor prints name and value.
@@ -63,10 +64,7 @@ fn rate(text: &str) -> std::result::Result<f64, &'static str> {
 pub fn run(args: &Args, context: &Context) -> Result<()> {
     let usage = |cause: &str| Err(Failure::usage(format!("{} {cause}", args.model.display())));
     let mut model = AnyModel::load(&args.model)?;
-    // A configuration may be shared with models that have no network.
-    let configured = context.config.lists.iter().find(|list| list.0 == "network");
-    let configured = configured.filter(|_| model.options().reads("network")).map(|list| &list.1[0]);
-    if let Some(name) = args.network.as_ref().or(configured) {
+    if let Some(name) = args.network.as_ref().or(context.config.network_for(model.options())) {
         model = model.with_network(name)?;
     }
     match model {
@@ -86,8 +84,7 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
 
 fn load(args: &Args, kernel: &Options, regress: bool, context: &Context) -> Result<Loaded> {
     let options = args.source.options().with_labels_optional(true).with_regress(regress);
-    let opened = Loaded::open(&args.data, &options, None, context)?;
-    args.source.narrowed(opened.serving(std::slice::from_ref(kernel), context)?, None, context)
+    args.source.load_with(&args.data, &options, kernel, None, context)
 }
 
 fn regress(model: &regressor::Model, args: &Args, context: &Context) -> Result<()> {
@@ -160,9 +157,7 @@ fn explain(
     report.title = format!("Predictions of {}", output::title(&args.model));
     report.command = output::command_line();
     report.warnings.clone_from(&context.terminal.warnings());
-    output::write_text(path, &report.to_html()?)?;
-    context.terminal.confirm(&format!("wrote {}", path.display()));
-    Ok(())
+    output::write_text(path, &report.to_html()?, &context.terminal)
 }
 
 fn write_classes(

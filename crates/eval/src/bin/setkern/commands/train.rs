@@ -56,9 +56,9 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
 }
 
 fn classify(args: &Args, context: &Context) -> Result<()> {
-    let (given, examples) = load::<Classification>(args, context)?;
+    let (planned, examples) = load::<Classification>(args, context)?;
     let corpus = examples.corpus().expect("loaded examples have items");
-    let mut options = given[0].clone();
+    let mut options = planned[0].clone();
     if args.thumbnails && options.is_embedded() {
         context.terminal.warn(
             "--thumbnails has no effect with landmarks, since the model keeps no training items",
@@ -69,7 +69,7 @@ fn classify(args: &Args, context: &Context) -> Result<()> {
         let experiment =
             most_folds(|folds| classifier::Experiment::cross_validation(&examples, folds, seed))?;
         let experiment = experiment.with_differences(false);
-        options = tune::<Classification>(&given, experiment.design(), context, |rows, run| {
+        options = tune::<Classification>(&planned, experiment.design(), context, |rows, run| {
             let judged = |classifier::Trial { options, outcome, .. }| {
                 (options, [outcome.eer(), -outcome.accuracy()])
             };
@@ -92,14 +92,14 @@ fn classify(args: &Args, context: &Context) -> Result<()> {
 }
 
 fn regress(args: &Args, context: &Context) -> Result<()> {
-    let (given, examples) = load::<Regression>(args, context)?;
+    let (planned, examples) = load::<Regression>(args, context)?;
     let corpus = examples.corpus().expect("loaded examples have items");
-    let mut options = given[0].clone();
+    let mut options = planned[0].clone();
     if args.tune {
         let seed = options.seed.unwrap_or_default();
         let experiment =
             most_folds(|folds| regressor::Experiment::cross_validation(&examples, folds, seed))?;
-        options = tune::<Regression>(&given, experiment.design(), context, |rows, run| {
+        options = tune::<Regression>(&planned, experiment.design(), context, |rows, run| {
             let judged =
                 |regressor::Trial { options, outcome, .. }| (options, [outcome.metrics.mae, 0.0]);
             Ok(experiment.run(rows, run)?.into_iter().map(judged).collect())
@@ -123,7 +123,7 @@ fn tell_weights(weights: &[classifier::Weight], context: &Context) {
     }
 }
 
-/// The combinations of options, which are several only for tuning, and the examples.
+/// The planned combinations of options, which are several only for tuning, and the examples.
 fn load<T: Task>(args: &Args, context: &Context) -> Result<(Vec<Options>, T::Examples)> {
     let mut given = T::combinations(&args.flags, context)?;
     if !args.tune {
@@ -157,11 +157,12 @@ fn guard(
         options: std::slice::from_ref(options),
         data: &[corpus],
     };
-    let model = args.checkpoint.guard(job, context, work)?;
-    context.terminal.confirm(&format!("wrote {}: {model}", args.output.display()));
+    let summary = args.checkpoint.guard(job, context, work)?;
+    context.terminal.confirm(&format!("wrote {}: {summary}", args.output.display()));
     Ok(())
 }
 
+/// The first of 4, 3 and 2 folds that the data allows.
 fn most_folds<T, E>(
     attempt: impl Fn(usize) -> std::result::Result<T, E>,
 ) -> std::result::Result<T, E> {
@@ -171,13 +172,13 @@ fn most_folds<T, E>(
 /// The candidate with the least loss in cross-validation on the training data. `judge` gives each
 /// row's resolved options and its loss, whose second number breaks ties.
 fn tune<T: Task>(
-    given: &[Options],
+    planned: &[Options],
     design: &Design<'_>,
     context: &Context,
     judge: impl FnOnce(&[Vec<Options>], Run<'_>) -> Result<Vec<(Options, [f64; 2])>>,
 ) -> Result<Options> {
     let terminal = &context.terminal;
-    let candidates = T::tuning_rows(given, design.corpora().first().copied())?.concat();
+    let candidates = T::tuning_rows(planned, design.corpora().first().copied())?.concat();
     let run = context.run().tentative();
     let rows: Vec<_> = candidates.iter().map(|options| vec![options.clone()]).collect();
     if let Some(estimate) = design.estimate(&rows, run)?.filter(Estimate::is_long) {

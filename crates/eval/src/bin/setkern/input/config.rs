@@ -32,6 +32,11 @@ pub fn flag() -> Arg {
         .help("Read options from a file, which may also combine kernels; flags override it")
 }
 
+/// `--config` for a subcommand that takes none of the kernel's options.
+pub fn flag_without_kernel() -> Arg {
+    flag().help("Read flags from a file; those given here override it")
+}
+
 /// A key's values as a flag would take them.
 fn values(key: &str, value: &Value) -> std::result::Result<Vec<String>, String> {
     let scalar = |value: &Value| match value {
@@ -100,6 +105,13 @@ impl Config {
         Ok((Self { path: Some(path.to_path_buf()), ..config }, extra))
     }
 
+    /// Where the file says that a stored `kernel`'s network is. A kernel without one gets nothing,
+    /// so that it can share the file.
+    pub fn network_for(&self, kernel: &Options) -> Option<&String> {
+        let (_, names) = self.lists.iter().find(|list| list.0 == "network")?;
+        names.first().filter(|_| kernel.reads("network"))
+    }
+
     /// Lays at this file's door what the parser dislikes about its extra arguments.
     pub fn blame(&self, error: clap::Error) -> Failure {
         match &self.path {
@@ -118,7 +130,9 @@ impl Config {
         command: &Command,
         matches: &ArgMatches,
     ) -> std::result::Result<(Self, Vec<OsString>), String> {
-        let (mut config, mut extra, mut seen) = (Self::default(), Vec::new(), Vec::new());
+        let mut config = Self::default();
+        let mut extra = Vec::new();
+        let mut seen = Vec::new();
         let all = root
             .get_subcommands()
             .chain([root])

@@ -1,14 +1,15 @@
 //! Results on standard output or in files, and messages on standard error.
 
+pub mod matrix;
 pub mod results;
 pub mod scene;
 pub mod terminal;
 
-use std::borrow::Cow;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use crate::failure::{Failure, Result};
+use terminal::Terminal;
 
 /// Writes to standard output. A reader that has gone away, like `head`, is no error.
 pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
@@ -25,12 +26,15 @@ pub fn print_json(value: &serde_json::Value) -> Result<()> {
     print(|out| writeln!(out, "{value:#}"))
 }
 
-pub fn write_text(path: &Path, text: &str) -> Result<()> {
-    written(setkern_io::write_atomically(path, |out| out.write_all(text.as_bytes())))
+/// Writes a page, a figure or a configuration to `path`, atomically, and confirms it.
+pub fn write_text(path: &Path, text: &str, terminal: &Terminal) -> Result<()> {
+    written(setkern_io::write_atomically(path, |out| out.write_all(text.as_bytes())))?;
+    terminal.confirm(&format!("wrote {}", path.display()));
+    Ok(())
 }
 
 /// The outcome of writing a file, which like standard output may be a pipe.
-pub fn written(outcome: std::result::Result<(), setkern_io::Error>) -> Result<()> {
+fn written(outcome: std::result::Result<(), setkern_io::Error>) -> Result<()> {
     match outcome {
         Err(setkern_io::Error::Write { cause, .. })
             if cause.kind() == io::ErrorKind::BrokenPipe =>
@@ -52,14 +56,17 @@ pub fn write_csv(path: Option<&Path>, rows: impl IntoIterator<Item = Vec<String>
     }
 }
 
-/// This run's command, quoted for bash, where a comma needs no quotes.
+/// This run's command, quoted for bash.
 pub fn command_line() -> String {
-    let quoted = |word: String| match shlex::try_quote(&word.replace([',', '='], "_")) {
-        Ok(Cow::Owned(_)) => shlex::try_quote(&word).unwrap_or_default().into_owned(),
-        _ => word,
-    };
-    let words = std::env::args_os().skip(1).map(|word| quoted(word.to_string_lossy().into_owned()));
+    let words = std::env::args_os().skip(1).map(|word| quoted(&word.to_string_lossy()));
     ["setkern".to_owned()].into_iter().chain(words).collect::<Vec<_>>().join(" ")
+}
+
+/// One word for bash, where commas and equals signs need no quotes.
+fn quoted(word: &str) -> String {
+    let plain = word.replace([',', '='], "_");
+    let needs_quotes = shlex::try_quote(&plain).is_ok_and(|quoted| quoted != plain);
+    if needs_quotes { shlex::try_quote(word).unwrap_or_default().into_owned() } else { word.into() }
 }
 
 /// What a page about this file or folder is called.
@@ -81,4 +88,9 @@ pub fn number(value: f64) -> String {
 /// A number to six significant digits, for people.
 pub fn rounded(value: f64) -> String {
     number(format!("{value:.5e}").parse().unwrap_or(value)).trim_end_matches(".0").to_owned()
+}
+
+#[test]
+fn words_are_quoted_only_where_bash_needs_it() {
+    assert_eq!(["--beta=1,2", "my photos", ""].map(quoted), ["--beta=1,2", "'my photos'", "''"]);
 }

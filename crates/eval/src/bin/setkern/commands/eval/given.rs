@@ -10,13 +10,13 @@ use setkern_pipeline::{Monitor, Options, Run};
 use super::Args;
 use crate::context::Context;
 use crate::failure::{Failure, Result};
-use crate::input::data::read_gram;
 use crate::input::flags::as_similarity;
+use crate::input::matrix::{Matrix, is_matrix, read_gram};
 use crate::long_job::Job;
 use crate::output::results::Results;
 use crate::output::terminal::Terminal;
 use crate::output::title;
-use crate::task::{Matrix, Task};
+use crate::task::Task;
 
 /// The options and the data that the arguments name.
 pub struct Given<E> {
@@ -45,7 +45,7 @@ impl<E> Given<E> {
                     "auto" | "cost" | "loss" | "balanced" | "repair" | "seed" | "gram_norm"
                 )
             });
-            (matrix_examples::<T>(args, &combinations, terminal)?, Vec::new())
+            (load_matrix::<T>(args, &combinations, terminal)?, Vec::new())
         } else {
             let groups = args.groups.as_deref();
             let loaded = args.source.load_examples(
@@ -56,9 +56,9 @@ impl<E> Given<E> {
                 context,
             )?;
             let corpus = loaded.corpus();
-            let planned = |options| as_similarity(options, &corpus);
+            let normed = |options| as_similarity(options, &corpus);
             let judged = match args.pairs {
-                true => combinations.iter().map(planned).collect::<Result<_>>()?,
+                true => combinations.iter().map(normed).collect::<Result<_>>()?,
                 false => combinations.clone(),
             };
             args.flags.warn_of_unread(terminal, &judged, &corpus);
@@ -67,18 +67,7 @@ impl<E> Given<E> {
         };
         let mut test = None;
         if let Some(path) = &args.test {
-            let mut options = args.source.plain().with_regress(T::REGRESS);
-            options.labels = args.test_labels.as_deref().map(Path::to_owned);
-            let loaded = args.source.load_other(path, &options, &combinations, context);
-            let tested = loaded.as_ref().ok().and_then(|loaded| loaded.data.target_name.as_ref());
-            if let Some((trained, tested)) = target.as_ref().zip(tested)
-                && !trained.eq_ignore_ascii_case(tested)
-            {
-                terminal.warn(&format!(
-                    "the training targets are '{trained}', but the test targets are '{tested}'; --target names the one to use"
-                ));
-            }
-            let loaded = loaded.and_then(|loaded| Ok((T::examples(&loaded)?, loaded.digests)));
+            let loaded = load_test::<T>(path, target.as_deref(), args, &combinations, context);
             let (examples, own) =
                 loaded.map_err(|cause| cause.renaming("--labels", "--test-labels"))?;
             test = Some(examples);
@@ -117,15 +106,29 @@ impl<E> Given<E> {
     }
 }
 
-fn is_matrix(path: &Path) -> bool {
-    !path.is_dir()
-        && path.extension().is_some_and(|extension| {
-            extension.eq_ignore_ascii_case("npy") || extension.eq_ignore_ascii_case("csv")
-        })
+/// The examples of `--test` and their digests. `target` is the name of the training data's targets.
+fn load_test<T: Task>(
+    path: &Path,
+    target: Option<&str>,
+    args: &Args,
+    combinations: &[Options],
+    context: &Context,
+) -> Result<(T::Examples, Vec<Digest>)> {
+    let mut options = args.source.other_options().with_regress(T::REGRESS);
+    options.labels = args.test_labels.as_deref().map(Path::to_owned);
+    let loaded = args.source.load_other(path, &options, combinations, context)?;
+    if let Some((trained, tested)) = target.zip(loaded.data.target_name.as_deref())
+        && !trained.eq_ignore_ascii_case(tested)
+    {
+        context.terminal.warn(&format!(
+            "the training targets are '{trained}', but the test targets are '{tested}'; --target names the one to use"
+        ));
+    }
+    Ok((T::examples(&loaded)?, loaded.digests))
 }
 
 /// A user's matrix is taken as it is, unless `--gram-norm` is given.
-fn matrix_examples<T: Task>(
+fn load_matrix<T: Task>(
     args: &Args,
     combinations: &[Options],
     terminal: &Terminal,
@@ -145,5 +148,5 @@ fn matrix_examples<T: Task>(
     let groups =
         args.groups.as_ref().map(|path| setkern_io::read_groups(path, &names)).transpose()?;
     let matrix = Matrix { gram, groups, source: &args.source, seed: seed.unwrap_or_default() };
-    T::rows(matrix, labels, terminal)
+    T::matrix_examples(matrix, labels, terminal)
 }

@@ -19,6 +19,7 @@ use crate::output::terminal::Terminal;
 use crate::plan::PlanFlags;
 use crate::task::{Classification, Regression, Task, TaskFlag, Verification};
 
+/// From this accuracy on, `--auto` is not suggested.
 const GOOD_ACCURACY: f64 = 0.9;
 
 #[derive(clap::Args)]
@@ -194,6 +195,7 @@ impl Args {
         move |cause| Failure::input(format!("{both}: {cause}"))
     }
 
+    /// The rows of the table, each with the options that it chooses among.
     fn rows<T: Task>(
         &self,
         given: &[Options],

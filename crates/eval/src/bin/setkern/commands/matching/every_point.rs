@@ -44,7 +44,8 @@ pub fn run(
 
     let Some(path) = &args.output else { return Ok(()) };
     // The other panel: the Gaussian at the same β, or cdk if no context was asked for.
-    let (resolved, contextual) = (options.resolved(false)?, options.reads("alpha"));
+    let resolved = options.resolved(false)?;
+    let contextual = options.reads("alpha");
     let mut other = resolved.clone();
     (other.kernel, other.base) = if contextual {
         (Some(KernelKind::Sum), Some(Base::Gaussian))
@@ -55,9 +56,7 @@ pub fn run(
     panels.rotate_left(usize::from(!contextual));
     let figure =
         MatchFigure::new(pair.scene(0, first.items())?, pair.scene(1, second.items())?, panels);
-    output::write_text(path, &figure.to_svg()?)?;
-    terminal.confirm(&format!("wrote {}", path.display()));
-    Ok(())
+    output::write_text(path, &figure.to_svg()?, terminal)
 }
 
 enum Pair {

@@ -65,8 +65,7 @@ pub fn run(args: &Args, options: Options, sides: [&Corpus; 2], context: &Context
         terminal.confirm(&format!("wrote {}", path.display()));
     }
     if let Some(path) = &args.output {
-        output::write_text(path, &figure(&location, sides)?.to_svg()?)?;
-        terminal.confirm(&format!("wrote {}", path.display()));
+        output::write_text(path, &figure(&location, sides)?.to_svg()?, terminal)?;
     }
     Ok(())
 }
@@ -134,5 +133,7 @@ fn figure(location: &Location, sides: [&Corpus; 2]) -> Result<LocationFigure> {
     let Some(found) = &location.placement else { return Ok(figure) };
     let corners = location.points[0].corners().map(|corner| [corner.x, corner.y]);
     let links = location.links.iter().map(|link| Link::new(link.from, link.to, link.value));
-    Ok(figure.found([corners, outline(found)], links.collect()).with_caption(quality(found)))
+    let mut figure = figure.found([corners, outline(found)], links.collect());
+    figure.caption = quality(found);
+    Ok(figure)
 }

@@ -12,8 +12,9 @@ use setkern_pipeline::Corpus;
 use crate::context::Context;
 use crate::failure::{Failure, Result};
 use crate::files::{Input, Output};
-use crate::input::data::{ItemFlags, Loaded};
+use crate::input::data::ItemFlags;
 use crate::input::flags::{Flags, PointKernels};
+use crate::input::loaded::Loaded;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Rule {

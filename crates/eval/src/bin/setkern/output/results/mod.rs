@@ -107,8 +107,7 @@ impl ResultFlags {
         if let Some(path) = &self.report {
             let warnings = terminal.warnings().clone();
             let page = Page { title, varied, command: output::command_line(), warnings };
-            output::write_text(path, &results.report(page)?)?;
-            terminal.confirm(&format!("wrote {}", path.display()));
+            output::write_text(path, &results.report(page)?, terminal)?;
         }
         Ok(())
     }
