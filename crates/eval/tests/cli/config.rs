@@ -1,8 +1,7 @@
 //! Configuration files and combined kernels.
 
 use setkern_eval::classifier::Model;
-use setkern_io::Dataset;
-use setkern_pipeline::{Corpus, Fit, Run};
+use setkern_pipeline::{Fit, Run};
 
 use crate::samples::QUICK;
 use crate::sandbox::{Sandbox, assert_close, assert_mentions, real, table};
@@ -136,8 +135,7 @@ fn a_sum_on_landmarks_is_one_vector_and_trains_a_linear_model() {
     let model = Model::load(sandbox.path("model")).unwrap();
     assert_eq!(model.support_sets(), 0);
 
-    let corpus =
-        Corpus::new(Dataset::open(sandbox.path("data"), &Default::default()).unwrap().items);
+    let corpus = sandbox.corpus("data");
     let fit = Fit::new(model.options(), &corpus, Run::default()).unwrap();
     let (vectors, dim) = fit.embed(&corpus, Run::default()).unwrap();
     assert_eq!(dim, 48);

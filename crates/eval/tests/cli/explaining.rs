@@ -1,8 +1,7 @@
 //! `predict --explain`, and the sums behind it.
 
 use setkern_eval::classifier::{Decision, Model};
-use setkern_io::{Dataset, OpenOptions};
-use setkern_pipeline::{Corpus, Run};
+use setkern_pipeline::Run;
 
 use crate::samples::QUICK;
 use crate::sandbox::{Sandbox, assert_close, assert_mentions};
@@ -12,8 +11,7 @@ use crate::structures::paths_and_stars;
 fn check(sandbox: &Sandbox, kernel: &str, data: &str) -> Vec<usize> {
     sandbox.ok(&format!("train data {kernel} -o model"));
     let model = Model::load(sandbox.path("model")).unwrap();
-    let corpus =
-        Corpus::new(Dataset::open(sandbox.path(data), &OpenOptions::default()).unwrap().items);
+    let corpus = sandbox.corpus(data);
     let scores = model.decision_values(&corpus, Run::default()).unwrap();
     let explanations = model.explain(&corpus, Run::default()).unwrap();
     assert_eq!(explanations.len(), corpus.len());
@@ -91,8 +89,7 @@ fn a_model_holds_names_and_pictures_only_on_request() {
         assert_mentions(&sandbox.text("why.html"), &[&format!("1.00 ✓</p><p><bdi>{nearest}")]);
     }
     let model = Model::load(sandbox.path("model")).unwrap();
-    let corpus =
-        Corpus::new(Dataset::open(sandbox.path("data"), &OpenOptions::default()).unwrap().items);
+    let corpus = sandbox.corpus("data");
     let first = model.explain(&corpus, Run::default()).unwrap().remove(5).nearest.remove(0);
     assert_eq!((first.item, first.name.as_deref()), (Some(5), Some("zero/secret/1.png")));
     assert_close(&[first.similarity], &[1.0], 1e-5);

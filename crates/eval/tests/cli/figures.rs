@@ -67,7 +67,8 @@ fn draw_finds_an_item_and_a_point_or_says_why_not() {
 /// Points with one of only three descriptors, and a moved copy in reverse order.
 #[test]
 fn context_links_points_that_look_alike() {
-    let (sandbox, mut rng) = (Sandbox::new(), ChaCha8Rng::seed_from_u64(0));
+    let sandbox = Sandbox::new();
+    let mut rng = ChaCha8Rng::seed_from_u64(0);
     let points = Vec::from_iter((0..24).map(|at| {
         (
             rng.random_range(0.0..99.0),

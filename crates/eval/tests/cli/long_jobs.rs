@@ -34,8 +34,8 @@ fn a_kill_or_a_full_disk_keeps_the_older_file() {
     ] {
         let sandbox = Sandbox::with_digits();
         sandbox.put(name, "older");
-        let (before, line) =
-            (sandbox.listing(), format!("{command} {name} data --features dense-sift"));
+        let before = sandbox.listing();
+        let line = format!("{command} {name} data --features dense-sift");
         let full = sandbox.shell(&format!("trap '' XFSZ; ulimit -f 2; exec \"$0\" {line}"));
         assert_eq!(full.status.code(), Some(1), "{line}");
         assert_mentions(&String::from_utf8_lossy(&full.stderr), &["cannot write", name]);
@@ -47,7 +47,8 @@ fn a_kill_or_a_full_disk_keeps_the_older_file() {
 
 #[test]
 fn a_job_killed_in_mid_write_resumes_to_the_same_bits() {
-    let (sandbox, job) = (Sandbox::new(), large_job());
+    let sandbox = Sandbox::new();
+    let job = large_job();
     let expected = sandbox.gram(&job);
     killed_after(&sandbox, 3900, &format!("gram {job} -o k.npy --checkpoint k.npy.checkpoint"));
     assert!(!sandbox.path("k.npy").exists());
@@ -101,7 +102,8 @@ fn a_checkpoint_of_another_job_is_refused_and_kept() {
 
 #[test]
 fn a_job_that_cannot_fit_in_memory_is_refused_with_its_size() {
-    let (sandbox, count) = (Sandbox::new(), 500_000u32);
+    let sandbox = Sandbox::new();
+    let count = 500_000u32;
     let values = Vec::from_iter((0..count).map(|item| (item % 2) as u8));
     let [count, one] = [count, 1].map(u32::to_be_bytes);
     sandbox.put("images-idx3-ubyte", [&[0, 0, 8, 3], &count[..], &one, &one, &values].concat());

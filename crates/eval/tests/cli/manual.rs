@@ -111,7 +111,8 @@ fn run(sandbox: &Sandbox, language: &str, block: &str) -> Result<(), String> {
         commands.join("\n")
     ));
     let printed = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
-    let (shown, found) = (shown.join("\n"), words(&printed));
+    let shown = shown.join("\n");
+    let found = words(&printed);
     let mut missing = words(&shown);
     missing.retain(|word| !found.contains(word) && !CHOICES.contains(word));
     match output.status.success() && missing.is_empty() {

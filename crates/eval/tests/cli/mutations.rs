@@ -8,7 +8,7 @@ use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use serde_json::{Value, json};
 use setkern_eval::classifier::Model;
-use setkern_io::{Archive, Dataset};
+use setkern_io::Archive;
 use setkern_pipeline::{Checkpoint, Corpus, Fit, Options, Run, merge};
 
 use crate::sandbox::Sandbox;
@@ -69,7 +69,8 @@ fn pointers(value: &Value, at: &str, found: &mut Vec<String>) {
 /// The checksum hides changes from the parsers behind it, so this writes a new one: it gives
 /// `test` copies of `good` in which one value of the entry `name` is wrong.
 fn resealed(good: &Path, kind: &str, name: &str, cases: u32, test: impl Fn(&Path)) {
-    let (sandbox, mut places) = (Sandbox::new(), Vec::new());
+    let sandbox = Sandbox::new();
+    let mut places = Vec::new();
     let read = || Archive::read(good, kind, 1).unwrap();
     let entry: Value = read().get(name).unwrap();
     pointers(&entry, "", &mut places);
@@ -78,7 +79,8 @@ fn resealed(good: &Path, kind: &str, name: &str, cases: u32, test: impl Fn(&Path
         cases,
         (select(places), prop::option::weighted(0.8, select(wrong.to_vec()))),
         |(place, wrong)| {
-            let (mut archive, mut entry) = (read(), entry.clone());
+            let mut archive = read();
+            let mut entry = entry.clone();
             match (entry.pointer_mut(&place).unwrap(), wrong) {
                 (value, Some(wrong)) => *value = wrong,
                 (Value::Array(items), None) => drop(items.pop()),
@@ -96,8 +98,8 @@ fn resealed(good: &Path, kind: &str, name: &str, cases: u32, test: impl Fn(&Path
 fn three_digits() -> (Sandbox, Corpus) {
     let sandbox = Sandbox::new();
     sandbox.put_digits("data", 0..1);
-    let data = Dataset::open(sandbox.path("data"), &Default::default()).unwrap();
-    (sandbox, Corpus::new(data.items))
+    let corpus = sandbox.corpus("data");
+    (sandbox, corpus)
 }
 
 const FITTED: &str = "--features colour --max-points 9 --kernel pyramid";
@@ -139,7 +141,9 @@ fn models() {
 
 #[test]
 fn fits() {
-    let ((sandbox, corpus), options, run) = (three_digits(), fitted_options(), Run::default());
+    let (sandbox, corpus) = three_digits();
+    let options = fitted_options();
+    let run = Run::default();
     let expected = sandbox.gram(&format!("data {FITTED} --fit good")).values;
     let gram = |path: &Path| Fit::shared(path, &options, &corpus, run)?.gram(&corpus, run);
     for_all(300, spoilt(sandbox.bytes("good")), |bytes| {
@@ -178,7 +182,8 @@ fn shards() {
 /// Whatever survives of a checkpoint must lead to the right matrix.
 #[test]
 fn checkpoints() {
-    let ((sandbox, corpus), options) = (three_digits(), [fitted_options()]);
+    let (sandbox, corpus) = three_digits();
+    let options = [fitted_options()];
     let gram = || {
         let checkpoint = Checkpoint::open(sandbox.path("work"), &options, &[&corpus])?;
         let run = Run::default().with_checkpoint(Some(&checkpoint));

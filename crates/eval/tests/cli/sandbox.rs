@@ -4,7 +4,8 @@ use std::path::PathBuf;
 use std::process::{Command, Output};
 
 use serde_json::Value;
-use setkern_io::Matrix;
+use setkern_io::{Dataset, Matrix};
+use setkern_pipeline::Corpus;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_setkern");
 
@@ -102,6 +103,11 @@ impl Sandbox {
 
     pub fn matrix(&self, name: &str) -> Matrix {
         setkern_io::read_matrix(self.path(name)).unwrap()
+    }
+
+    /// The items of a data set, as the libraries take them.
+    pub fn corpus(&self, name: &str) -> Corpus {
+        Corpus::new(Dataset::open(self.path(name), &Default::default()).unwrap().items)
     }
 
     /// The score file that `eval` writes.

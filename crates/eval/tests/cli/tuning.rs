@@ -60,8 +60,8 @@ fn every_kernel_gets_an_equally_long_search() {
 
 #[test]
 fn only_the_winners_matrix_gets_a_warning() {
-    let (sandbox, line) =
-        (Sandbox::with_digits(), "data --features dense-sift --kernel sum --tune");
+    let sandbox = Sandbox::with_digits();
+    let line = "data --features dense-sift --kernel sum --tune";
     assert_eq!(sandbox.ok(&format!("eval {line} --beta 0.001,0.3")).err, "");
     assert!(
         !sandbox.ok(&format!("train {line} --beta 0.001,0.3 -o model")).err.contains("warning")

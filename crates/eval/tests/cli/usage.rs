@@ -5,11 +5,12 @@ use std::process::Stdio;
 use crate::samples::{DIGITS, QUICK};
 use crate::sandbox::{Sandbox, assert_mentions, real};
 
-const COMMANDS: [&str; 11] = [
+const COMMANDS: [&str; 12] = [
     "demo",
     "eval",
     "train",
     "predict",
+    "search",
     "extract",
     "gram",
     "merge",

@@ -1,8 +1,7 @@
 //! Files that the release stored open whole, and their jobs can be finished.
 
 use serde_json::Value;
-use setkern_io::Dataset;
-use setkern_pipeline::{Checkpoint, Corpus, Fit, Options, Run};
+use setkern_pipeline::{Checkpoint, Fit, Options, Run};
 use sha2::{Digest, Sha256};
 
 use super::{answers, assert_same_matrix, released};
@@ -79,10 +78,8 @@ fn the_tiles_of_a_released_checkpoint_are_not_computed_again() {
 #[test]
 fn the_fit_of_a_released_checkpoint_is_not_computed_again() {
     let sandbox = released();
-    let data = Dataset::open(sandbox.path("many-idx3-ubyte"), &Default::default()).unwrap();
-    let columns = Corpus::new(data.items);
-    let data = Dataset::open(sandbox.path("pictures/discs/0.ppm"), &Default::default()).unwrap();
-    let rows = Corpus::new(data.items);
+    let columns = sandbox.corpus("many-idx3-ubyte");
+    let rows = sandbox.corpus("pictures/discs/0.ppm");
     let mut options = Options::default();
     for (name, value) in [
         ("features", "colour"),
