@@ -136,6 +136,12 @@ def test_any_registered_kernel_is_taken_by_its_name(sets, networks, molecules):
     assert taken == {(name, (9, 9)) for name in names}
 
 
+def test_a_classifier_takes_an_svm_option_of_its_kernel_unless_it_has_its_own(sets, labels):
+    for own, expected in [(None, 3), (5, 5)]:
+        model = setkern.Classifier(Kernel("sum", cost=3), cost=own).fit(sets, labels)
+        assert model.options_["cost"] == expected
+
+
 def test_a_kernel_without_a_class_is_searched_saved_and_loaded(sets, labels, tmp_path, monkeypatch):
     monkeypatch.delitem(setkern._kernels._CLASSES, "cdk")
     model = setkern.Classifier(Kernel("cdk", beta=0.2), cost=3)

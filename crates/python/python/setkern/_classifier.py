@@ -139,7 +139,8 @@ class Classifier(OneVersusAll, Stored):
         return made._adopt(model, classes if model.is_multi_label() else np.sort(classes))
 
     def _options(self) -> Options:
-        return {**kernel_options(self.kernel), **options_of(self)}
+        given = {name: own for name, own in options_of(self).items() if own is not None}
+        return {**kernel_options(self.kernel), **given}
 
     def _adopt(self, model: Model, classes: NDArray[Any]) -> "Classifier":
         # scikit-learn sorts classes, where a model puts s2 before s10.
