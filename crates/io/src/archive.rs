@@ -6,6 +6,7 @@
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
+use std::io::Read;
 use std::ops::{Deref, Range};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -187,7 +188,17 @@ impl Archive {
     /// Reads a file of the given `kind`, in format `newest` or an earlier one.
     pub fn read(path: impl AsRef<Path>, kind: &str, newest: u32) -> Result<Self, Error> {
         let path = path.as_ref();
-        Self::from_file(std::fs::read(path).map_err(Error::reading(path))?, path, kind, newest)
+        Self::from_vec(std::fs::read(path).map_err(Error::reading(path))?, path, kind, newest)
+    }
+
+    /// Whether `path` is a file that starts as every archive does. It leaves a pipe unread.
+    #[doc(hidden)]
+    pub fn is_at(path: &Path) -> bool {
+        const START: &[u8] = br#"{"__metadata__":{"setkern":"#;
+        let mut head = [0; size_of::<u64>() + START.len()];
+        path.is_file()
+            && std::fs::File::open(path).and_then(|mut file| file.read_exact(&mut head)).is_ok()
+            && head.ends_with(START)
     }
 
     /// Whether `bytes` claim to be a file of the given `kind`, in any version.
@@ -201,12 +212,12 @@ impl Archive {
 
     /// Like [`read`](Self::read), from memory. Messages name `source`.
     pub fn from_bytes(bytes: &[u8], source: &Path, kind: &str, newest: u32) -> Result<Self, Error> {
-        Self::from_file(bytes.to_vec(), source, kind, newest)
+        Self::from_vec(bytes.to_vec(), source, kind, newest)
     }
 
     /// Like [`from_bytes`](Self::from_bytes), without a copy.
     #[doc(hidden)]
-    pub fn from_file(file: Vec<u8>, source: &Path, kind: &str, newest: u32) -> Result<Self, Error> {
+    pub fn from_vec(file: Vec<u8>, source: &Path, kind: &str, newest: u32) -> Result<Self, Error> {
         let file = Arc::new(file);
         let mut archive = Self { source: source.to_owned(), ..Self::default() };
         let refuse = |cause: String| Error::in_file(source, cause);

@@ -115,10 +115,13 @@ impl<'a> Numbers<'a> {
     }
 
     fn within(&mut self, bound: f64, cell: &str, line: usize) -> Result<f64, Error> {
-        let value = Some(self.parse(cell, line)?).filter(|value| value.abs() <= bound);
-        value.ok_or_else(|| {
-            Error::at_line(self.path, line, format_args!("{} is NaN or infinite", quoted(cell)))
-        })
+        let value = self.parse(cell, line)?;
+        if value.abs() <= bound {
+            return Ok(value);
+        }
+        let fault =
+            if value.is_finite() { "too large for single precision" } else { "NaN or infinite" };
+        Err(Error::at_line(self.path, line, format_args!("{} is {fault}", quoted(cell))))
     }
 
     /// Fails if a comma could have been a thousands separator.

@@ -76,8 +76,8 @@ impl Graph {
 
     /// The number of cells and the edges, as [`from_edges`](Self::from_edges) takes them.
     #[doc(hidden)]
-    pub fn edges(&self) -> Result<(usize, Vec<Edge>)> {
-        Ok((self.adjacency.cells(), self.adjacency.entries().collect()))
+    pub fn edges(&self) -> (usize, Vec<Edge>) {
+        (self.adjacency.cells(), self.adjacency.entries().collect())
     }
 }
 

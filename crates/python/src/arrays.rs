@@ -100,7 +100,7 @@ pub fn graph((descriptors, cells, edges, weights): &GraphArrays<'_>) -> Fallible
 
 pub fn from_graph<'py>(py: Python<'py>, graph: &Graph) -> PyResult<Bound<'py, PyAny>> {
     let descriptors = graph.descriptors();
-    let (cells, edges) = graph.edges().map_err(refusal)?;
+    let (cells, edges) = graph.edges();
     let weights = Vec::from_iter(edges.iter().map(|edge| edge.3));
     let edges = edges.iter().flat_map(|&(cell, from, to, _)| [cell, from, to]).collect();
     let values = descriptors.rows().flatten().copied().collect();

@@ -47,6 +47,12 @@ def test_pairs_are_the_commands(digits, digits_file, binary):
     assert ours.det[1:, 1].tolist() == [point["far"] for point in theirs["det"]]
 
 
+def test_a_flat_picture_among_pairs_is_named(digits):
+    pictures = [*digits.items[:39], np.zeros((28, 28), np.uint8)]
+    with pytest.warns(setkern.SetkernWarning, match="no features in 1 of 40 items"):
+        setkern.verify_pairs(pictures, digits.labels, setkern.Sum(**KERNEL))
+
+
 @pytest.mark.parametrize("kind", [setkern.Sum, setkern.Cdk])
 def test_a_centred_kernel_keeps_its_centre(digits, kind):
     train, new = digits.items[:30], digits.items[30:]

@@ -1,6 +1,5 @@
 //! Items that are ready to be searched, and their file.
 
-use std::io::Read;
 use std::path::Path;
 
 use setkern_io::{Archive, Items};
@@ -123,16 +122,6 @@ impl Gallery {
         let labelled = Labels::multi(classes, items).map_err(Error::from);
         let labelled = labelled.and_then(|labels| gallery.with_labels(labels));
         Ok(labelled.map_err(|cause| archive.damaged(cause))?)
-    }
-
-    /// Whether `path` is a file that starts as all of setkern's archives do, and so holds no items.
-    #[doc(hidden)]
-    pub fn is_archive(path: &Path) -> bool {
-        const START: &[u8] = br#"{"__metadata__":{"setkern":"#;
-        let mut head = [0; 8 + START.len()];
-        path.is_file()
-            && std::fs::File::open(path).and_then(|mut file| file.read_exact(&mut head)).is_ok()
-            && head.ends_with(START)
     }
 }
 

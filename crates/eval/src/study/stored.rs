@@ -62,7 +62,7 @@ impl AnyModel {
         let bytes = std::fs::read(path)
             .map_err(|cause| setkern_io::Error::Read { path: path.to_owned(), cause })?;
         let is_regressor = Archive::is_of_kind(&bytes, REGRESSOR);
-        let archive = |kind, newest| Archive::from_file(bytes, path, kind, newest);
+        let archive = |kind, newest| Archive::from_vec(bytes, path, kind, newest);
         if is_regressor {
             regressor::Model::from_archive(&archive(REGRESSOR, regressor::Model::FORMAT_VERSION)?)
                 .map(Self::Regressor)

@@ -178,6 +178,9 @@ impl<'a> Experiment<'a> {
         run.require(bytes, format!("scoring {pairs} pairs"), "use --limit, or more --folds")?;
         let mut trials: Vec<Trial> = Vec::new();
         for row in scoring::conclusions(self, rows, run)? {
+            for corpus in self.design.corpora() {
+                warn_of_featureless(corpus, &row.options, run)?;
+            }
             let outcome = PairOutcome::new(row.splits.concat())?;
             let classes = self.labels.classes().len();
             trials.push(Trial {
@@ -193,6 +196,17 @@ impl<'a> Experiment<'a> {
         }
         Ok(trials)
     }
+}
+
+/// Names the items in which `kernel`, which has just compared them, found nothing. A grid or a
+/// network describes even a flat picture, so those get no warning about empty sets.
+fn warn_of_featureless(corpus: &Corpus, kernel: &Options, run: Run<'_>) -> Result<()> {
+    // Landmarks describe the items fold by fold, which leaves no record in `corpus`.
+    if !kernel.components().iter().any(Options::is_embedded) {
+        let featureless = corpus.featureless(&corpus.pin(kernel, run)?)?;
+        corpus.warn_of_featureless(&featureless, "their similarities mean nothing", run);
+    }
+    Ok(())
 }
 
 #[cfg(test)]

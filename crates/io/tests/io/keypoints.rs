@@ -56,7 +56,7 @@ fn faulty_text_is_explained() {
         (Vlfeat, "#DIV/0!,2,1,0,7\n1,2,1,0,7\n", "line 1: \"#DIV/0!\" is not"),
         (Vlfeat, "about 1,2,1,0,7\n1,2,1,0,7\n", "no descriptors"),
         (Vlfeat, "1 2 1 0 nan\n", "line 1: \"nan\" is NaN"),
-        (Vlfeat, "1 2 1 0 1e39\n", "infinite"),
+        (Vlfeat, "1 2 1 0 1e39\n", "too large for single precision"),
         (Vlfeat, "1 2 1 270 7\n", "degrees"),
         (Lowe, "2 1\n1 2 1 0 7\n", "promises 2 points"),
         (Lowe, "1 1\n1 2 1 0 7 8\n", "goes on past"),

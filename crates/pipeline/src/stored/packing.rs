@@ -36,7 +36,7 @@ pub(crate) fn pack(sets: &[Set], name: &str, archive: &mut Archive) -> Result<La
                 ("points", Constellation::descriptors(set).to_vec(), place.collect())
             }
             Set::Graph(graph) => {
-                let (cells, edges) = graph.edges()?;
+                let (cells, edges) = graph.edges();
                 let mut place = vec![cells as f64, edges.len() as f64];
                 place.extend(edges.iter().flat_map(|e| [e.0 as f64, e.1 as f64, e.2 as f64, e.3]));
                 ("graphs", graph.descriptors().rows().flatten().copied().collect(), place)

@@ -100,10 +100,9 @@ impl Task for Verification {
     const REGRESS: bool = false;
 
     fn combinations(flags: &Flags<Learning>, context: &Context) -> Result<Vec<Options>> {
-        const IGNORED: [&str; 4] = ["cost", "loss", "balanced", "repair"];
         let why = "on pairs, which have no SVM";
-        flags.warn_of_idle(&context.terminal, why, |name| !IGNORED.contains(&name));
-        flags.combinations_without(&IGNORED, &context.config)
+        flags.warn_of_idle(&context.terminal, why, |name| !regressor::IGNORED.contains(&name));
+        flags.combinations_without(&regressor::IGNORED, &context.config)
     }
 
     fn tuning_rows(combinations: &[Options], corpus: Option<&Corpus>) -> Result<Vec<Vec<Options>>> {

@@ -4,7 +4,7 @@ mod given;
 
 use setkern_eval::{classifier, regressor, verification};
 use setkern_io::ItemKind;
-use setkern_pipeline::{Corpus, Monitor, Options, Run};
+use setkern_pipeline::{Corpus, Monitor, Options};
 
 use given::Given;
 
@@ -108,23 +108,8 @@ fn verify(args: &Args, context: &Context) -> Result<()> {
         }
     };
     given.conduct::<Verification>(args, experiment.design(), context, |rows, run, present| {
-        let trials = &experiment.run(rows, run)?;
-        for corpus in experiment.design().corpora() {
-            trials.iter().try_for_each(|trial| warn_of_featureless(corpus, &trial.options, run))?;
-        }
-        present(&Pairs { experiment: &experiment, trials })
+        present(&Pairs { experiment: &experiment, trials: &experiment.run(rows, run)? })
     })
-}
-
-/// Names the items in which `kernel`, which has just compared them, found nothing. A grid or a
-/// network describes even a flat picture, so those get no warning about empty sets.
-fn warn_of_featureless(corpus: &Corpus, kernel: &Options, run: Run<'_>) -> Result<()> {
-    // Landmarks describe the items fold by fold, which leaves no record in `corpus`.
-    if !kernel.components().iter().any(Options::is_embedded) {
-        let featureless = corpus.featureless(&corpus.pin(kernel, run)?)?;
-        corpus.warn_of_featureless(&featureless, "their similarities mean nothing", run);
-    }
-    Ok(())
 }
 
 fn classify(args: &Args, context: &Context) -> Result<()> {

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use setkern_eval::Labels;
 use setkern_eval::classifier::labels_from;
-use setkern_eval::search::{Gallery, Queries};
+use setkern_eval::search::Queries;
 use setkern_pipeline::{Monitor, Options};
 
 use hits::Hits;
@@ -81,7 +81,7 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
     let new;
     // A saved gallery has thumbnails in place of its items.
     let mut items = None;
-    let gallery = if Gallery::is_archive(&args.gallery) {
+    let gallery = if setkern_io::Archive::is_at(&args.gallery) {
         let gallery = gallery::reopen(args, context)?;
         new = args.load_queries(gallery.options(), context)?;
         gallery
