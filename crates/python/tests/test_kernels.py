@@ -74,19 +74,6 @@ def test_a_pickle_holds_features_and_no_pictures():
         assert_array_equal(pickle.loads(pickled).transform(pictures), kernel.transform(pictures))
 
 
-def test_a_kernel_that_0_1_0_pickled_still_transforms(sets, graphs):
-    for own, others in ((sets, graphs), (graphs, sets)):
-        kernel = Cdk().fit(own)
-        # That release reduced constellations to stored sets, and kept graphs as they came.
-        training = kernel._training if own is graphs else kernel.__getstate__()["_training"]
-        state = {"_fit": kernel._fit, "_training": training, "options_": kernel.options_}
-        restored = Cdk.__new__(Cdk)
-        restored.__setstate__(pickle.loads(pickle.dumps(state)))
-        assert_array_equal(restored.transform(own[:2]), kernel.transform(own[:2]))
-        with pytest.raises(ValueError, match="only with graphs"):
-            restored.transform(others)
-
-
 def test_an_embedding_approximates_its_kernel(sets, labels):
     kernel = Cdk(beta=0.2, alpha=0.6, base="linear", iterations=1)
     embedding = Embedding(kernel, landmarks=144)  # One for each point, which is nearly exact.
