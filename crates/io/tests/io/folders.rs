@@ -127,7 +127,7 @@ fn numbers_in_the_wrong_place_are_pointed_out() {
     let folder = Folder::new();
     let graph = r#"<graph><node id="a"><data key="charge">0.37</data></node></graph>"#;
     let path = folder.put("g.graphml", graphml(&[("node", "charge", "string")], graph));
-    assert_warnings(&open(path).unwrap(), &["\"charge\", which is taken as a label"]);
+    assert_warnings(&open(path).unwrap(), &["key \"charge\" is taken as a label"]);
 
     let path = folder.put("m.xyz", "2\n\nO 0 0.1 0.2 0.3\nH -1 1.4 0.1 0.2\n");
     assert_refused(open(path).and_then(|data| data.items.molecule(0)), &["an index"]);

@@ -153,8 +153,9 @@ fn a_volume_is_named_as_one() {
         assert_refused(slices(1), &["damaged"]);
     }
     let folder = Folder::new();
-    let one_strip = folder.put("a.tif", tiff(false, &[1, 2, 3, 4], &[(DEPTH, &[2])]));
-    assert!(scan(&open(one_strip).unwrap().items).warnings[0].contains("only the first"));
+    let one_strip = folder.put("a.tif", tiff(false, &[7, 200, 3, 4], &[(DEPTH, &[2])]));
+    let warnings = scan(&open(one_strip).unwrap().items).warnings;
+    assert!(matches!(&warnings[..], [only] if only.contains("only the first")), "{warnings:?}");
 }
 
 #[test]
