@@ -11,7 +11,7 @@ use setkern::geometry::{Constellation, Keypoint};
 use setkern::io::{Picture, find_degrees};
 use setkern::kernels::{Graph, PointSet};
 
-use crate::failure::{Fallible, refusal};
+use crate::failure::Fallible;
 
 pub type Matrix<'py, T> = Bound<'py, PyArray2<T>>;
 
