@@ -68,10 +68,10 @@ def large(_data: Path, scratch: Path) -> Rows:
 
 
 def sweep(data: Path, _scratch: Path) -> Rows:
-    """Ten (alpha, beta) pairs on Olivetti."""
-    one = kernel_seconds(evaluate(data / "olivetti", ""))
-    ten = kernel_seconds(
-        evaluate(data / "olivetti", "--alpha 0.3,0.6 --beta 0.05,0.1,0.2,0.33,0.5")
+    """Ten (alpha, beta) pairs on Olivetti against one, each as the best of three."""
+    one, ten = (
+        min(kernel_seconds(evaluate(data / "olivetti", flags)) for _ in range(3))
+        for flags in ("", "--alpha 0.3,0.6 --beta 0.05,0.1,0.2,0.33,0.5")
     )
     yield (
         "a sweep of ten (α, β) pairs",
