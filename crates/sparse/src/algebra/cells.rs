@@ -41,7 +41,7 @@ impl AdjacencyStack {
     }
 
     /// The one-cell stack Σ_c P_c: the neighbourhood without its partition. It takes O(c (n + e))
-    /// time at most.
+    /// time at most. An entry that overflows becomes infinite, whereas [`Self::join_cells`] fails.
     pub fn merged(&self) -> Self {
         let total = self.matrices().fold(Matrix::zero((self.nodes, self.nodes)), added);
         self.with_cells([Cell::Weighted(total)])
